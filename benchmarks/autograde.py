@@ -21,9 +21,11 @@ import nbformat
 import psutil
 from nbformat.v4 import new_code_cell, new_notebook
 
-from a4.assignments import PCA, SSC, Assignment
-from grading.course import init_course
-from grading.simulation import simulated_source
+from a4.checks.pca import assignment as PCA
+from a4.checks.ssc import assignment as SSC
+from a4kit.assignment import Assignment
+from grading.demo.code import simulated_source
+from grading.nbgrader.setup import init_course
 
 # The baseline's tests fix the sign of each component as scikit-learn does.
 SIGN_RULE = """

@@ -11,10 +11,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from a4.assignments import PCA
+from a4.checks.pca import assignment as PCA
 from benchmarks.autograde import hand_in, mixed_class
-from grading.course import Course, init_course
-from tests.autograde.helpers import (
+from grading.course import Course
+from grading.nbgrader.setup import init_course
+from tests.nbgrader.helpers import (
     everything,
     kill,
     n_graded,

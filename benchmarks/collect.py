@@ -19,13 +19,14 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from a4.assignments import PCA
-from grading.collect.receipts import load_receipts
-from grading.collect.simulate import Upload, write_brightspace_zip
-from grading.course import Course, init_course
-from grading.handout import write_handout
-from grading.roster import import_roster
-from grading.simulation import simulated_source
+from a4.checks.pca import assignment as PCA
+from grading.authoring.handout import write_handout
+from grading.collecting.receipts import load_receipts
+from grading.collecting.roster import import_roster
+from grading.course import Course
+from grading.demo.code import simulated_source
+from grading.demo.download import Upload, write_brightspace_zip
+from grading.nbgrader.setup import init_course
 from grading.tables import write_csv
 
 REPORT_BYTES = 200_000

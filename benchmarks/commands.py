@@ -17,14 +17,14 @@ import nbformat
 from nbclient import NotebookClient
 
 import a4
-from a4 import cli as student_cli
-from a4.assignments import ASSIGNMENTS
-from a4.checks import exercises, use_file
+from a4kit import cli as student_cli
+from a4kit.assignment import assignments
+from a4kit.checks.files import use_file
 from grading import cli as instructor_cli
+from grading.authoring.handout import write_handout
+from grading.authoring.lessons import instructor_notebook
 from grading.demo.run import Demo
-from grading.handout import write_handout
-from grading.lessons import instructor_notebook
-from grading.stubs import solution_with
+from grading.reference import solution_with
 
 
 def seconds(action: Callable[[], object], repeats: int = 1) -> float:
@@ -60,7 +60,7 @@ def time_start_up(folder: Path) -> None:
 
 
 def time_warm_checks(folder: Path) -> None:
-    for name, assignment in ASSIGNMENTS.items():
+    for name, assignment in assignments().items():
         path = folder / f"{assignment.module}.py"
         use_file(name, path)
 
@@ -71,7 +71,7 @@ def time_warm_checks(folder: Path) -> None:
             assert a4.check(what).passed
 
         edit_and_check(name)
-        each = {e.name: seconds(partial(edit_and_check, e.name), 5) for e in exercises(name)}
+        each = {e.name: seconds(partial(edit_and_check, e.name), 5) for e in assignment.exercises}
         slowest = max(each, key=each.__getitem__)
         row(f'`a4.check("{slowest}")`, the slowest of `{name}`', each[slowest])
         row(f'`a4.check("{name}")`', seconds(partial(edit_and_check, name), 5))
@@ -81,11 +81,11 @@ def time_student(folder: Path) -> None:
     write_handout(folder / "handout")
     clone = folder / "clone"
     subprocess.run(["git", "clone", "--quiet", folder / "handout", clone], check=True)
-    command = partial(python, clone, "-m", "a4")
+    command = partial(python, clone, "-m", "a4kit")
     row("`a4 check`, nothing started", seconds(command("check", status=1), 3))
     row("`a4 hint mean_impute`", seconds(command("hint", "mean_impute"), 3))
     row("`a4 update`", seconds(command("update"), 3))
-    for name, assignment in ASSIGNMENTS.items():
+    for name, assignment in assignments().items():
         source = solution_with(assignment)
         (clone / "a4" / f"{assignment.module}.py").write_text(source, encoding="utf-8")
         row(f"`a4 check {name}`, all solved", seconds(command("check", name), 3))

@@ -19,15 +19,17 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from a4.assignments import PCA
-from a4.report import render_pdf
-from grading.autograde.records import load_entries
-from grading.autograde.store import Store
-from grading.course import Course, init_course
-from grading.export.standings import load_standings
-from grading.marking.gradebook import record_marks
-from grading.roster import import_roster
-from grading.simulation import simulated_source
+from a4.checks.pca import assignment as PCA
+from a4kit.report import render_pdf
+from grading.collecting.roster import import_roster
+from grading.course import Course
+from grading.demo.code import simulated_source
+from grading.gradebook.database import open_gradebook
+from grading.gradebook.marks import record_marks
+from grading.gradebook.score_writer import ScoreWriter
+from grading.gradebook.scores import load_entries
+from grading.nbgrader.setup import init_course
+from grading.publishing.standings import load_standings
 
 SCRIPTS = Path(sys.executable).parent
 N_GRADED = 6
@@ -88,8 +90,8 @@ def marked_class(few: Course, root: Path, size: int) -> Course:
     import_roster(course, root / "gradebook.csv")
 
     entries = load_entries(course, PCA)
-    with course.gradebook() as gradebook:
-        store = Store(gradebook, PCA, logging.getLogger())
+    with open_gradebook(course) as gradebook:
+        store = ScoreWriter(gradebook, PCA, logging.getLogger())
 
     def copy_results(database: Connection) -> None:
         for number, student in enumerate(students[N_GRADED:]):

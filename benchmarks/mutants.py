@@ -12,14 +12,13 @@ from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 from mutmut.mutation.file_mutation import create_mutations
 
-from a4.assignments import ASSIGNMENTS
-from a4.checks import exercises
-from a4.checks.attempt import attempt
-from a4.submission import parse_submission
-from a4.worker import Limits
-from grading.isolation import grading_launcher
-from grading.scoring import Grader
-from grading.stubs import solution_with
+from a4kit.assignment import assignments
+from a4kit.checks.attempt import attempt
+from a4kit.runner.submission import parse_submission
+from a4kit.runner.worker import Limits
+from grading.reference import solution_with
+from grading.scoring.grader import Grader
+from grading.scoring.isolation import grading_launcher
 
 
 def bare(source: str, function: str) -> str:
@@ -44,11 +43,11 @@ def mutants(code: str) -> Iterator[str]:
 
 
 def main() -> None:
-    for assignment in ASSIGNMENTS.values():
+    for assignment in assignments().values():
         grader = Grader(assignment, b"mutants")
         total, survivors = 0, []
         with grading_launcher(assignment) as launcher:
-            for exercise in exercises(assignment.name):
+            for exercise in assignment.exercises:
                 for function in exercise.functions:
                     code = bare(solution_with(assignment), function)
                     for mutant in sorted(set(mutants(code)) - {code}):

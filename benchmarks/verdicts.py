@@ -9,14 +9,13 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
-from a4.assignments import ASSIGNMENTS
-from a4.checks import exercises
-from a4.checks.attempt import attempt
-from a4.submission import parse_submission
-from grading.isolation import grading_launcher
-from grading.scoring import Grader
-from grading.stubs import solution_with
-from solutions.answers import known_answers
+from a4kit.assignment import assignments
+from a4kit.checks.attempt import attempt
+from a4kit.runner.submission import parse_submission
+from grading.authoring.answers import known_answers
+from grading.reference import solution_with
+from grading.scoring.grader import Grader
+from grading.scoring.isolation import grading_launcher
 
 
 def main() -> None:
@@ -27,10 +26,10 @@ def main() -> None:
 
     scores: dict[str, set[float]] = defaultdict(set)
     misjudged = 0
-    for assignment in ASSIGNMENTS.values():
+    for assignment in assignments().values():
         answers = [
             (exercise, n, answer, parse_submission(solution_with(assignment, answer.code), "A4.py"))
-            for exercise in exercises(assignment.name)
+            for exercise in assignment.exercises
             for n, answer in enumerate(known_answers(assignment, exercise), start=1)
         ]
         with grading_launcher(assignment) as launcher:

@@ -1,34 +1,13 @@
 """A course folder: nbgrader's layout, plus course.toml and our private state."""
 
-import secrets
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from a4.assignments import ASSIGNMENTS
-from a4.errors import A4Error
-
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
-COURSE_ID = "a4"
-_PATIENCE = 60  # seconds to wait for another writer of the gradebook
-
-_CONFIG = f'''\
-# nbgrader would log a failed import and go on to run students' notebooks unconfined.
-try:
-    from grading.nbconfig import configure
-except ImportError as error:
-    raise SystemExit(f"Use the nbgrader that is installed with a4-grade ({{error}}).") from None
-
-c = get_config()
-configure(c, __file__)
-
-# Your own nbgrader settings go here. The course's name in nbgrader's exchange:
-c.CourseDirectory.course_id = "{COURSE_ID}"
-'''
+from a4kit.errors import A4Error
+from a4kit.material import use_material
+from grading.material import BUNDLED, copy_around, is_copy
+from grading.settings import named_material
 
 
 @dataclass(frozen=True)
@@ -39,15 +18,35 @@ class Course:
         object.__setattr__(self, "root", Path(self.root).resolve())
 
     @classmethod
-    def here(cls) -> Self:
+    def around(cls) -> Self | None:
         """The course that the working directory lies in."""
         around = [cls(path) for path in (Path.cwd(), *Path.cwd().parents) if cls(path).exists()]
         for course in around:  # a student's folder could hold a course.toml of its own
             if not any(course.root.is_relative_to(other.root / "submitted") for other in around):
                 return course
-        raise A4Error(
-            f"{Path.cwd()} is not a course folder. Go to one, or make one with `a4-grade init DIR`."
-        )
+        return None
+
+    @classmethod
+    def here(cls) -> Self:
+        """That course, with its material put to use."""
+        if (course := cls.around()) is None:
+            raise A4Error(
+                f"{Path.cwd()} is not a course folder. Go to one, or make one with "
+                "`a4-grade init DIR`."
+            )
+        use_material(course.material)
+        return course
+
+    @property
+    def material(self) -> Path:
+        """The lecturer's copy that course.toml names, or else the bundled course."""
+        named = named_material(self.root)
+        if named is not None and not is_copy(self.root / named):
+            raise A4Error(
+                f"course.toml: material is {named!r}, but {(self.root / named).resolve()} is not a "
+                "copy of a course. If you moved it, give its new place."
+            )
+        return BUNDLED if named is None else (self.root / named).resolve()
 
     def exists(self) -> bool:
         return (self.root / "course.toml").is_file()
@@ -83,46 +82,10 @@ class Course:
         folders = (self.root / "submitted").glob(f"[!.]*/{assignment_name}")
         return sorted(folder.parent.name for folder in folders)
 
-    @contextmanager
-    def gradebook(self, patience: float = _PATIENCE) -> Iterator["Gradebook"]:
-        """nbgrader's gradebook. It waits up to `patience` seconds for other writers."""
-        from nbgrader.api import Gradebook  # takes seconds to import
-        from sqlalchemy import URL
 
-        if not self.database.is_file():
-            raise A4Error(
-                f"{self.database} is missing. Restore it, or start an empty one with "
-                "`a4-grade init .`."
-            )
-        url = URL.create("sqlite", database=str(self.database), query={"timeout": str(patience)})
-        with closing(Gradebook(url, COURSE_ID)) as gradebook:
-            yield gradebook
-
-
-def init_course(root: Path) -> Course:
-    """Make a course folder, or add what an existing one lacks. Marks and settings are kept."""
-    from grading.autograde.schema import create_database, prepare_assignment
-    from grading.files import write_atomically
-    from grading.settings import TEMPLATE
-
-    course = Course(root)
-    config = course.root / "nbgrader_config.py"
-    if config.is_file() and b"grading.nbconfig" not in config.read_bytes():
-        raise A4Error(f"{course.root} holds another nbgrader course. Choose a folder of its own.")
-    try:
-        course.state.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (course.root / "submitted").mkdir(exist_ok=True)
-        for path, text in {
-            course.state / "secret": secrets.token_hex(32),
-            config: _CONFIG,
-            course.root / "course.toml": TEMPLATE,
-        }.items():
-            if not path.exists():
-                write_atomically(path, text.encode())
-    except OSError as error:
-        raise A4Error(f"Cannot make a course in {course.root}: {error.strerror}.") from None
-    create_database(course)
-    with course.gradebook() as gradebook:
-        for assignment in ASSIGNMENTS.values():
-            prepare_assignment(course, gradebook, assignment)
-    return course
+def material_here() -> Path:
+    """The material of the nearest course folder or copy around us. Elsewhere, the bundled one."""
+    course, copy = Course.around(), copy_around()
+    if course and not (copy and copy != course.root and copy.is_relative_to(course.root)):
+        return course.material
+    return BUNDLED if copy is None else copy

@@ -1,5 +1,6 @@
 """course.toml: deadlines, the late rule, weights, the scale and limits."""
 
+import json
 import re
 import tomllib
 from dataclasses import dataclass, field
@@ -11,17 +12,17 @@ from zoneinfo import ZoneInfo
 
 from charset_normalizer import from_bytes
 
-from a4.assignments import ASSIGNMENTS
-from a4.errors import A4Error
+from a4kit.assignment import assignments
+from a4kit.errors import A4Error
 from grading.files import MEGABYTE
 from grading.students import student_key
 
 FILE_NAME = "course.toml"
 
-TEMPLATE = """\
+_TEMPLATE = """\
 # The rules of this course. All but [grading] is applied at export, so a change needs no regrade.
 version = 1
-
+{material}
 # The zone of every time below, and of the times in a platform's download. A deadline needs it.
 # timezone = "Europe/Amsterdam"
 
@@ -45,20 +46,17 @@ grace_minutes = 0
 confine = true    # false runs students' code with your own rights
 cpu_seconds = 10  # for each exercise
 # jobs = 2        # submissions graded at once; one per core unless set
-
-[assignments.pca]
+"""
+_ASSIGNMENT_TEMPLATE = """
+[assignments.{name}]
 # deadline = "2027-03-27 23:59"
 release_model_answers = false
 
-[assignments.pca.extensions]  # a student's own deadline
+[assignments.{name}.extensions]  # a student's own deadline
 # s1234567 = "2027-04-03 23:59"
 
-[assignments.pca.handed_in]  # when a student handed in, where you know better than the clocks
+[assignments.{name}.handed_in]  # when a student handed in, where you know better than the clocks
 # s1234567 = "2027-03-28 09:30"
-
-[assignments.ssc]
-# deadline = "2027-04-24 23:59"
-release_model_answers = false
 """
 
 
@@ -104,13 +102,26 @@ class Settings:
     assignments: dict[str, AssignmentSettings]  # has every assignment
 
 
+def settings_template(material: str | None = None) -> str:
+    """A new course.toml. `material` is the path of the lecturer's own copy, if there is one."""
+    line = f"material = {json.dumps(material, ensure_ascii=False)}  # your copy of the course\n"
+    sections = (_ASSIGNMENT_TEMPLATE.format(name=name) for name in assignments())
+    return _TEMPLATE.format(material=line if material else "") + "".join(sections)
+
+
+def named_material(root: Path) -> str | None:
+    """The one setting that is needed before the course's assignments are known."""
+    return _Section(_parse(root / FILE_NAME))._take("material", None, (str,), "a path in quotes")
+
+
 def load_settings(root: Path) -> Settings:
     """Read the course.toml in `root`. Whatever it leaves out has the template's value."""
     top = _Section(_parse(root / FILE_NAME))
     if top.number("version", 1) != 1:
         top.refuse("version", "is not 1, so a newer release of a4 wrote this file")
     zone = top.zone("timezone")
-    late, grading, assignments = map(top.section, ("late", "grading", "assignments"))
+    top.read.add("material")
+    late, grading, sections = map(top.section, ("late", "grading", "assignments"))
     settings = Settings(
         timezone=zone,
         weights=_weights(top.section("weights")),
@@ -123,7 +134,7 @@ def load_settings(root: Path) -> Settings:
         confine=grading.switch("confine", True),
         cpu_seconds=grading.number("cpu_seconds", 10, least=0.01),
         jobs=grading.whole("jobs", 0, least=1, most=1024) or None,
-        assignments={name: _assignment(assignments.section(name), zone) for name in ASSIGNMENTS},
+        assignments={name: _assignment(sections.section(name), zone) for name in assignments()},
     )
     top.refuse_unread()
     return settings

@@ -15,7 +15,7 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from a4.errors import A4Error
+from a4kit.errors import A4Error
 from grading.files import MEGABYTE, write_atomically
 
 MAX_BYTES = 50 * MEGABYTE

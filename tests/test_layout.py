@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from a4.checks.catalogue import select
+from a4kit.checks.catalogue import select
 
 ROOT = Path(__file__).parents[1]
 
@@ -34,6 +34,6 @@ def test_no_code_in_grading_names_an_exercise():
 
 
 def test_the_commands_start_without_heavy_imports():
-    code = "import sys, a4, a4.cli, grading.cli; print(*sys.modules)"
+    code = "import sys, a4, a4kit.cli, grading.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"numpy", "rich", "nbgrader", "nbformat"}.isdisjoint(loaded)

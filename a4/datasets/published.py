@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.io import loadmat
 
-from a4.errors import A4Error
+from a4kit.errors import A4Error
 
 
 class LabelledPoints(NamedTuple):

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from a4.errors import A4Error
+from a4kit.errors import A4Error
 
 Errors = Literal["noise", "outliers", "both"]
 

@@ -10,17 +10,19 @@ def command(targets: bool) -> None:
     """
     import nbformat
 
-    from a4.assignments import ASSIGNMENTS
-    from a4.checks import exercises
-    from a4.checks.records import record_path
-    from grading import lessons
-    from grading.material import NOTEBOOKS
-    from grading.recording import record_text
-    from grading.stubs import write_stubs
+    from a4kit.assignment import assignments
+    from a4kit.checks.records import record_path
+    from a4kit.material import use_material
+    from grading.authoring import lessons
+    from grading.authoring.records import record_text
+    from grading.authoring.stubs import write_stubs
+    from grading.course import material_here
+    from grading.material import masters_folder
 
-    for assignment in ASSIGNMENTS.values():
+    use_material(material_here())
+    for assignment in assignments().values():
         write_stubs(assignment)
-        for exercise in exercises(assignment.name):
+        for exercise in assignment.exercises:
             record_path(exercise).write_text(record_text(assignment, exercise), encoding="utf-8")
         if targets:
             lessons.draw_targets(assignment)
@@ -28,6 +30,6 @@ def command(targets: bool) -> None:
             ("", lessons.student_notebook),
             ("-instructor", lessons.instructor_notebook),
         ):
-            path = NOTEBOOKS / f"{assignment.name}{suffix}.ipynb"
+            path = masters_folder() / f"{assignment.name}{suffix}.ipynb"
             nbformat.write(build(assignment), path)
             click.echo(f"Wrote {path}")

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from a4.assignments import find_assignment
-from a4.errors import A4Error
+from a4kit.assignment import find_assignment
+from a4kit.errors import A4Error
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from grading.collect.matching import Doubt
-    from grading.collect.run import Collection
+    from grading.collecting.matching import Unmatched
+    from grading.collecting.run import Collection
 
 
 @click.command("collect")
@@ -40,8 +40,8 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from grading.collect.run import open_collection
-    from grading.collect.summary import print_summary, say
+    from grading.collecting.run import open_collection
+    from grading.collecting.summary import print_summary, say
     from grading.course import Course
 
     course, assignment, console = Course.here(), find_assignment(name), Console()
@@ -69,8 +69,8 @@ def command(
     print_summary(console, course, assignment, outcome, everyone)
 
 
-def _ask(console: "Console", collection: "Collection", doubt: "Doubt") -> None:
-    from grading.collect.summary import describe, say
+def _ask(console: "Console", collection: "Collection", doubt: "Unmatched") -> None:
+    from grading.collecting.summary import describe, say
 
     case = doubt.sender.ticket
     say(console, f"\n{case}  {describe(doubt)}")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from a4.assignments import find_assignment
+from a4kit.assignment import find_assignment
 
 
 @click.command("export")
@@ -34,10 +34,10 @@ def command(name: str, form: str, output: Path, gradebook: Path | None, column: 
     Weights, deadlines and the late rule are read from course.toml each time.
     """
     from grading.course import Course
-    from grading.export.platforms import write_gradebook
-    from grading.export.standings import load_standings
-    from grading.export.summary import summary
-    from grading.export.table import write_table
+    from grading.publishing.platforms import write_gradebook
+    from grading.publishing.standings import load_standings
+    from grading.publishing.summary import summary
+    from grading.publishing.table import write_table
     from grading.terminal import printable
 
     if form == "csv" and (gradebook or column):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from a4.assignments import find_assignment
+from a4kit.assignment import find_assignment
 
 
 @click.command("feedback")
@@ -24,9 +24,9 @@ from a4.assignments import find_assignment
 def command(name: str, platform: str | None, output: Path) -> None:
     """Zip a feedback page for each student with a final grade, ready to upload."""
     from grading.course import Course
-    from grading.export.standings import load_standings
-    from grading.export.summary import grouped
-    from grading.feedback.archive import write_archive
+    from grading.publishing.archive import write_archive
+    from grading.publishing.standings import load_standings
+    from grading.publishing.summary import grouped
     from grading.terminal import printable
 
     standings = load_standings(Course.here(), find_assignment(name))

@@ -14,13 +14,20 @@ def command(folder: Path) -> None:
     """
     from rich.console import Console
 
-    from grading.course import init_course
+    from a4kit.assignment import find_assignment
+    from a4kit.material import use_material
+    from grading.course import Course, material_here
+    from grading.material import BUNDLED
+    from grading.nbgrader.setup import init_course
 
-    course = init_course(folder)
+    existing = Course(folder)
+    here = material_here()
+    use_material(existing.material if existing.exists() and here == BUNDLED else here)
+    course, first = init_course(folder), find_assignment().name
     Console(soft_wrap=True).out(
         f"The course is ready in {course.root}. Set its deadlines in course.toml. Then, in there:\n"
         "  a4-grade roster FILE\n"
-        "  a4-grade collect pca SOURCE...\n"
-        "  nbgrader autograde pca",
+        f"  a4-grade collect {first} SOURCE...\n"
+        f"  nbgrader autograde {first}",
         highlight=False,
     )

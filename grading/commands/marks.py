@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from a4.assignments import find_assignment
-from a4.errors import A4Error
+from a4kit.assignment import find_assignment
+from a4kit.errors import A4Error
 
 
 @click.command("marks")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from a4.assignments import find_assignment
+from a4kit.assignment import find_assignment
 
 
 @click.command("overview")
@@ -18,8 +18,8 @@ from a4.assignments import find_assignment
 def command(name: str, output: Path) -> None:
     """Write a page on the whole class: grades, scores and common mistakes."""
     from grading.course import Course
-    from grading.export.standings import load_standings
-    from grading.feedback.overview import write_overview
+    from grading.publishing.overview import write_overview
+    from grading.publishing.standings import load_standings
     from grading.terminal import printable
 
     write_overview(load_standings(Course.here(), find_assignment(name)), output)

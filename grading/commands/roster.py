@@ -15,9 +15,9 @@ def command(file: Path | None, id_column: str | None) -> None:
     """
     from rich.console import Console
 
-    from grading.collect.summary import listed, say
+    from grading.collecting.roster import import_roster, load_roster
+    from grading.collecting.summary import listed, say
     from grading.course import Course
-    from grading.roster import import_roster, load_roster
     from grading.tables import csv_text
 
     course, console = Course.here(), Console()

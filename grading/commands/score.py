@@ -8,27 +8,29 @@ from typing import TYPE_CHECKING
 
 import click
 
-from a4.assignments import find_assignment
-from a4.errors import A4Error
+from a4kit.assignment import find_assignment
+from a4kit.errors import A4Error
 
 if TYPE_CHECKING:
-    from a4.results import SubmissionResult
-    from grading.pool import Outcome, Terms
+    from a4kit.results import SubmissionResult
+    from grading.scoring.pool import ClassRules, Outcome
 
 _SECRET = b"a4-grade score"  # outside a course; fixed, so that the same file gets the same score
 
 
 @click.command("score")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True))
-@click.option("--assignment", default="pca", show_default=True, help="pca or ssc.")
+@click.option("--assignment", help="The course's first, unless named.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each path.")
 @click.option("--unconfined", is_flag=True, help="Run the code with your own rights.")
-def command(paths: tuple[str, ...], assignment: str, as_json: bool, unconfined: bool) -> None:
+def command(
+    paths: tuple[str, ...], assignment: str | None, as_json: bool, unconfined: bool
+) -> None:
     """Grade files or folders, with no course needed.
 
     Inside a course folder its secret and limits are used, as by `nbgrader autograde`.
     """
-    from grading.pool import Fault
+    from grading.scoring.pool import Fault
     from grading.terminal import printable
 
     terms, jobs = _terms(assignment, unconfined)
@@ -36,7 +38,7 @@ def command(paths: tuple[str, ...], assignment: str, as_json: bool, unconfined: 
     for path, outcome in zip(paths, _in_order(paths, terms, jobs), strict=True):
         if isinstance(outcome, Fault):
             n_faults += 1
-            data = {"assignment": terms.assignment.name, "score": None, "error": outcome.reason}
+            data = {"assignment": terms.assignment, "score": None, "error": outcome.reason}
             text = f"{path}: not graded: {outcome.reason}"
         else:
             data, text = outcome.to_dict(), _describe(path, outcome)
@@ -45,23 +47,25 @@ def command(paths: tuple[str, ...], assignment: str, as_json: bool, unconfined: 
         raise A4Error(f"{n_faults} of {len(paths)} got no score, because the grader failed.")
 
 
-def _terms(name: str, unconfined: bool) -> tuple["Terms", int | None]:
-    from grading.course import Course
-    from grading.pool import Terms
+def _terms(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None]:
+    from grading.course import Course, material_here
+    from grading.material import use_own_material
+    from grading.scoring.pool import ClassRules
     from grading.settings import load_settings
 
+    use_own_material(material_here())
     assignment = find_assignment(name)
-    try:
-        course = Course.here()
-    except A4Error:
-        return Terms(assignment, _SECRET, confine=not unconfined), None
+    if (course := Course.around()) is None:
+        return ClassRules(assignment.name, _SECRET, confine=not unconfined), None
     # Only --unconfined lifts the confinement: a student's folder could pose as a course.
     settings = load_settings(course.root)
-    return Terms(assignment, course.secret, settings.cpu_seconds, not unconfined), settings.jobs
+    return ClassRules(
+        assignment.name, course.secret, settings.cpu_seconds, not unconfined
+    ), settings.jobs
 
 
-def _in_order(paths: tuple[str, ...], terms: "Terms", jobs: int | None) -> Iterator["Outcome"]:
-    from grading.pool import Pool
+def _in_order(paths: tuple[str, ...], terms: "ClassRules", jobs: int | None) -> Iterator["Outcome"]:
+    from grading.scoring.pool import Pool
 
     distinct = dict.fromkeys(map(Path, paths))
     done: dict[Path, Outcome] = {}

@@ -11,12 +11,15 @@ def command(name: str | None, secret: str | None) -> None:
     """Prove that the checks judge the stub, the reference and every known answer rightly."""
     from itertools import groupby
 
-    from a4.checks.catalogue import select
-    from a4.worker import local_launcher
-    from grading.scoring import Grader
-    from grading.verify import problems_of
-    from solutions.answers import known_answers
+    from a4kit.checks.catalogue import select
+    from a4kit.material import use_material
+    from a4kit.runner.worker import local_launcher
+    from grading.authoring.answers import known_answers
+    from grading.authoring.verify import problems_of
+    from grading.course import material_here
+    from grading.scoring.grader import Grader
 
+    use_material(material_here())
     secret = secret or secrets.token_hex(4)
     sound = True
     for assignment, pairs in groupby(select(name), key=lambda pair: pair[0]):

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
-from a4.assignments import ASSIGNMENTS, Assignment
-from a4.report import render_pdf
-from grading.collect.simulate import Upload, write_brightspace_zip
-from grading.simulation import Kind, simulated_source
+from a4kit.assignment import Assignment, assignments
+from a4kit.report import render_pdf
+from grading.demo.code import Kind, simulated_source
+from grading.demo.download import Upload, write_brightspace_zip
 from grading.tables import write_csv
 
 
@@ -66,7 +66,7 @@ def push_code(student: SimulatedStudent, handout: Path, folder: Path, deadline: 
         return
     clone = folder / student.id
     subprocess.run(["git", "clone", "--quiet", handout, clone], check=True)
-    for assignment in ASSIGNMENTS.values():
+    for assignment in assignments().values():
         source = simulated_source(assignment, student.habit.code, student.number)
         (clone / "a4" / f"{assignment.module}.py").write_text(source, encoding="utf-8")
     identity = {

@@ -14,14 +14,15 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 
-from a4.assignments import ASSIGNMENTS, Assignment
-from a4.errors import A4Error
+from a4kit.assignment import Assignment, assignments
+from a4kit.errors import A4Error
 from grading.course import Course
 from grading.demo import classroom
 from grading.demo.classroom import SimulatedStudent
-from grading.export.standings import load_standings
-from grading.isolation import can_confine
-from grading.marking.gradebook import record_marks
+from grading.gradebook.marks import record_marks
+from grading.nbgrader.setup import init_course
+from grading.publishing.standings import load_standings
+from grading.scoring.isolation import can_confine
 
 Step = tuple[str, Callable[[], object]]
 _MODULES = {"a4-grade": "grading", "nbgrader": "nbgrader"}
@@ -35,6 +36,7 @@ class Demo:
         self.folder = folder
         self.course = Course(folder / "course")
         self.course.root.mkdir(parents=True)
+        init_course(self.course.root)  # so that it names the material in use
         self.students = classroom.simulated_class(size)
         self.deadline = datetime.now(UTC).replace(hour=23, minute=59) - timedelta(days=3)
 
@@ -54,7 +56,7 @@ class Demo:
             ("(a deadline is set, and simulated students hand in)", self._hand_in),
             self.command("a4-grade roster ../roster.csv"),
         ]
-        for name, assignment in ASSIGNMENTS.items():
+        for name, assignment in assignments().items():
             steps += [
                 self.command(f"a4-grade collect {name} ../{name}-download.zip"),
                 self.command(f"nbgrader autograde {name}"),
@@ -93,7 +95,7 @@ class Demo:
         classroom.write_roster(folder / "roster.csv", self.students, repositories)
         for student in self.students:
             classroom.push_code(student, folder / "handout", repositories, self.deadline)
-        for name, assignment in ASSIGNMENTS.items():
+        for name, assignment in assignments().items():
             download = folder / f"{name}-download.zip"
             classroom.upload_reports(download, assignment, self.students, self.deadline)
 
@@ -119,7 +121,7 @@ class Demo:
         if len(shown) < len(self.students):
             table.caption = f"The first {len(shown)} of {len(self.students)}"
         rows = [[student.id, student.habit.description] for student in shown]
-        for name, assignment in ASSIGNMENTS.items():
+        for name, assignment in assignments().items():
             table.add_column(f"{name} code", justify="right")
             table.add_column("grade", justify="right")
             standings = load_standings(self.course, assignment)
@@ -133,7 +135,7 @@ class Demo:
 
     def _point_the_way(self, console: Console) -> None:
         course, example = self.folder / "course", self.students[:2][-1].id
-        name = next(iter(ASSIGNMENTS))
+        name = next(iter(assignments()))
         console.print("Worth opening:", style="bold")
         for path, what in {
             course / "feedback" / example / name / f"{name}.html": "a student's feedback",

@@ -18,7 +18,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from a4.checks.html import card
+from a4kit.checks.html import card
 
 _MACRO = re.compile(
     r"\\(def|newcommand|newenvironment|DeclareMathOperator)"

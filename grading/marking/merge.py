@@ -8,15 +8,14 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 
-from a4.assignments import Assignment, Question
-from a4.errors import A4Error
-from grading.autograde.records import file_digest
-from grading.collect.parts import find_report
+from a4kit.assignment import Assignment, Question
+from a4kit.errors import A4Error
+from grading.collecting.parts import find_report
+from grading.collecting.roster import FIELDS, known_students
 from grading.course import Course
-from grading.files import load_json
-from grading.marking.gradebook import Mark, MarkBook, open_marks
+from grading.files import file_digest, load_json
+from grading.gradebook.marks import Mark, MarkBook, open_marks
 from grading.marking.sheet import DECIMALS, SentRow, score_heading, sent_path
-from grading.roster import FIELDS, known_students
 from grading.students import Matcher
 from grading.tables import Row, Table, as_text, fold, parse_number, read_table
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbconvert.filters import strip_ansi
 
-from a4.errors import A4Error
+from a4kit.errors import A4Error
 
 MAX_BYTES = 30_000_000
 MAX_BLOCKS = 2000  # cells and outputs

@@ -9,20 +9,19 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
-from sqlalchemy.orm import close_all_sessions
-
-from a4.assignments import Assignment, find_assignment
-from a4.checks import exercises
-from a4.errors import A4Error
-from a4.submission import read_submission
-from grading.autograde.records import load_results
-from grading.collect.parts import find_notebook, find_report
+from a4kit.assignment import Assignment, find_assignment
+from a4kit.errors import A4Error
+from a4kit.material import use_material
+from a4kit.runner.submission import read_submission
+from grading.authoring.lessons import marking_guide
+from grading.collecting.parts import find_notebook, find_report
 from grading.course import Course
-from grading.lessons import marking_guide
-from grading.marking.gradebook import Script, load_scripts
+from grading.gradebook.database import forget_cached_rows
+from grading.gradebook.marks import StudentMarks, load_scripts
 from grading.marking.markup import templates
 from grading.marking.notebook import Block, read_blocks
 from grading.marking.report import DrawnReport, draw_report
+from grading.scoring.staleness import load_results
 
 
 @dataclass(frozen=True)
@@ -35,11 +34,10 @@ class Progress:
 
 def marking_page(resources: dict[str, Any]) -> str:
     """`resources` is what formgrader tells its template."""
-    # Formgrader keeps one session for good, and would answer this page's requests from memory:
-    # without the marks that a sheet or a regrade has changed since.
-    close_all_sessions()
+    forget_cached_rows()
     course = Course(Path(resources["metadata"]["path"]).parents[2])
     try:
+        use_material(course.material)
         return _render(course, find_assignment(resources["assignment_id"]), resources)
     except A4Error as error:
         return templates("grading.marking").from_string("<p>{{ text }}</p>").render(text=error)
@@ -70,7 +68,7 @@ def _render(course: Course, assignment: Assignment, resources: dict[str, Any]) -
             formgrader=resources,
             nonce=secrets.token_urlsafe(),
             assignment=assignment,
-            exercises=exercises(assignment.name),
+            exercises=assignment.exercises,
             guide=marking_guide(assignment),
             script=scripts[student],
             record=load_results(course, assignment, [student]).get(student),
@@ -88,7 +86,7 @@ def _render(course: Course, assignment: Assignment, resources: dict[str, Any]) -
     )
 
 
-def _progress(scripts: list[Script], question: str, current: Script) -> Progress:
+def _progress(scripts: list[StudentMarks], question: str, current: StudentMarks) -> Progress:
     unmarked = [script.id for script in scripts if script[question].score is None]
     return Progress(len(unmarked), next((id_ for id_ in unmarked if id_ != current.id), None))
 

@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grading.autograde.records import file_digest
-from grading.files import write_atomically
+from grading.files import file_digest, write_atomically
 
 MAX_SECONDS = 30
 _CACHE_VERSION = 1

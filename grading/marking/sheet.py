@@ -16,14 +16,13 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from a4.assignments import Assignment, Question
-from a4.errors import A4Error
-from grading.autograde.records import file_digest
-from grading.collect.parts import find_report
+from a4kit.assignment import Assignment, Question
+from a4kit.errors import A4Error
+from grading.collecting.parts import find_report
+from grading.collecting.roster import known_students
 from grading.course import Course
-from grading.files import save_json, write_atomically
-from grading.marking.gradebook import Mark, load_scripts
-from grading.roster import known_students
+from grading.files import file_digest, save_json, write_atomically
+from grading.gradebook.marks import Mark, load_scripts
 from grading.tables import write_csv
 
 DECIMALS = 4

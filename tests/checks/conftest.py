@@ -2,11 +2,11 @@ from functools import cache
 
 import pytest
 
-from a4.assignments import PCA
-from a4.checks import files
-from a4.checks.local import warm_launcher
-from grading.scoring import Grader
-from grading.verify import grade_source
+from a4.checks.pca import assignment as PCA
+from a4kit.checks import files
+from a4kit.checks.local import warm_launcher
+from grading.authoring.verify import grade_source
+from grading.scoring.grader import Grader
 
 
 @cache

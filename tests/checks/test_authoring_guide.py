@@ -1,4 +1,3 @@
-import os
 import re
 import shutil
 import subprocess
@@ -11,7 +10,7 @@ STEP = re.compile(r"^[A-Z][^\n`]*`([\w/]+\.(?:py|md))`.*?^(`{3,4})\w+\n(.*?)^\2$
 
 
 def test_following_the_guide_adds_a_working_exercise(tmp_path):
-    for folder in ("a4", "solutions", "grading", "notebooks"):
+    for folder in ("a4", "solutions", "notebooks"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     guide = (ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
     guide = guide.split("## Add an exercise")[1].split("## What a check can ask")[0]
@@ -25,7 +24,6 @@ def test_following_the_guide_adds_a_working_exercise(tmp_path):
         done = subprocess.run(
             [sys.executable, "-m", "grading", *arguments.split()],
             cwd=tmp_path,
-            env=os.environ | {"PYTHONPATH": str(tmp_path)},
             capture_output=True,
             text=True,
         )

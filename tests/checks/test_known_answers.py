@@ -1,11 +1,11 @@
 import pytest
 
-from a4.assignments import PCA
-from a4.checks.catalogue import select
-from a4.checks.local import warm_launcher
-from grading.stubs import solution_with
-from grading.verify import misjudgements, problems_of
-from solutions.answers import Answer, known_answers
+from a4.checks.pca import assignment as PCA
+from a4kit.checks.catalogue import select
+from a4kit.checks.local import warm_launcher
+from grading.authoring.answers import Answer, known_answers
+from grading.authoring.verify import misjudgements, problems_of
+from grading.reference import solution_with
 from tests.checks.conftest import grader_of
 
 EVERYTHING = [pytest.param(*pair, id=pair[1].name) for pair in select(None)]

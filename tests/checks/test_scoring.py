@@ -3,15 +3,15 @@ import pickle
 
 import pytest
 
-from a4.assignments import PCA
-from a4.checks import exercises
-from a4.checks.records import public_cases
-from grading.scoring import Grader, fingerprint
-from grading.stubs import solution_with, stub_source
+from a4.checks.pca import assignment as PCA
+from a4kit.checks.records import public_cases
+from grading.reference import solution_with, stub_source
+from grading.scoring.grader import Grader
+from grading.scoring.staleness import fingerprint
 from solutions import reduction
 from tests.checks.conftest import grader_of
 
-IMPUTE = exercises("pca")[3]
+IMPUTE = PCA.exercises[3]
 
 
 def losing(results):

@@ -1,8 +1,9 @@
 import pytest
 
-from a4.assignments import PCA
-from a4.errors import A4Error
-from grading import stubs
+from a4.checks.pca import assignment as PCA
+from a4kit.errors import A4Error
+from grading import reference
+from grading.authoring import stubs
 
 
 @pytest.mark.parametrize(
@@ -15,7 +16,7 @@ from grading import stubs
 )
 def test_mistyped_markers_never_let_a_solution_through(source):
     with pytest.raises(A4Error, match="END SOLUTION"):
-        stubs.strip_solutions(source)
+        reference.strip_solutions(source)
 
 
 def test_the_generator_renews_a_stub_but_never_overwrites_work(tmp_path, monkeypatch):

@@ -3,11 +3,11 @@ from click.testing import CliRunner
 from IPython import InteractiveShell
 
 import a4
-from a4.assignments import PCA
-from a4.cli import main
-from a4.errors import A4Error
-from a4.submission.course_copies import HANDED_OUT
-from grading.stubs import solution_with, stub_source
+from a4.checks.pca import assignment as PCA
+from a4kit.cli import main
+from a4kit.errors import A4Error
+from a4kit.workspace import MANIFEST
+from grading.reference import solution_with, stub_source
 
 LEAKY = """
 def mean_impute(X_train, X_test):
@@ -57,8 +57,7 @@ def test_work_that_is_only_in_the_notebook_is_pointed_out(save, notebook):
 
 
 def test_the_check_says_first_if_the_grader_would_take_another_file(save, tmp_path):
-    (tmp_path / HANDED_OUT).parent.mkdir()
-    (tmp_path / HANDED_OUT).write_text("{}")
+    (tmp_path / MANIFEST).write_text("{}")
     (tmp_path / "A4.py").write_text(solution_with(PCA), encoding="utf-8")
     save(stub_source(PCA) + LEAKY)
     assert "the grader would take A4.py" in str(a4.check("mean_impute")).splitlines()[0]

@@ -3,13 +3,12 @@
 import pytest
 
 import a4
-from a4.assignments import ASSIGNMENTS
-from a4.checks import exercises
+from a4kit.assignment import assignments
 
 EXERCISES = [
-    pytest.param(exercise.name, id=f"{assignment}-{exercise.name}")
-    for assignment in ASSIGNMENTS
-    for exercise in exercises(assignment)
+    pytest.param(exercise.name, id=f"{assignment.name}-{exercise.name}")
+    for assignment in assignments().values()
+    for exercise in assignment.exercises
 ]
 
 

@@ -11,21 +11,21 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 import a4
-from a4 import assignments
-from a4.checks.local import saved_work, warm_launcher
+from a4.checks.pca import assignment
 from a4.datasets.tumours import create_big_X_y
 from a4.evaluation import NFolds, helpful_eq, mean_squared_error
-from a4.worker import Failed, Limits
+from a4kit.checks.local import saved_work, warm_launcher
+from a4kit.runner.worker import Failed, Limits
 
 
 @pytest.fixture
 def call():
     """Call a function of your saved file, in a process of its own."""
-    with warm_launcher(assignments.PCA).worker(Limits(cpu_seconds=120)) as worker:
+    with warm_launcher(assignment).worker(Limits(cpu_seconds=120)) as worker:
 
         def call(function, *values):
             arguments = {f"argument_{place}": value for place, value in enumerate(values)}
-            outcome = worker.load(saved_work(assignments.PCA), [function])
+            outcome = worker.load(saved_work(assignment), [function])
             outcome = outcome or worker.call(function, arguments)
             if isinstance(outcome, Failed):
                 pytest.fail(f"{function}: {outcome.error} {outcome.message}", pytrace=False)

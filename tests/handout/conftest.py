@@ -3,9 +3,10 @@ import shutil
 
 import pytest
 
-from a4.assignments import ASSIGNMENTS
-from grading import material, stubs
-from grading.handout import write_handout
+from a4kit.assignment import assignments
+from grading import material
+from grading import reference as stubs
+from grading.authoring.handout import write_handout
 from tests.handout.helpers import git, replace
 
 
@@ -34,8 +35,8 @@ def second_edition(first_edition):
     """The handout after corrections to a docstring, a lesson's code and a question."""
     folder, sources = first_edition.with_name("second"), first_edition.with_name("sources")
     shutil.copytree(first_edition, folder)
-    shutil.copytree(material.NOTEBOOKS, sources)
-    for assignment in ASSIGNMENTS.values():
+    shutil.copytree(material.masters_folder(), sources)
+    for assignment in assignments().values():
         shutil.copy(stubs.solution_path(assignment), sources)
     replace(sources / "reduction.py", '"""Exercise 1a.', '"""Exercise 1a (corrected).')
     replace(sources / "pca.py", 'board("pca")\n', 'board("pca")  # corrected code\n')
@@ -46,7 +47,7 @@ def second_edition(first_edition):
         "\n# %% [markdown]\n# A new cell.\n\n# %%\n# %reload",
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(material, "NOTEBOOKS", sources)
+        patch.setattr(material, "masters_folder", lambda: sources)
         patch.setattr(stubs, "solution_path", lambda a: sources / f"{a.module}.py")
         write_handout(folder)
     return folder

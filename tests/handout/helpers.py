@@ -7,8 +7,8 @@ import sys
 import nbformat
 from nbformat.v4 import new_markdown_cell, new_output
 
-from a4.assignments import PCA
-from grading.stubs import solution_path
+from a4.checks.pca import assignment as PCA
+from grading.reference import solution_path
 
 NOTEBOOK = "notebooks/pca.ipynb"
 MODULE = "a4/reduction.py"

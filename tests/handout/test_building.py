@@ -4,10 +4,10 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from a4.errors import A4Error
-from a4.workspace import MANIFEST
+from a4kit.errors import A4Error
+from a4kit.workspace import MANIFEST
+from grading.authoring.handout import files, handout_files, write_handout
 from grading.commands.handout import command
-from grading.handout import files, handout_files, write_handout
 from tests.handout.helpers import MODULE, NOTEBOOK, commit, git, read, replace, solve
 
 

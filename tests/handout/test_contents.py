@@ -9,12 +9,12 @@ import pytest
 
 import a4
 import solutions
-from a4.assignments import ASSIGNMENTS
-from a4.errors import A4Error
+from a4kit.assignment import assignments
+from a4kit.errors import A4Error
 from grading import material
-from grading.handout import files, handout_files
-from grading.lessons import marking_guide
-from grading.stubs import solution_path, stub_source
+from grading.authoring.handout import files, handout_files
+from grading.authoring.lessons import marking_guide
+from grading.reference import solution_path, stub_source
 from tests.handout.helpers import MODULE, NOTEBOOK, python, read
 
 ROOT = Path(a4.__file__).parents[1]
@@ -26,7 +26,7 @@ def test_with_a_canary_for_every_answer_the_handout_is_the_same(tmp_path, first_
     for folder in ("a4", "solutions", "grading", "notebooks", "tests/exercises"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    for assignment in ASSIGNMENTS.values():
+    for assignment in assignments().values():
         solution = tmp_path / "solutions" / f"{assignment.module}.py"
         source, bodies = SOLUTION_BODY.subn(r'\1\2\1return "CANARY"\n\3', read(solution))
         assert bodies == stub_source(assignment).count("raise NotImplementedError")
@@ -39,11 +39,11 @@ def test_with_a_canary_for_every_answer_the_handout_is_the_same(tmp_path, first_
 
     script = """
 from pathlib import Path
-from a4.assignments import ASSIGNMENTS
-from grading.handout import write_handout
-from grading.lessons import marking_guide
-from grading.stubs import solution_path
-for assignment in ASSIGNMENTS.values():
+from a4kit.assignment import assignments
+from grading.authoring.handout import write_handout
+from grading.authoring.lessons import marking_guide
+from grading.reference import solution_path
+for assignment in assignments().values():
     assert "CANARY" in solution_path(assignment).read_text(encoding="utf-8")
     for guide in marking_guide(assignment).values():
         assert "CANARY" in guide.model_answer and guide.rubric == "CANARY"
@@ -58,7 +58,7 @@ write_handout(Path("handout"))
 
 def test_no_model_answer_is_repeated_anywhere():
     everything = b" ".join(handout_files().values()).decode(errors="replace")
-    for assignment in ASSIGNMENTS.values():
+    for assignment in assignments().values():
         for guide in marking_guide(assignment).values():
             lines = [line for line in guide.model_answer.splitlines() if len(line.split()) > 12]
             assert not [line for line in lines if line in everything]
@@ -68,7 +68,7 @@ def test_no_model_answer_is_repeated_anywhere():
 def test_a_stray_copy_of_an_answer_stops_the_build(name, tmp_path, monkeypatch):
     copy = tmp_path / name
     copy.parent.mkdir(exist_ok=True)
-    shutil.copy(solution_path(ASSIGNMENTS["pca"]), copy)
+    shutil.copy(solution_path(assignments()["pca"]), copy)
     monkeypatch.setattr(files.a4, "__file__", str(tmp_path / "__init__.py"))
     with pytest.raises(A4Error, match=f"a4/{name} looks like a copy of {MODULE}"):
         handout_files()
@@ -120,10 +120,14 @@ def test_pytest_tests_the_students_file(clone):
 def test_the_workflows_command_is_green_until_an_assignment_is_started_and_wrong(clone, tmp_path):
     command = re.search(r"run: uv run (.*)", read(clone / ".github/workflows/check.yml"))[1].split()
     summary = tmp_path / "summary.md"
-    assert python(clone, "-m", *command, GITHUB_STEP_SUMMARY=str(summary)).returncode == 0
+    assert (
+        python(clone, "-m", "a4kit", *command[1:], GITHUB_STEP_SUMMARY=str(summary)).returncode == 0
+    )
     assert "not started" in read(summary).lower()
     (clone / MODULE).write_text("def only_num(X, non_num_idx):\n    return X\n")
-    assert python(clone, "-m", *command, GITHUB_STEP_SUMMARY=str(summary)).returncode == 1
+    assert (
+        python(clone, "-m", "a4kit", *command[1:], GITHUB_STEP_SUMMARY=str(summary)).returncode == 1
+    )
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")

@@ -23,7 +23,7 @@ def address(clone, tmp_path):
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     options = ["--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1"]
     with subprocess.Popen(
-        [sys.executable, "-m", "a4", "lab", *options],
+        [sys.executable, "-m", "a4kit", "lab", *options],
         cwd=clone,
         env={**os.environ, **{name: str(tmp_path / name) for name in homes}},
         stderr=subprocess.PIPE,

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from a4.notebook_file import source_of
-from a4.update.files import merge_file
-from a4.update.notebook import merge_notebook
+from a4kit.notebook_file import source_of
+from a4kit.update.files import merge_file
+from a4kit.update.notebook import merge_notebook
 
 BASE = b"import a\n\n\ndef f():\n    'Doc.'\n    pass\n"
 

@@ -4,12 +4,12 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
-from a4.assignments import PCA
-from a4.commands.update import command
-from a4.errors import A4Error
-from a4.report.answers import find_answers
-from a4.update import update
-from grading.handout import write_handout
+from a4.checks.pca import assignment as PCA
+from a4kit.commands.update import command
+from a4kit.errors import A4Error
+from a4kit.report.answers import find_answers
+from a4kit.update import update
+from grading.authoring.handout import write_handout
 from tests.handout.helpers import (
     MODULE,
     NOTEBOOK,

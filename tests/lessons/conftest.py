@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from grading.lessons import instructor_notebook
+from grading.authoring.lessons import instructor_notebook
 from tests.lessons.helpers import Kernel
 
 

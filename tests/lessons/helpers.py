@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 import a4
-from grading.stubs import stub_source
+from grading.reference import stub_source
 
 
 class Kernel:

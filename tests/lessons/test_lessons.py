@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from a4.assignments import ASSIGNMENTS
-from a4.checks import exercises
-from grading.lessons import instructor_notebook, student_notebook
-from grading.lessons.targets import target_paths
-from grading.stubs import solution_path, strip_solutions
+from a4kit.assignment import assignments
+from grading.authoring.lessons import instructor_notebook, student_notebook
+from grading.authoring.lessons.targets import target_paths
+from grading.reference import solution_path, strip_solutions
 from tests.lessons.helpers import Kernel, pictures_of, student_copy, text_of
 
-pytestmark = pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
+pytestmark = pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
 
 
 def outputs_of(notebook):
@@ -36,14 +35,14 @@ def assert_cells_wait_only_for_what_is_undone(notebook, done):
 def solved_up_to(assignment, count):
     """The student's file with the first `count` exercises done."""
     source = solution_path(assignment).read_text(encoding="utf-8")
-    following = exercises(assignment.name)[count].name
+    following = assignment.exercises[count].name
     cut = source.index(f"def {following}(")
     return source[:cut] + strip_solutions(source[cut:])
 
 
 def test_run_all_reaches_the_end_from_blank_to_half_done_in_one_kernel(assignment, tmp_path):
     file = student_copy(tmp_path, assignment)
-    names = [exercise.name for exercise in exercises(assignment.name)]
+    names = [exercise.name for exercise in assignment.exercises]
     with Kernel(tmp_path) as kernel:
         for count in (0, 4):
             file.write_text(solved_up_to(assignment, count), encoding="utf-8")
@@ -56,9 +55,9 @@ def test_run_all_reaches_the_end_from_blank_to_half_done_in_one_kernel(assignmen
 def test_the_instructor_version_runs_twice_in_one_kernel(assignment, instructor_run):
     kernel, first = instructor_run(assignment)
     second = kernel.run(instructor_notebook(assignment))
-    count = len(exercises(assignment.name))
+    count = len(assignment.exercises)
     for notebook in (first, second):
-        done = [exercise.name for exercise in exercises(assignment.name)]
+        done = [exercise.name for exercise in assignment.exercises]
         assert_cells_wait_only_for_what_is_undone(notebook, done)
         assert f"{count} of {count} exercises pass." in text_of(outputs_of(notebook))
     assert len(pictures_of(outputs_of(second))) == len(pictures_of(outputs_of(first)))

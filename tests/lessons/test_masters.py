@@ -12,21 +12,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import a4.figures
-from a4.assignments import ASSIGNMENTS, PCA
-from a4.checks import exercises
-from a4.errors import A4Error
-from a4.submission import parse_submission
+from a4.checks.pca import assignment as PCA
+from a4kit.assignment import assignments
+from a4kit.errors import A4Error
+from a4kit.runner.submission import parse_submission
 from grading import material
-from grading.lessons import instructor_notebook, marking_guide, student_notebook
-from grading.stubs import solution_path, stub_source
+from grading.authoring.lessons import instructor_notebook, marking_guide, student_notebook
+from grading.reference import solution_path, stub_source
 
-each_lesson = pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
+each_lesson = pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
 CANARY = "CANARY"
 FIGURES = Path(a4.figures.__file__).parent
 
 
 def master_text(assignment):
-    return (material.NOTEBOOKS / f"{assignment.name}.py").read_text(encoding="utf-8")
+    return (material.masters_folder() / f"{assignment.name}.py").read_text(encoding="utf-8")
 
 
 def with_canaries(assignment):
@@ -42,12 +42,12 @@ def with_canaries(assignment):
 def build(tmp_path_factory):
     """Builds the student's notebook from the given text instead of the real master."""
     folder = tmp_path_factory.mktemp("masters")
-    shutil.copytree(material.NOTEBOOKS / "targets", folder / "targets")
+    shutil.copytree(material.masters_folder() / "targets", folder / "targets")
 
     def build(text, assignment=PCA):
         (folder / f"{assignment.name}.py").write_text(text, encoding="utf-8")
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(material, "NOTEBOOKS", folder)
+            patch.setattr(material, "masters_folder", lambda: folder)
             return student_notebook(assignment)
 
     return build
@@ -102,7 +102,7 @@ def test_each_question_has_its_heading_targets_and_empty_answer_cells(assignment
 @each_lesson
 def test_each_exercise_links_to_its_stub_and_is_followed_by_its_check(assignment):
     sources = [cell.source for cell in student_notebook(assignment).cells]
-    for exercise in exercises(assignment.name):
+    for exercise in assignment.exercises:
         intro = sources[sources.index(f'a4.check("{exercise.name}")') - 1]
         assert intro.startswith(f"### Exercise {exercise.number}: {exercise.title}\n")
         assert f"(../a4/{assignment.module}.py)" in intro
@@ -116,7 +116,7 @@ def test_a_cell_waits_for_every_exercise_that_it_calls(assignment):
         if cell.cell_type == "code" and not cell.source.startswith("def "):
             called = re.findall(rf"\b{assignment.module}\.(\w+)", cell.source)
             reached = {*called, *stubs.uses(called)}
-            needed = {e.name for e in exercises(assignment.name) if reached & set(e.functions)}
+            needed = {e.name for e in assignment.exercises if reached & set(e.functions)}
             assert needed <= set(cell.source.partition("\n")[0].split()[1:]), cell.id
 
 
@@ -185,6 +185,6 @@ def test_no_typo_in_a_tagged_marker_leaks(build, data):
 
 def test_a_missing_target_says_how_to_draw_it(tmp_path, monkeypatch):
     (tmp_path / "pca.py").write_text(master_text(PCA), encoding="utf-8")
-    monkeypatch.setattr(material, "NOTEBOOKS", tmp_path)
+    monkeypatch.setattr(material, "masters_folder", lambda: tmp_path)
     with pytest.raises(A4Error, match="a4-grade build --targets"):
         student_notebook(PCA)

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from a4.assignments import PCA
-from grading.lessons import instructor_notebook, student_notebook
+from a4.checks.pca import assignment as PCA
+from grading.authoring.lessons import instructor_notebook, student_notebook
 
 # Each phrase must stand in the lesson once the kernel has filled in its braces.
 NUMBERS = [

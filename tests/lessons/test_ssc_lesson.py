@@ -7,10 +7,10 @@ import pytest
 from pytest import approx
 from scipy.io import savemat
 
-from a4.assignments import SSC
+from a4.checks.ssc import assignment as SSC
 from a4.datasets import subspaces as simulate
 from a4.figures.subspaces import routes
-from grading.lessons import instructor_notebook
+from grading.authoring.lessons import instructor_notebook
 from tests.lessons.helpers import pictures_of, text_of
 
 

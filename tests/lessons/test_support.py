@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from a4.assignments import PCA
-from grading.stubs import stub_source
+from a4.checks.pca import assignment as PCA
+from grading.reference import stub_source
 from tests.lessons.helpers import Kernel, pictures_of, student_copy, text_of
 
 BLANK = stub_source(PCA)

@@ -10,11 +10,12 @@ from nbgrader.coursedir import CourseDirectory
 from pypdfium2 import PdfDocument
 from traitlets.config.loader import PyFileConfigLoader
 
-from a4.assignments import PCA
-from a4.report import render_pdf
-from grading.collect.simulate import Upload, write_brightspace_zip
-from grading.course import Course, init_course
-from grading.stubs import solution_path
+from a4.checks.pca import assignment as PCA
+from a4kit.report import render_pdf
+from grading.course import Course
+from grading.demo.download import Upload, write_brightspace_zip
+from grading.nbgrader.setup import init_course
+from grading.reference import solution_path
 from tests.marking.helpers import (
     ADA,
     ATTACK,

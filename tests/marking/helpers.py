@@ -12,9 +12,9 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from a4.assignments import PCA
+from a4.checks.pca import assignment as PCA
 from grading.cli import main
-from grading.marking.gradebook import record_marks
+from grading.gradebook.marks import record_marks
 
 SCRIPTS = Path(sys.executable).parent
 

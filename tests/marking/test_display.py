@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdfium2 import PdfDocument
 
-from a4.assignments import ASSIGNMENTS
-from a4.errors import A4Error
-from grading.lessons import marking_guide
+from a4kit.assignment import assignments
+from a4kit.errors import A4Error
+from grading.authoring.lessons import marking_guide
 from grading.marking import notebook
 from grading.marking.markup import markdown
 from grading.marking.report import draw_report
@@ -29,7 +29,7 @@ def test_markdown_neither_runs_nor_loads_nor_links(text):
     assert not page.select("script, img, a, [href], [src], [style], [onerror]")
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
+@pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
 def test_all_maths_in_the_marking_guide_is_typeset(assignment):
     for guide in marking_guide(assignment).values():
         page = BeautifulSoup(markdown("\n\n".join(vars(guide).values())), "html.parser")

@@ -5,10 +5,10 @@ import zipfile
 import pytest
 from bs4 import BeautifulSoup
 
-from a4.assignments import PCA
-from grading.lessons import marking_guide
+from a4.checks.pca import assignment as PCA
+from grading.authoring.lessons import marking_guide
 from grading.marking.markup import markdown, message
-from grading.stubs import solution_path, stub_source
+from grading.reference import solution_path, stub_source
 from tests.marking.helpers import (
     ADA,
     ATTACK,

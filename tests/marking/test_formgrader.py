@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from a4.assignments import PCA
+from a4.checks.pca import assignment as PCA
 from grading.course import Course
-from grading.marking.gradebook import load_scripts
+from grading.gradebook.marks import load_scripts
 from tests.marking.helpers import (
     ADA,
     ATTACK,

@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from a4.assignments import PCA
-from grading.collect.run import collect, open_collection
-from grading.export.formula import calculate
-from grading.settings import TEMPLATE, load_settings
+from a4.checks.pca import assignment as PCA
+from grading.collecting.run import collect, open_collection
+from grading.gradebook.database import open_gradebook
+from grading.publishing.formula import calculate
+from grading.settings import load_settings, settings_template
 from tests.marking.helpers import (
     ADA,
     ATTACK,
@@ -31,7 +32,7 @@ from tests.marking.helpers import (
 
 
 def edit_grade(course, student, cell, **changes):
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         grade = gradebook.find_grade(cell, "pca", "pca", student)
         for name, value in changes.items():
             setattr(grade, name, value)
@@ -161,7 +162,7 @@ def test_an_override_and_extra_credit_count(marked):
 
 
 def test_a_flag_holds_the_grade_back(marked):
-    with marked.gradebook() as gradebook:
+    with open_gradebook(marked) as gradebook:
         gradebook.find_submission_notebook("pca", "pca", ADA).flagged = True
         gradebook.db.commit()
     assert outcome(marked, ADA) == ("", "flagged")
@@ -170,7 +171,7 @@ def test_a_flag_holds_the_grade_back(marked):
 @pytest.fixture(scope="module")
 def defaults(tmp_path_factory):
     root = tmp_path_factory.mktemp("defaults")
-    (root / "course.toml").write_text(TEMPLATE)
+    (root / "course.toml").write_text(settings_template())
     return load_settings(root)
 
 

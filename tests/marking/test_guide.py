@@ -10,10 +10,10 @@ from pathlib import Path
 
 import openpyxl
 
-from a4.assignments import PCA
-from a4.report import render_pdf
-from grading.collect.simulate import Upload, write_brightspace_zip
-from grading.stubs import solution_path
+from a4.checks.pca import assignment as PCA
+from a4kit.report import render_pdf
+from grading.demo.download import Upload, write_brightspace_zip
+from grading.reference import solution_path
 from tests.marking.helpers import ADA, BOB, a4_grade, jupyter_lab, nbgrader, read_rows
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "instructor.md").read_text(encoding="utf-8")

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from a4.assignments import PCA
-from grading.marking.gradebook import load_scripts
+from a4.checks.pca import assignment as PCA
+from grading.gradebook.database import open_gradebook
+from grading.gradebook.marks import load_scripts
 from grading.marking.merge import Merged, merge_sheet
 from grading.marking.sheet import write_sheet
 from tests.marking.helpers import (
@@ -62,7 +63,7 @@ def test_a_workbook_takes_marks_to_the_export(course):
         course.root, "marks", "pca", "--import", "marks.xlsx"
     )
     assert outcome(course, BOB) == ("6.5", "final")
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         assert gradebook.find_comment("question_1", "pca", "pca", BOB).comment == "Say why."
         assert not gradebook.find_submission("pca", BOB).needs_manual_grade
     assert "0 marks and 0 comments" in a4_grade(

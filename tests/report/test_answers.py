@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from a4.assignments import ASSIGNMENTS, PCA
-from a4.report.answers import find_answers
-from grading.lessons import student_notebook
+from a4.checks.pca import assignment as PCA
+from a4kit.assignment import assignments
+from a4kit.report.answers import find_answers
+from grading.authoring.lessons import student_notebook
 
 blank = cache(student_notebook)
 
@@ -40,7 +41,7 @@ def cells():
     return Cells()
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
+@pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
 def test_a_blank_notebook_has_prompts_but_no_answers_and_no_targets(assignment):
     found = find_answers(blank(assignment).cells, assignment)
     assert found.elsewhere == []

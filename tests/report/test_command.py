@@ -7,10 +7,11 @@ import pytest
 from click.testing import CliRunner
 from nbformat.v4 import new_output
 
-from a4.assignments import PCA, SSC
-from a4.checks import files
-from a4.commands.report import command
-from grading.handout import write_handout
+from a4.checks.pca import assignment as PCA
+from a4.checks.ssc import assignment as SSC
+from a4kit.checks import files
+from a4kit.commands.report import command
+from grading.authoring.handout import write_handout
 from tests.handout.helpers import MODULE, NOTEBOOK, commit, git, run_and_answer, solve
 from tests.report.helpers import bookmarks, image_base64, text_of
 

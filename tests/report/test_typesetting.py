@@ -1,6 +1,7 @@
 import string
 from base64 import b64decode, b64encode
 
+import matplotlib
 import pandas as pd
 import pytest
 import typst
@@ -8,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from a4.assignments import ASSIGNMENTS, PCA
-from a4.report import fonts, render_pdf
-from a4.report.answers import Answer, Answers
-from a4.report.maths import formula
-from a4.report.pdf import typeset
-from grading.lessons import marking_guide
+from a4.checks.pca import assignment as PCA
+from a4kit.assignment import assignments
+from a4kit.report import fonts, render_pdf
+from a4kit.report.answers import Answer, Answers
+from a4kit.report.maths import formula
+from a4kit.report.pdf import typeset
+from grading.authoring.lessons import marking_guide
 from tests.report.helpers import bookmarks, image_base64, pages, squeezed, text_of
 
 QUICK = settings(max_examples=50, deadline=None, derandomize=True, database=None)
@@ -39,7 +41,7 @@ def test_every_question_has_one_bookmark_that_leads_to_its_answer():
     assert "Zoë(s1234567)" in text_of(pdf)
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
+@pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
 def test_the_lessons_own_maths_and_figures_are_typeset(assignment):
     guides = marking_guide(assignment).values()
     report = report_of(*(text for guide in guides for text in (guide.prompt, guide.model_answer)))
@@ -80,7 +82,9 @@ def test_letters_of_other_scripts_are_kept():
 
 
 def test_letters_that_no_font_has_are_named(monkeypatch):
-    bundled = typst.Fonts(include_system_fonts=False, font_paths=[str(fonts._BUNDLED)])
+    bundled = typst.Fonts(
+        include_system_fonts=False, font_paths=[f"{matplotlib.get_data_path()}/fonts/ttf"]
+    )
     monkeypatch.setattr(fonts, "fonts", lambda: bundled)
     assert report_of("é 中").letters_without_font == "中"
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.io import savemat
 
 from a4.datasets.published import load_hopkins, load_yale
-from a4.errors import A4Error
+from a4kit.errors import A4Error
 
 
 def test_a_hopkins_point_is_x_and_y_frame_by_frame(tmp_path):

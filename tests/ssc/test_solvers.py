@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_wine
 from sklearn.exceptions import ConvergenceWarning
 
-from a4.errors import A4Error
 from a4.solvers import admm_coefficients, exact, exact_coefficients, runtime
 from a4.solvers.program import weakest_link
+from a4kit.errors import A4Error
 from solutions.clustering import find_sparse_sol
 from tests.ssc.helpers import Reference, union
 

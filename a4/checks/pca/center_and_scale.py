@@ -1,9 +1,9 @@
 import numpy as np
 from numpy.random import RandomState
 
-from a4.checks.compare import as_numbers, same_array, same_results
 from a4.checks.draw import HUGE, TINY, centres, spreads, table, whole_numbers
-from a4.checks.model import Case, Cases, Exercise, Values
+from a4kit.checks.compare import as_numbers, same_array, same_results
+from a4kit.exercise import Case, Cases, Exercise, Values
 
 
 def judge(results: Values, case: Case) -> None:

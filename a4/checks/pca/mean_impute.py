@@ -2,9 +2,9 @@ import numpy as np
 from numpy import nan
 from numpy.random import RandomState
 
-from a4.checks.compare import as_numbers, finite
 from a4.checks.draw import HUGE, TINY, table, whole_numbers, with_gaps
-from a4.checks.model import Case, Cases, Exercise, Values
+from a4kit.checks.compare import as_numbers, finite
+from a4kit.exercise import Case, Cases, Exercise, Values
 
 exercise = Exercise(
     number=4,

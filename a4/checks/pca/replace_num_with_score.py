@@ -2,7 +2,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import table, with_categories, with_gaps
-from a4.checks.model import Cases, Exercise, Values
+from a4kit.exercise import Cases, Exercise, Values
 
 exercise = Exercise(
     number=6,

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import HUGE, TINY, centres, orthonormal, spreads, table, whole_numbers
-from a4.checks.model import Cases, Exercise, Values
+from a4kit.exercise import Cases, Exercise, Values
 
 exercise = Exercise(
     number=3,

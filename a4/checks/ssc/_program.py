@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import RandomState
 
-from a4.checks.model import Mismatch
+from a4kit.exercise import Mismatch
 
 DEFAULT_PENALTY = 1.957
 SLACK = 2e-3  # well above the error of cvxpy's roughest solver

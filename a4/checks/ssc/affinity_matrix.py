@@ -2,7 +2,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import TINY
-from a4.checks.model import Cases, Exercise
+from a4kit.exercise import Cases, Exercise
 
 exercise = Exercise(
     number=3,

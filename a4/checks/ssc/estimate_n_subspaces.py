@@ -3,8 +3,8 @@ from numpy.random import RandomState
 from scipy.linalg import block_diag
 
 from a4.checks.draw import graph
-from a4.checks.model import Cases, Exercise
 from a4.checks.ssc._graphs import laplacian_of
+from a4kit.exercise import Cases, Exercise
 
 exercise = Exercise(
     number=7,

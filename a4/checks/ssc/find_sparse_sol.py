@@ -1,9 +1,9 @@
 import numpy as np
 from numpy.random import RandomState
 
-from a4.checks.compare import as_numbers, finite, with_shape
-from a4.checks.model import Case, Cases, Exercise, Values
 from a4.checks.ssc._program import DEFAULT_PENALTY, judge_representation, outlying, points
+from a4kit.checks.compare import as_numbers, finite, with_shape
+from a4kit.exercise import Case, Cases, Exercise, Values
 
 
 def judge(results: Values, case: Case) -> None:

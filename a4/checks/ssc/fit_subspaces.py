@@ -3,9 +3,9 @@ from typing import Any
 import numpy as np
 from numpy.random import RandomState
 
-from a4.checks.compare import as_numbers, kind_of, orthonormal_columns, same_array
 from a4.checks.draw import TINY, centres, orthonormal
-from a4.checks.model import Case, Cases, Exercise, Mismatch, Values
+from a4kit.checks.compare import as_numbers, kind_of, orthonormal_columns, same_array
+from a4kit.exercise import Case, Cases, Exercise, Mismatch, Values
 
 
 def judge(results: Values, case: Case) -> None:

@@ -1,9 +1,9 @@
 import numpy as np
 from numpy.random import RandomState
 
-from a4.checks.compare import as_numbers, finite
 from a4.checks.draw import graph
-from a4.checks.model import Case, Cases, Exercise, Values
+from a4kit.checks.compare import as_numbers, finite
+from a4kit.exercise import Case, Cases, Exercise, Values
 
 exercise = Exercise(
     number=4,

@@ -1,8 +1,8 @@
 import numpy as np
 from numpy.random import RandomState
 
-from a4.checks.compare import with_shape
-from a4.checks.model import Case, Cases, Exercise, Mismatch, Values
+from a4kit.checks.compare import with_shape
+from a4kit.exercise import Case, Cases, Exercise, Mismatch, Values
 
 SETTLED = 0.02  # k-means may stop while one more step would still gain this share
 

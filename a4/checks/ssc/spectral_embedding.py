@@ -2,10 +2,10 @@ import numpy as np
 from numpy.random import RandomState
 from scipy.linalg import block_diag
 
-from a4.checks.compare import orthonormal_columns
 from a4.checks.draw import graph
-from a4.checks.model import Case, Cases, Exercise, Mismatch, Values
 from a4.checks.ssc._graphs import laplacian_of
+from a4kit.checks.compare import orthonormal_columns
+from a4kit.exercise import Case, Cases, Exercise, Mismatch, Values
 
 
 def judge(results: Values, case: Case) -> None:

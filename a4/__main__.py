@@ -1,3 +1,0 @@
-from a4.cli import main
-
-main(prog_name="a4")

@@ -1,0 +1,93 @@
+"""Likely causes, in words, of the things that can go wrong in any exercise."""
+
+import re
+from collections.abc import Collection
+
+from a4kit.runner.worker import Failed
+
+COMMON_MISTAKES = {
+    "nothing returned": "Does every path through your function end in `return`?",
+    "number of results": (
+        "Return everything that the docstring lists, in that order: `return a, b`."
+    ),
+    "order of results": "These are the right results in another order. Follow the docstring's.",
+    "not an array": "Return the numbers themselves, in the form that the docstring gives.",
+    "complex numbers": "A general eigensolver gives complex numbers. Is there one for your matrix?",
+    "transposed": (
+        "Rows and columns have changed places. What does one row of the result stand for?"
+    ),
+    "lost axis": (
+        "An axis of length 1 has gone. `A[:, 0]` drops an axis, while `A[:, :1]` keeps it."
+    ),
+    "extra axis": "The result has one axis too many. Is there a pair of brackets to spare?",
+    "not a number": "Is a gap left in place, or part of a sum? Or is there a division by 0?",
+    "order of values": "The right values are there, but in other places.",
+    "rounded": "The result was rounded. Round when you print, not when you compute.",
+    "constant factor": "Every value is off by the same factor. Look at signs and denominators.",
+    "missing key": (
+        "A dictionary that is passed in has the keys that the handout describes, no more."
+    ),
+    "not of length 1": "The columns of an orthonormal basis have length 1. Did you rescale them?",
+    "not orthogonal": "The columns must be at right angles. Which solver promises that?",
+    "changed argument": (
+        "Your function writes into the caller's array. `B = A` makes no copy, and `A -= ...` and "
+        "`A[...] = ...` change `A` itself."
+    ),
+    "not a copy": (
+        "This is the caller's own array, or a slice of it: changing one changes the other."
+    ),
+    "no seed": "Something random has no fixed seed.",
+    "integers": (
+        "This fails on integer arrays, which cut off the decimals of all you store in them."
+    ),
+    "lists": "A list has no `.shape`, and does not compute like an array. Can you make it one?",
+    "array for frame": "This is a NumPy array, not a DataFrame. `np.asarray` takes either.",
+    "units": "Rounding, a small constant or a fixed threshold matters once the units are small.",
+    "undefined name": "`{name}` is not defined in {file}. {where}",
+    "unfinished": "This line still raises NotImplementedError. Remove it once your code is there.",
+    "shapes do not fit": "Two arrays do not fit together here. Write down the shape of each.",
+    "index out of range": (
+        "An index is out of range here. Does the code assume a size, or an order?"
+    ),
+    "signature": "Keep the parameters of the `def` line as they were handed out.",
+    "syntax error": "Python cannot read this code. Look at the line below, and the one before it.",
+    "too slow": "A right answer needs well under a second for all these cases.",
+    "endless recursion": "The function calls itself without end, perhaps through a given function.",
+}
+
+_BY_KIND = {"syntax": "syntax error", "cpu": "too slow", "wall": "too slow"}
+_BY_ERROR = {
+    "NameError": "undefined name",
+    "NotImplementedError": "unfinished",
+    "KeyError": "missing key",
+    "IndexError": "index out of range",
+    "RecursionError": "endless recursion",
+}
+_BY_TEXT = {
+    r"Cannot cast ufunc .* to dtype\('int": "integers",
+    r"'list'|list indices|multiply sequence": "lists",
+    r"broadcast|mismatch in its core|not aligned|must match exactly|same number of dim": (
+        "shapes do not fit"
+    ),
+    r"positional arguments? but|missing \d+ required": "signature",
+    r"'numpy.ndarray' object has no attribute '(values|iloc|to_numpy)'": "array for frame",
+    r"contains NaN": "not a number",
+}
+
+
+def mistake_behind(failure: Failed) -> str | None:
+    """Name the likely cause of a call that did not return."""
+    if failure.kind != "exception":
+        return _BY_KIND.get(failure.kind)
+    by_text = (name for text, name in _BY_TEXT.items() if re.search(text, failure.message))
+    return _BY_ERROR.get(failure.error) or next(by_text, None)
+
+
+def undefined_name(name: str, file: str, in_notebook: Collection[str]) -> str:
+    where = (
+        "It exists only in your notebook, which the file cannot see: use the function's own "
+        "arguments, or import it in the file."
+        if name in in_notebook
+        else "Is it misspelt, not imported, or a variable that exists only in your notebook?"
+    )
+    return COMMON_MISTAKES["undefined name"].format(name=name, file=file, where=where)

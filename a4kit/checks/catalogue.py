@@ -1,0 +1,35 @@
+"""Find the exercises that a name stands for."""
+
+from difflib import get_close_matches
+
+from a4kit.assignment import Assignment, assignments
+from a4kit.errors import A4Error
+from a4kit.exercise import Exercise
+
+
+def earlier_used(
+    assignment: Assignment, exercise: Exercise, names: frozenset[str]
+) -> list[Exercise]:
+    """The exercises before this one whose functions are among `names`."""
+    return [
+        earlier
+        for earlier in assignment.exercises
+        if earlier.number < exercise.number and names.intersection(earlier.functions)
+    ]
+
+
+def select(name: str | None) -> list[tuple[Assignment, Exercise]]:
+    """The exercises that `name` stands for: an assignment's, a function's, or all for None."""
+    everything = [(a, exercise) for a in assignments().values() for exercise in a.exercises]
+    if name is None:
+        return everything
+    wanted = str(getattr(name, "__name__", name))  # passing the function itself works too
+    choices: dict[str, list[tuple[Assignment, Exercise]]] = {}
+    for assignment, exercise in everything:
+        for key in (assignment.name, *exercise.functions):
+            choices.setdefault(key.lower(), []).append((assignment, exercise))
+    if wanted.lower() in choices:
+        return choices[wanted.lower()]
+    near = get_close_matches(wanted.lower(), choices, n=1)
+    advice = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(choices)}."
+    raise A4Error(f"There is no assignment or exercise {wanted!r}. {advice}")

@@ -1,0 +1,91 @@
+"""What is on record about the public cases: the reference's results, and mistakes' symptoms.
+
+A symptom is a sketch of what a known wrong answer returns: a few numbers that identify the result,
+however it was coded. `a4-grade build` writes the records; no code of any answer is in them.
+"""
+
+import json
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from a4kit.assignment import find_assignment
+from a4kit.exercise import Case, Check, Exercise, Values
+
+Sketch = list[list[float]]
+
+
+def record_path(exercise: Exercise) -> Path:
+    return find_assignment(exercise.assignment).folder / "records" / f"{exercise.name}.json"
+
+
+@cache
+def _read(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def case_key(check: Check, position: int) -> str:
+    return f"{check.draw.__name__}[{position}]"
+
+
+def public_arguments(check: Check) -> list[Values]:
+    seed = zlib.crc32(f"{check.function}.{check.draw.__name__}".encode())
+    return list(check.draw(np.random.RandomState(seed)))
+
+
+def public_cases(exercise: Exercise, check: Check) -> list[Case]:
+    expected = _read(record_path(exercise))["expected"]
+    return [
+        Case(arguments, expected[case_key(check, position)])
+        for position, arguments in enumerate(public_arguments(check))
+    ]
+
+
+def sketch(value: Any, several: bool) -> Sketch:
+    """Sum up each result as its size and two weighted sums: of magnitudes, and with signs."""
+    parts = value if several and isinstance(value, list | tuple) else [value]
+    rows = []
+    for part in parts:
+        try:
+            numbers = np.nan_to_num(_flatten(part), nan=0.123, posinf=1e30, neginf=-1e30)
+        except (TypeError, ValueError, OverflowError):
+            return []
+        weights = 1.5 + np.sin(np.arange(1, numbers.size + 1) ** 2.0)
+        rows.append([numbers.size, float(weights @ np.abs(numbers)), float(weights @ numbers)])
+    return rows
+
+
+def _flatten(value: Any) -> np.ndarray:
+    if isinstance(value, list | tuple):
+        return np.concatenate([np.empty(0), *map(_flatten, value)])
+    return (
+        np.real(value).astype(float).ravel()
+        if hasattr(value, "astype")
+        else np.array([float(value)])
+    )
+
+
+def recognise(exercise: Exercise, seen: dict[str, Sketch]) -> tuple[str, str] | None:
+    """Name the known mistake that fits the failed cases best, and the first case that shows it."""
+    best, found = 0.0, None
+    for mistake, symptoms in _read(record_path(exercise))["symptoms"]:
+        fits = {key: _fit(seen.get(key, []), symptom) for key, symptom in symptoms.items()}
+        shown = [key for key, fit in fits.items() if fit]
+        # One agreeing case can be chance, unless it is all that this mistake has to show.
+        needed = max(min(2, len(fits)), len(fits) / (1.5 if exercise.jumps else 3))
+        quality = sum(fits.values()) / len(fits) + len(shown) / len(seen)
+        if len(shown) >= needed and quality > best:
+            best, found = quality, (mistake, shown[0])
+    return found
+
+
+def _fit(seen: Sketch, symptom: Sketch) -> float:
+    """1 if two sketches agree, a half if they agree up to signs, and otherwise 0."""
+    if not seen or len(seen) != len(symptom):
+        return 0
+    ours, theirs = np.array(seen), np.array(symptom)
+    size, magnitude, signed = (np.abs(ours - theirs) <= 5e-4 * theirs[:, [0, 1, 1]]).all(axis=0)
+    return 0 if not (size and magnitude) else 1 if signed else 0.5

@@ -1,0 +1,87 @@
+"""What `a4.check` and `a4.hint` return: one text, plain in a terminal and coloured in Jupyter."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from a4kit.assignment import Assignment
+from a4kit.checks import html
+from a4kit.checks.attempt import Attempt
+from a4kit.exercise import Exercise
+from a4kit.results import ExerciseResult
+
+
+@dataclass(frozen=True)
+class AssignmentResults:
+    """The results within one assignment."""
+
+    assignment: Assignment
+    results: tuple[ExerciseResult, ...]
+    notes: tuple[str, ...]
+    attempts: Mapping[str, Attempt]
+
+    @property
+    def started(self) -> bool:
+        return any(result.status != "not started" for result in self.results)
+
+    @property
+    def passed(self) -> bool:
+        return all(result.status == "passed" for result in self.results)
+
+    @property
+    def tally(self) -> str:
+        count = sum(result.status == "passed" for result in self.results)
+        return f"{self.assignment.name}: {count} of {len(self.results)} exercises pass"
+
+
+@dataclass(frozen=True, repr=False)
+class CheckReport:
+    sections: tuple[AssignmentResults, ...]
+
+    @property
+    def results(self) -> tuple[ExerciseResult, ...]:
+        return tuple(result for section in self.sections for result in section.results)
+
+    @property
+    def passed(self) -> bool:
+        return all(section.passed for section in self.sections)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def paragraphs(self) -> Iterator[tuple[str, str, Attempt | None]]:
+        """Each piece of text with its kind, notes first: they may explain all that follows."""
+        for section in self.sections:
+            for note in section.notes:
+                yield "note", f"Note: {note}", None
+            for result in section.results:
+                yield result.status, result.message, section.attempts.get(result.name)
+            if len(section.results) > 1:
+                yield "tally", section.tally, None
+
+    def __repr__(self) -> str:
+        return "\n".join(text for _, text, _ in self.paragraphs())
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            html.card(
+                kind, text, html.side_by_side(attempt) if kind == "failed" and attempt else ""
+            )
+            for kind, text, attempt in self.paragraphs()
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Hint:
+    """The first `count` hints of an exercise."""
+
+    exercise: Exercise
+    count: int
+
+    def __repr__(self) -> str:
+        hints = self.exercise.hints
+        lines = [f"{number}. {text}" for number, text in enumerate(hints[: self.count], start=1)]
+        headline = f"{self.exercise.label}: hint {len(lines)} of {len(hints)}"
+        return "\n  ".join([headline, *lines])
+
+    def _repr_html_(self) -> str:
+        return html.card("note", repr(self))

@@ -1,0 +1,91 @@
+"""The board: where each exercise of an assignment stands."""
+
+import html
+from dataclasses import dataclass
+from typing import Any
+
+from a4kit.assignment import Assignment, find_assignment
+from a4kit.checks.local import check, saved_work
+from a4kit.colours import GREEN, GREY, ORANGE, RED
+from a4kit.results import Status
+from a4kit.runner.submission import Submission
+
+LABELS: dict[Status, str] = {
+    "not started": "not started",
+    "waiting": "waiting",
+    "failed": "failing",
+    "passed": "passed",
+}
+_BADGES: dict[Status, tuple[str, str]] = {
+    "not started": ("○", GREY),
+    "waiting": ("…", ORANGE),
+    "failed": ("✗", RED),
+    "passed": ("✓", GREEN),
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    title: str
+    function: str
+    line: int
+    status: Status
+
+
+@dataclass(frozen=True)
+class Board:
+    assignment: Assignment
+    rows: tuple[Row, ...]
+
+    @property
+    def summary(self) -> str:
+        to_do = [row for row in self.rows if row.status != "passed"]
+        count = f"{len(self.rows) - len(to_do)} of {len(self.rows)} exercises pass."
+        return f"{count} Next: exercise {to_do[0].number}." if to_do else count
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        lines = [f"{row.number}. {row.function}: {LABELS[row.status]}" for row in self.rows]
+        head = _tr("th", "Exercise", "Your code", "Status")
+        body = "".join(map(self._html_row, self.rows))
+        return {
+            "text/plain": "\n".join([*lines, self.summary]),
+            "text/html": (
+                f'<table style="margin-left: 0; font-size: inherit"><thead>{head}</thead>'
+                f"<tbody>{body}</tbody></table><p>{self.summary}</p>"
+            ),
+        }
+
+    def _html_row(self, row: Row) -> str:
+        symbol, colour = _BADGES[row.status]
+        label = LABELS[row.status].replace(" ", "&nbsp;")
+        link = f"../a4/{self.assignment.module}.py#line={row.line - 1}"  # these count from 0
+        return _tr(
+            "td",
+            f"{row.number}. {html.escape(row.title)}",
+            f'<a href="{link}">{row.function}</a>',
+            f'<b style="color: {colour}">{symbol}</b>&nbsp;{label}',
+        )
+
+
+def board(assignment_name: str) -> Board:
+    """Check the saved file, and list the exercises with their status and a link to their code."""
+    assignment = find_assignment(assignment_name)
+    submission = saved_work(assignment)
+    results = check(assignment.name).results
+    rows = []
+    for exercise, result in zip(assignment.exercises, results, strict=True):
+        line = _last_line(submission, exercise.name)
+        rows.append(Row(exercise.number, exercise.title, exercise.name, line, result.status))
+    return Board(assignment, tuple(rows))
+
+
+def _last_line(submission: Submission, function: str) -> int:
+    """Where the student types. The editor scrolls just far enough, so the rest shows above it."""
+    definition = submission.program.definition(function)
+    return getattr(definition.node, "end_lineno", definition.line) if definition else 1
+
+
+def _tr(tag: str, *cells: str) -> str:
+    row = "".join(f'<{tag} style="text-align: left">{cell}</{tag}>' for cell in cells)
+    return f"<tr>{row}</tr>"

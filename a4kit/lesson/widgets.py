@@ -1,0 +1,84 @@
+"""Sliders and predictions.
+
+Only the controls are widgets. Pictures and text are ordinary output, so a notebook that is saved,
+exported or opened without a kernel still shows them.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import ipywidgets
+from IPython.display import display
+
+from a4kit.colours import BLUE, GREEN, ORANGE
+from a4kit.lab import CONTROL_MARK
+from a4kit.lesson.notes import note, show_note
+
+
+@dataclass(frozen=True)
+class Slider:
+    label: str
+    values: Sequence[Any]
+    start: Any
+
+
+def sliders(draw: Callable[..., object], **controls: Slider) -> None:
+    """Show `draw(**values)`, and draw it again whenever one of the sliders moves."""
+    widgets = {
+        name: ipywidgets.SelectionSlider(
+            options=list(slider.values),
+            value=slider.start,
+            description=slider.label,
+            style={"description_width": "initial"},
+            layout={"width": "36em", "max_width": "95%"},
+        )
+        for name, slider in controls.items()
+    }
+
+    def current() -> object:
+        return draw(**{name: widget.value for name, widget in widgets.items()})
+
+    for widget in widgets.values():
+        _show_control(widget, f"(Run this cell to get a slider for: {widget.description}.)")
+    shown = display(current(), display_id=True)
+    for widget in widgets.values():
+        widget.observe(lambda _: shown.update(current()), "value")
+
+
+class Prediction:
+    """What the student expects, to be held against what happens."""
+
+    def __init__(self, options: Sequence[str]) -> None:
+        self.options = options
+        self.buttons = ipywidgets.RadioButtons(
+            options=options, value=None, layout={"width": "auto"}
+        )
+
+    def reveal(self, outcome: str) -> None:
+        """Compare the prediction with `outcome`, the option that the computation bears out."""
+        if outcome not in self.options:
+            raise ValueError(f"{outcome!r} is not one of {self.options}.")
+
+        def verdict() -> dict[str, str]:
+            if self.buttons.value is None:
+                return note("Pick a prediction above, and this line will say how it fared.")
+            if self.buttons.value == outcome:
+                return note(f"As you predicted: “{outcome}”.", GREEN)
+            return note(f"You predicted “{self.buttons.value}”, but it is “{outcome}”.", ORANGE)
+
+        shown = display(verdict(), raw=True, display_id=True)
+        self.buttons.observe(lambda _: shown.update(verdict(), raw=True), "value")
+
+
+def predict(question: str, options: Sequence[str]) -> Prediction:
+    """Ask for a guess, which is neither stored nor graded."""
+    prediction = Prediction(options)
+    show_note(f"Predict before you go on. {question}", BLUE)
+    _show_control(prediction.buttons, "(Run this cell to pick your prediction.)")
+    return prediction
+
+
+def _show_control(widget: ipywidgets.Widget, without_kernel: str) -> None:
+    bundle = {**widget._repr_mimebundle_(), "text/plain": without_kernel}
+    display(bundle, raw=True, metadata={CONTROL_MARK: True})

@@ -1,0 +1,114 @@
+"""What still stands in the way of handing in."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from a4kit.assignment import Assignment, Question, assignments
+from a4kit.checks.files import use_file
+from a4kit.checks.local import check
+from a4kit.errors import A4Error
+from a4kit.git import Repository
+from a4kit.notebook_file import Cell, source_of
+from a4kit.report.answers import Answers
+from a4kit.report.pdf import Report
+from a4kit.runner.worker import WorkerFault
+
+_STATES = {
+    "failed": "failing",
+    "waiting": "waiting for an earlier one",
+    "not started": "not started",
+}
+
+
+def in_the_report(assignment: Assignment, answers: Answers, report: Report) -> Iterator[str]:
+    for question, section in zip(assignment.questions, report.sections, strict=False):
+        cells = answers.by_question[question.number].cells
+        if cells or not question.bonus:
+            for problem in _in_an_answer(question, cells, section.figures):
+                yield f"Question {question.number} {problem}."
+        for image in section.lost_images:
+            yield (
+                f"Question {question.number} shows an image that cannot be read: {_short(image)}. "
+                "Paste the image itself into the cell."
+            )
+    if report.letters_without_font:
+        yield (
+            f"No font on this computer has {_short(report.letters_without_font)}, so the PDF may "
+            "show boxes instead. Install a font that has them, such as one of the Noto fonts."
+        )
+
+
+def remarks(assignment: Assignment, answers: Answers, report: Report) -> Iterator[str]:
+    """What is worth a look, but need not be changed."""
+    for question, section in zip(assignment.questions, report.sections, strict=False):
+        if question.bonus and not answers.by_question[question.number].cells:
+            yield f"Question {question.number}, the bonus, has no answer."
+        for flaw in dict.fromkeys(section.flaws):
+            yield f"Question {question.number}: {_short(flaw, 120)}"
+    if answers.elsewhere:
+        yield (
+            "Text that you added under no question is on the last page. If it is an answer, "
+            f'move it below its question. It starts "{_short(source_of(answers.elsewhere[0]))}".'
+        )
+
+
+def _in_an_answer(question: Question, cells: list[Cell], figures: int) -> Iterator[str]:
+    if not cells:
+        yield "has no answer in the cells below it"
+        return
+    code = [cell for cell in cells if cell["cell_type"] == "code"]
+    if figures < question.plots:
+        plots = "a plot" if question.plots == 1 else f"{question.plots} plots"
+        yield f"asks for {plots}, and your answer shows {figures or 'none'}"
+    if any(cell.get("execution_count") is None and not cell.get("outputs") for cell in code):
+        yield "has a code cell that was not run (for text, make it a Markdown cell)"
+    for output in (output for cell in code for output in cell.get("outputs", [])):
+        if output["output_type"] == "error":
+            yield f"has a code cell that ends in an error: {_short(output['ename'])}"
+
+
+def in_the_code(root: Path, assignment: Assignment) -> Iterator[str]:
+    use_file(assignment.name, root / assignment.file)
+    try:
+        status = {result.name: result.status for result in check(assignment.name).results}
+    except (A4Error, WorkerFault) as error:
+        yield f"The exercises could not be checked. {error}"
+        return
+    for state, words in _STATES.items():
+        if numbers := [str(e.number) for e in assignment.exercises if status[e.name] == state]:
+            subject = "Exercise {} is" if len(numbers) == 1 else "Exercises {} are"
+            yield f"{subject.format(', '.join(numbers))} {words}. See `a4 check {assignment.name}`."
+
+
+def in_git(root: Path, assignment: Assignment) -> Iterator[str]:
+    """Goes by what git remembers of the last push, so it needs no network."""
+    repository = Repository(root)
+    try:
+        if not (repository.exists() and repository.commit_id("HEAD")):
+            yield "This folder has no git history, so your code cannot be pushed. Use `git clone`."
+            return
+        changed = repository.changed()
+    except A4Error as error:
+        yield error.message
+        return
+    others = [other for other in assignments().values() if other != assignment]
+    unrelated = {name for other in others for name in (other.file, other.notebook)}
+    work = [
+        name
+        for name in changed
+        if name == assignment.notebook or (name.endswith(".py") and name not in unrelated)
+    ]
+    if work:
+        yield (
+            f"Not committed: {_short(', '.join(work), 120)}. "
+            'Run `git add --all`, `git commit -m "My work"` and `git push`.'
+        )
+    if not repository.ask("remote"):
+        yield "git knows no repository to push to. Add yours with `git remote add origin ADDRESS`."
+    elif repository.ask("rev-list", "-1", "HEAD", "--not", "--remotes"):
+        yield "Your last commit is not pushed. Run `git push`."
+
+
+def _short(text: str, width: int = 40) -> str:
+    line = "".join(filter(str.isprintable, " ".join(text.split())))
+    return line if len(line) <= width else f"{line[: width - 3]}..."

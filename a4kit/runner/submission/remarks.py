@@ -1,0 +1,88 @@
+"""What a student, and an instructor, should be told about the text of a submission."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from a4kit.runner.submission import libraries
+from a4kit.runner.submission.model import Submission
+from a4kit.runner.submission.program import Program
+
+MAX_NOTES = 12
+
+# f"{row["key"]}" is the one novelty of Python 3.12 that people write without knowing it.
+_NESTED_QUOTES = re.compile(r"""\b[fF](["'])(?:[^{}"']|\{[^{}"']*\})*\{[^{}"']*[\[( ]\1""")
+
+
+def with_remarks(submission: Submission) -> Submission:
+    """Add the notes and flags that follow from the text of the code."""
+    programs = {submission.file: submission.program}
+    programs |= {submission.path_of(name): submission.helper(name) for name in submission.modules}
+    notes, flags = list(submission.notes), list(submission.flags)
+    for file, program in programs.items():
+        if program.conflict_line:
+            flags.append(f"{file} has git conflict markers, from line {program.conflict_line}.")
+            notes.append(f"{flags[-1]} Keep one version and remove the markers.")
+        if line := _line_for_newer_python(program):
+            notes.append(
+                f"{file}, line {line}: before Python 3.12, an f-string cannot hold its own kind "
+                "of quotes. Use the other kind inside it, as the grader may have Python 3.11."
+            )
+            if sys.version_info < (3, 12):
+                flags.append(f"{file}, line {line}, needs Python 3.12. Grade it with that version.")
+    notes += _import_notes(submission)
+    for file, program in programs.items():
+        notes += _file_notes(file, program)
+    if len(notes) > MAX_NOTES:
+        notes[MAX_NOTES:] = [f"There are {len(notes) - MAX_NOTES} more notes like these."]
+    return replace(submission, notes=tuple(notes), flags=tuple(flags))
+
+
+def _line_for_newer_python(program: Program) -> int | None:
+    for number, line in enumerate(program.source.split("\n"), start=1):
+        if "{" in line and _NESTED_QUOTES.search(line[:300].partition("#")[0]):
+            return number
+    return None
+
+
+def _file_notes(file: str, program: Program) -> Iterator[str]:
+    for statement in program.statements:
+        if statement.error:
+            lost = min(statement.binds, default="")
+            cost = f"Only what needs `{lost}` is" if lost else "Nothing else is"
+            yield f"{file}, line {statement.line}: {statement.error}. {cost} affected."
+    for repair in dict.fromkeys(program.repairs.values()):
+        lines = [line for line, done in program.repairs.items() if done == repair]
+        yield f"{file}, {_lines(lines)}: {repair}."
+    counts = Counter(name for s in program.statements if s.is_function for name in s.binds)
+    for name, count in counts.items():
+        if count > 1 and name != "_" and not program.conflict_line:
+            line = program.bindings[name][-1].line
+            yield f"{file} defines `{name}` {count} times. The last one, on line {line}, counts."
+    if loose := program.loose_lines:
+        yield (
+            f"{file}, {_lines(loose)}: code outside your functions is run only where an exercise "
+            "needs it. Experiments belong in the notebook."
+        )
+
+
+def _import_notes(submission: Submission) -> Iterator[str]:
+    foreign = submission.imported - submission.aliases - submission.modules.keys()
+    if refused := sorted(filter(libraries.is_refused, foreign)):
+        yield f"`{refused[0]}` may not be used in an answer. An exercise that needs it fails."
+    own = {name.partition(".")[0] for name in (*submission.modules, *submission.aliases)}
+    for top in sorted({name.partition(".")[0] for name in foreign} - own):
+        if top in libraries.BLOCKED_IN_GRADER:
+            yield f"You import `{top}`, but the grader allows no other processes and no network."
+        elif not libraries.is_provided(top):
+            yield (
+                f"`{top}` is neither a package of this course nor a file beside your code. "
+                "Expect that the grader will not have it: an exercise that needs it then fails."
+            )
+
+
+def _lines(numbers: list[int]) -> str:
+    shown = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
+    return f"line{'s' if len(numbers) > 1 else ''} {shown}"

@@ -1,0 +1,146 @@
+"""The process from which workers are forked. It never holds a solution, a secret or a result."""
+
+import ctypes
+import gc
+import json
+import os
+import pkgutil
+import select
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+from a4kit.runner.submission.libraries import INSTRUCTOR_PACKAGES
+from a4kit.runner.worker.child import Child, apply_limits
+from a4kit.runner.worker.outcomes import Limits
+from a4kit.runner.worker.scratch import empty
+from a4kit.runner.worker.warmup import prepare_interpreter, warm_up
+from a4kit.runner.worker.wire import pack_reply
+
+_PR_SET_PDEATHSIG = 1
+
+# Given a scratch folder, prepares in the parent the function by which a worker confines itself.
+Sandbox = Callable[[str], Callable[[], None]]
+
+
+class Running(NamedTuple):
+    pid: int
+    lifeline: socket.socket
+    scratch: str
+
+
+class WarmParent:
+    def __init__(self, control: socket.socket, module: str, sandbox: Sandbox | None, root: str):
+        self._control, self._module, self._sandbox, self._root = (control, module, sandbox, root)
+        self._running: list[Running] = []
+        self._spare_folders: list[str] = []
+        self._prctl = ctypes.CDLL(None).prctl
+
+    def serve(self, checker: int) -> None:
+        try:
+            # The socket alone would not do: a fork of the checker may keep it open.
+            while os.getppid() == checker:
+                watcher = select.poll()
+                watcher.register(self._control, select.POLLIN)
+                for worker in self._running:
+                    watcher.register(worker.lifeline, select.POLLIN)
+                ready = {descriptor for descriptor, _ in watcher.poll(250)}
+                for worker in list(self._running):
+                    if worker.lifeline.fileno() in ready:
+                        self._reap(worker)
+                if self._control.fileno() in ready:
+                    request, descriptors, *_ = socket.recv_fds(self._control, 8192, 2)
+                    if not request:
+                        return
+                    limits, libraries = json.loads(request)
+                    if warm_up(libraries):
+                        gc.freeze()
+                    self._fork(Limits(**limits), *(socket.socket(fileno=d) for d in descriptors))
+        finally:
+            for worker in list(self._running):
+                self._reap(worker)
+
+    def _fork(self, limits: Limits, connection: socket.socket, lifeline: socket.socket) -> None:
+        folders = self._spare_folders
+        scratch = folders.pop() if folders else tempfile.mkdtemp(dir=self._root)
+        confine = self._sandbox(scratch) if self._sandbox else None
+        parent, pid = os.getpid(), os.fork()
+        if pid == 0:
+            self._become_worker(parent, connection, limits, scratch, confine)
+        connection.close()
+        self._running.append(Running(pid, lifeline, scratch))
+        with suppress(OSError):
+            lifeline.send(json.dumps([pid, scratch]).encode())
+
+    def _become_worker(
+        self,
+        parent: int,
+        connection: socket.socket,
+        limits: Limits,
+        scratch: str,
+        confine: Callable[[], None] | None,
+    ) -> NoReturn:
+        try:
+            self._prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+            if os.getppid() == parent:
+                os.setsid()
+                os.dup2(1, 2)
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                inherited = {int(name) for name in os.listdir("/proc/self/fd")}  # noqa: PTH208
+                apply_limits(limits)
+                if confine:
+                    confine()
+                for descriptor in inherited - {0, 1, 2, connection.fileno()}:
+                    with suppress(OSError):
+                        os.close(descriptor)
+                Child(connection, self._module, limits, scratch).serve()
+        except BaseException as error:
+            connection.sendall(pack_reply(["fault", repr(error)]))  # counts only before "ready"
+        finally:
+            os._exit(1)
+
+    def _reap(self, worker: Running) -> None:
+        self._running.remove(worker)
+        os.kill(worker.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.killpg(worker.pid, signal.SIGKILL)
+        code = os.waitstatus_to_exitcode(os.waitpid(worker.pid, 0)[1])
+        with suppress(OSError):  # a folder that cannot be emptied is not used again
+            empty(worker.scratch)
+            self._spare_folders.append(worker.scratch)
+        with worker.lifeline, suppress(OSError):
+            worker.lifeline.send(str(code).encode())
+
+
+def main(
+    control: int,
+    module: str,
+    libraries: list[str],
+    sandbox: tuple[str, dict[str, Any]] | None,
+    temporary: str,
+) -> NoReturn:
+    checker, connection = os.getppid(), socket.socket(fileno=control)
+    prepare_interpreter()
+    warm_up(libraries)
+    # Until here there was nothing to clear up. From here on, leave only between requests.
+    signal.signal(signal.SIGTERM, lambda *_: connection.shutdown(socket.SHUT_RD))
+    root = tempfile.mkdtemp(prefix="a4-", dir=temporary)
+    try:
+        prepared = pkgutil.resolve_name(sandbox[0])(**sandbox[1]) if sandbox else None
+        for name in [name for name in sys.modules if name.partition(".")[0] in INSTRUCTOR_PACKAGES]:
+            del sys.modules[name]  # so that importing them is refused
+        gc.freeze()  # the collector would touch every object, and each fork would copy them all
+        WarmParent(connection, module, prepared, root).serve(checker)
+    except Exception:
+        traceback.print_exc()
+    finally:
+        with suppress(OSError):
+            empty(root)
+            Path(root).rmdir()
+        os._exit(0)  # unloading the libraries properly takes longer than grading a submission

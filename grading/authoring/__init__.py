@@ -1,0 +1,1 @@
+"""From the course's sources to stubs, records, lessons and the handout."""

@@ -1,0 +1,139 @@
+"""The two notebooks that a master yields."""
+
+import base64
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from a4kit.assignment import Assignment
+from a4kit.errors import A4Error
+from grading.authoring.lessons.master import Cell, QuestionBlock, heading_of, read_master
+from grading.authoring.lessons.targets import read_targets, target_paths
+
+EMPTY_CODE = "# Your code here"
+EMPTY_TEXT = "*Your answer here.*"
+
+_METADATA = {
+    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+    "language_info": {"name": "python"},
+}
+_USE_SOLUTIONS = """\
+# The instructor's version: it runs on the solutions and holds the model answers. Do not share it.
+from a4kit.assignment import find_assignment
+from a4kit.checks.files import use_file
+from grading.reference import solution_path
+
+use_file("{name}", solution_path(find_assignment("{name}")))"""
+
+
+def student_notebook(assignment: Assignment) -> NotebookNode:
+    """The lesson with empty answer cells and a target picture for each plot question."""
+    cells = _cells(assignment, _blank_question, show_scratch=False)
+    return new_notebook(cells=list(cells), metadata=from_dict(_METADATA))
+
+
+def instructor_notebook(assignment: Assignment) -> NotebookNode:
+    """The lesson with its rubrics and model answers, running on `solutions`."""
+    setup = _USE_SOLUTIONS.format(name=assignment.name)
+    first = _cell("code", setup, f"{assignment.name}-use-solutions", role="lesson")
+    cells = _cells(assignment, _answered_question, show_scratch=True)
+    return new_notebook(cells=[first, *cells], metadata=from_dict(_METADATA))
+
+
+def draw_targets(assignment: Assignment) -> None:
+    """Run the instructor's notebook and store the pictures that its target cells end with."""
+    from nbclient import execute
+
+    cells = [c for c in execute(instructor_notebook(assignment)).cells if "target" in c.metadata.a4]
+    paths = [path for q in assignment.questions for path in target_paths(assignment, q)]
+    for cell, path in zip(cells, paths, strict=True):
+        shown = cell.outputs[-1].get("data", {}) if cell.outputs else {}
+        if not {"image/png", "text/html"} <= shown.keys():
+            raise A4Error(f"The target cell {cell.id} must end with picture(figure, alt).")
+        path.write_bytes(base64.b64decode(shown["image/png"]))
+
+
+def _cells(
+    assignment: Assignment,
+    question_cells: Callable[[Assignment, QuestionBlock], Iterator[NotebookNode]],
+    show_scratch: bool,
+) -> Iterator[NotebookNode]:
+    # Ids count within a section, so that a correction leaves the ids elsewhere alone.
+    section, counts = "start", Counter[str]()
+    for part in read_master(assignment):
+        if isinstance(part, QuestionBlock):
+            yield from question_cells(assignment, part)
+            continue
+        if part.kind == "exercise":
+            section, given = str(part.subject), _exercise(assignment, part)
+        elif part.kind == "scratch":
+            given = [Cell("code", part.source if show_scratch else EMPTY_CODE)]
+        else:
+            section, given = heading_of(part) or section, [part]
+        slug = "-".join(re.findall("[a-z0-9]+", section.lower()))[:40].rstrip("-")
+        for cell in given:
+            counts[slug] += 1
+            cell_id = f"{assignment.name}-{slug}-{counts[slug]}"
+            yield _cell(cell.kind, cell.source, cell_id, role="lesson")
+
+
+def _exercise(assignment: Assignment, intro: Cell) -> list[Cell]:
+    [exercise] = [e for e in assignment.exercises if e.name == intro.subject]
+    functions = " and ".join(f"`{function}`" for function in exercise.functions)
+    file = f"a4/{assignment.module}.py"
+    text = (
+        f"### Exercise {exercise.number}: {exercise.title}\n\n{intro.source}\n\n"
+        f"Write {functions} in [{file}](../{file}), save, and run the next cell. "
+        f'Stuck? Run `a4.hint("{exercise.name}")`.'
+    )
+    return [Cell("markdown", text), Cell("code", f'a4.check("{exercise.name}")')]
+
+
+def _blank_question(assignment: Assignment, block: QuestionBlock) -> Iterator[NotebookNode]:
+    prompt = _prompt(assignment, block)
+    if targets := read_targets(assignment, block.question):
+        prompt.source += "\n\n**Target.** Your plot must show the same; its style is up to you.\n\n"
+        prompt.source += "\n".join(f"![{t.alt}](attachment:{t.name})" for t in targets)
+        prompt.attachments = from_dict({t.name: {"image/png": t.base64} for t in targets})
+    yield prompt
+    for n in range(1, max(block.question.plots, bool(block.code)) + 1):
+        yield _answer(assignment, block, "code", EMPTY_CODE, f"code-{n}")
+    yield _answer(assignment, block, "markdown", EMPTY_TEXT, "text")
+
+
+def _answered_question(assignment: Assignment, block: QuestionBlock) -> Iterator[NotebookNode]:
+    yield _prompt(assignment, block)
+    number = block.question.number
+    rubric = f"**Rubric**\n\n{block.rubric}"
+    yield _cell(
+        "markdown", rubric, f"{assignment.name}-rubric-{number}", role="question", question=number
+    )
+    for n, code in enumerate(block.code, start=1):
+        cell = _answer(assignment, block, "code", code.source, f"code-{n}")
+        if code.kind == "target":
+            cell.metadata.a4.target = True
+        yield cell
+    yield _answer(assignment, block, "markdown", block.model_answer, "text")
+
+
+def _prompt(assignment: Assignment, block: QuestionBlock) -> NotebookNode:
+    number = block.question.number
+    text = f"### {block.question.heading}\n\n{block.prompt}"
+    cell_id = f"{assignment.name}-question-{number}"
+    return _cell("markdown", text, cell_id, role="question", question=number)
+
+
+def _answer(
+    assignment: Assignment, block: QuestionBlock, cell_type: str, source: str, suffix: str
+) -> NotebookNode:
+    number = block.question.number
+    cell_id = f"{assignment.name}-answer-{number}-{suffix}"
+    return _cell(cell_type, source, cell_id, role="answer", question=number)
+
+
+def _cell(cell_type: str, source: str, cell_id: str, **marks: str | int) -> NotebookNode:
+    new_cell = new_code_cell if cell_type == "code" else new_markdown_cell
+    return new_cell(source, id=cell_id, metadata=from_dict({"a4": marks}))

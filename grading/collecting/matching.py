@@ -1,0 +1,193 @@
+"""Whose work is it? A student is named only if every clue agrees."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from a4kit.assignment import assignments
+from grading.collecting.ledger import HandIn, Sender
+from grading.students import Matcher, Student, as_id, is_valid_id, name_words, student_key
+
+
+@dataclass
+class Unmatched:
+    """Work that needs a person to say whose it is."""
+
+    sender: Sender
+    reason: str
+    candidates: list[Student]
+    hand_ins: list[HandIn] = field(default_factory=list)
+
+
+class OwnerFinder:
+    """Matches senders to the roster or, without one, lets folders and numbers name students."""
+
+    def __init__(self, students: Iterable[Student], has_roster: bool) -> None:
+        self._students = {student.id: student for student in students}
+        self._matcher = Matcher(self._students.values())
+        self._has_roster = has_roster
+        self._by_repository = {s.repository: s for s in self._students.values() if s.repository}
+
+    def match(self, hand_ins: list[HandIn], decisions: dict[str, str]) -> list[Unmatched]:
+        """Set the student of each hand-in that has none yet. Returns what stays open."""
+        senders: dict[str, list[HandIn]] = defaultdict(list)
+        for hand_in in hand_ins:
+            if hand_in.sender.key in decisions:
+                hand_in.student = decisions[hand_in.sender.key]
+            else:
+                senders[hand_in.sender.key].append(hand_in)
+        waiting = [own for own in senders.values() if not all(h.student for h in own)]
+        # Folders go first: without a roster, they decide how an id is spelled.
+        waiting.sort(key=lambda own: bool(own[0].sender.platform))
+        verdicts = [(own, self._identify(own)) for own in waiting]
+
+        claims: dict[tuple[str, str], dict[str, bool]] = defaultdict(dict)
+        for hand_in in hand_ins:
+            claims[hand_in.sender.platform, hand_in.student][hand_in.sender.key] = True
+        for own, verdict in verdicts:
+            if not isinstance(verdict, Unmatched):
+                claims[own[0].sender.platform, verdict[0].id].setdefault(
+                    own[0].sender.key, verdict[1]
+                )
+
+        doubts = []
+        for own, verdict in verdicts:
+            sender, open_ones = own[0].sender, [h for h in own if not h.student]
+            if not isinstance(verdict, Unmatched):
+                student, sure = verdict
+                rivals = [
+                    s for k, s in claims[sender.platform, student.id].items() if k != sender.key
+                ]
+                # One student has one account, so a second is a namesake or a wrong number.
+                if sender.user and rivals and (any(rivals) or not sure):
+                    reason = f"another {sender.platform.title()} account also fits {_show(student)}"
+                    verdict = Unmatched(sender, reason, [student])
+                else:
+                    for hand_in in open_ones:
+                        hand_in.student = student.id
+                    continue
+            verdict.hand_ins = open_ones
+            doubts.append(verdict)
+        return doubts
+
+    def _identify(self, own: list[HandIn]) -> tuple[Student, bool] | Unmatched:
+        """The student, and whether more than a name says so."""
+        sender = own[0].sender
+        numbered, unknown = self._numbers(name for hand_in in own for name in hand_in.names)
+        owners, name = self._owners(own[0])
+        if not owners:  # an account that was matched before has not changed hands
+            owners = _unique(self._students[h.student] for h in own if h.student in self._students)
+        if (
+            not owners
+            and not self._has_roster
+            and (new := self._newcomer(sender, numbered, unknown))
+        ):
+            return new, True
+        if len(owners) == 1:
+            strangers = [student for student in numbered if student != owners[0]]
+            if strangers and self._has_roster and not sender.student:
+                reason = f"it comes from {_show(owners[0])}, but has the number of"
+                return Unmatched(sender, f"{reason} {_show(*strangers)}", owners + strangers)
+            wrong = ", ".join([student.id for student in strangers] + unknown)
+            if wrong and (note := f"a file's name has the number {wrong}") not in own[-1].notes:
+                own[-1].notes.append(note)
+            return owners[0], True
+
+        named = owners or self._matcher.by_name(name)
+        candidates = _unique(named + numbered)
+        if not sender.user and not owners and re.fullmatch(r"#?s?\d+", sender.name, re.IGNORECASE):
+            return Unmatched(sender, f"the number {sender.name} is not on the roster", candidates)
+        if len(numbered) > 1:
+            return Unmatched(sender, f"it has the numbers of {_show(*numbered)}", candidates)
+        if numbered:
+            student = numbered[0]
+            # Only a platform vouches for a name. A folder's may be anything.
+            unnamed = not sender.user or _could_be(name, student.name)
+            if student in named or (not named and unnamed):
+                return student, True
+            return Unmatched(
+                sender, f"the name is {name}, the number that of {_show(student)}", candidates
+            )
+        if unknown:
+            return Unmatched(
+                sender, f"the number {', '.join(unknown)} is not on the roster", candidates
+            )
+        if len(named) == 1:
+            return named[0], False
+        if named:
+            return Unmatched(sender, f"it has no number, and fits {_show(*named)}", candidates)
+        nobody = "nobody on the roster fits" if self._has_roster else "there is no roster"
+        return Unmatched(sender, f"it has no student number, and {nobody}", [])
+
+    def _numbers(self, paths: Iterable[str]) -> tuple[list[Student], list[str]]:
+        """The students whose ids are in these file names, and the numbers that are nobody's."""
+        found, unknown = [], {}
+        stems = "|".join(re.escape(assignment.stem) for assignment in assignments().values())
+        # A date or a version in a file's name must not pass for a mistyped student number.
+        number = rf"(?:(?<![a-z\d])|{stems})(s\d{{4,}})|(?:{stems})[-_ ]?(\d{{5,}})"
+        for path in paths:
+            claimed = [s or bare for s, bare in re.findall(number, path, re.IGNORECASE)]
+            after_stem = re.findall(rf"(?:{stems})_([^\W_]{{2,}})\.", path, re.IGNORECASE)
+            for word in claimed + after_stem + re.findall(r"(?<![^\W_])[a-zA-Z]?\d{5,}", path):
+                students = self._matcher.by_id(word)
+                found += students
+                if not students and word in claimed:
+                    unknown[student_key(word)] = word.lower()
+        return _unique(found), list(unknown.values())
+
+    def _owners(self, hand_in: HandIn) -> tuple[list[Student], str]:
+        """Who the account, folder or repository says it belongs to, and its name without ids."""
+        sender, by_id = hand_in.sender, self._matcher.by_id
+        if sender.student in self._students:
+            return [self._students[sender.student]], ""
+        if hand_in.source in self._by_repository:
+            return [self._by_repository[hand_in.source]], ""
+        if found := self._matcher.by_platform_id(sender.platform, sender.user):
+            return found, ""
+        if not sender.user and (found := by_id(sender.name)):
+            return found, ""
+        if not sender.user and not self._has_roster:
+            return by_id(as_id(sender.name)), ""
+        words = sender.name.split() if sender.user else re.split(r"[\s_-]+", sender.name)
+        ids = [word for word in words if len(word) > 3 and re.search(r"\d", word)]
+        name = " ".join(word for word in words if word not in ids)
+        if not self._matcher.by_name(name):
+            # A login may precede a name, and a handle ends the name of a repository.
+            tails = [sender.name[cut.end() :] for cut in re.finditer(r"[-_]", sender.name)]
+            logins = [word for word in words[:1] if word.islower()] if sender.user else tails
+            ids += [login for login in logins if by_id(login)][:1]
+        found = _unique(student for word in ids for student in by_id(word))
+        named = self._matcher.by_name(name)
+        if named and found and not sender.user and found[0] not in named:
+            return _unique(found + named), name  # a folder's name was typed by hand
+        return found, name
+
+    def _newcomer(self, sender: Sender, known: list[Student], new: list[str]) -> Student | None:
+        if not sender.platform:
+            id_ = as_id(sender.name)
+        elif len(new) == 1 and not known:
+            id_ = new[0]
+        else:
+            return None
+        if not is_valid_id(id_):
+            return None
+        student = self._students[id_] = Student(id_)
+        self._matcher.add(student)
+        return student
+
+
+def _could_be(name: str, listed: str) -> bool:
+    """Whether two names differ by no more than a middle name, or one is not known."""
+    ours, theirs = set(name_words(name)), set(name_words(listed))
+    if len(ours) == 1:  # Canvas runs the words together
+        return sum(word in "".join(ours) for word in theirs) >= min(2, len(theirs))
+    return ours <= theirs or theirs <= ours
+
+
+def _unique(students: Iterable[Student]) -> list[Student]:
+    return list({student.id: student for student in students}.values())
+
+
+def _show(*students: Student) -> str:
+    return " and ".join(f"{s.name} ({s.id})" if s.name else s.id for s in students)

@@ -1,0 +1,191 @@
+"""The class list: reading it from a table, and keeping it up to date."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from a4kit.errors import A4Error
+from grading.course import Course
+from grading.files import load_json, save_json
+from grading.gradebook.students import enrol
+from grading.students import Matcher, Student, is_valid_id, student_key
+from grading.tables import Row, Table, read_table
+
+# The headings of the platforms' exports and of ordinary lists, the most telling first.
+_HEADINGS = {
+    "number": (
+        "student id, student number, student no, student nr, studentnummer, matrikelnummer, "
+        "OrgDefinedId, SIS User ID, ID number, id-nummer, s-number, id, identifier, number"
+    ),
+    "username": "username, SIS Login ID, login, login id, gebruikersnaam",
+    "first_name": "first name, given name, forename, voornaam, vorname",
+    "prefix": "tussenvoegsel, tussenvoegsels, voorvoegsel, prefix",
+    "last_name": "last name, surname, family name, achternaam, nachname",
+    "name": "full name, student name, name, student, volledige naam, naam, vollständiger Name",
+    "email": "email, email address, mail, e-mailadres, e-mail-adresse",
+    "handle": "github username, github, github handle, gitlab username, git username, handle",
+    "repository": (
+        "repository, repository url, repo, repo url, student repository url, git url, git, url"
+    ),
+}
+FIELDS = {name: headings.split(", ") for name, headings in _HEADINGS.items()}
+
+
+@dataclass
+class Changes:
+    """What an import did."""
+
+    columns: dict[str, str] = field(default_factory=dict)  # the heading read for each field
+    added: list[Student] = field(default_factory=list)
+    updated: list[Student] = field(default_factory=list)
+    absent: list[Student] = field(default_factory=list)  # on the roster, but not in this file
+    skipped: list[str] = field(default_factory=list)  # rows that hold no student
+
+
+def load_roster(course: Course) -> dict[str, Student]:
+    """The imported students by id. Empty if the course has no roster."""
+    return load_json(course.state / "roster.json", dict[str, Student])
+
+
+def known_students(course: Course) -> dict[str, Student]:
+    """The roster, and whoever else has a folder in submitted/."""
+    submitted = course.root / "submitted"
+    folders = os.scandir(submitted) if submitted.is_dir() else ()
+    names = sorted(f.name for f in folders if f.is_dir() and not f.name.startswith("."))
+    return {name: Student(name) for name in names} | load_roster(course)
+
+
+def import_roster(course: Course, path: Path, id_column: str | None = None) -> Changes:
+    """Add and update students. Nobody is removed, and an empty cell erases nothing."""
+    known_headings = [heading for headings in FIELDS.values() for heading in headings]
+    table = read_table(path, [id_column or "", *known_headings])
+    columns = _columns(table, id_column)
+    changes = Changes({name: table.header[at] for name, at in columns.items()})
+    roster, known = load_roster(course), known_students(course)
+    matcher = Matcher(known.values())
+    listed: dict[str, tuple[Row, Student]] = {}
+
+    for row in table.rows:
+        cells = {name: _tidy(row.cells[at]) for name, at in columns.items()}
+        if _is_no_student(cells):
+            changes.skipped.append(f"line {row.line}: {' '.join(row.cells).strip()}")
+            continue
+        student = _student(cells, table, row)
+        if old := _recognise(student, bool(cells.get("number")), matcher, table.where(row)):
+            student = _merge(old, student)
+        first, same = listed.setdefault(student_key(student.id), (row, student))
+        if replace(same, id=student.id) != student:
+            raise A4Error(
+                f"{table.where(row)} and line {first.line} give different details for "
+                f"{student.id}. Correct or remove one of them."
+            )
+    if not listed:
+        raise A4Error(f"{path.name} lists no students.")
+
+    changes.absent = [s for s in roster.values() if student_key(s.id) not in listed]
+    for _, student in listed.values():
+        if roster.get(student.id) != student:
+            (changes.updated if student.id in roster else changes.added).append(student)
+        roster[student.id] = student
+    enrol(course, changes.added + changes.updated)
+    save_json(course.state / "roster.json", roster)
+    return changes
+
+
+def _columns(table: Table, id_column: str | None) -> dict[str, int]:
+    found = {name: table.column(*headings) for name, headings in FIELDS.items()}
+    if table.column("SIS User ID", "SIS Login ID") is not None:  # Canvas's "ID" is its own
+        found |= {"canvas": table.column("ID"), "number": table.column("SIS User ID")}
+    elif table.column("github_id") is not None and found["handle"] is None:  # Classroom 50
+        found |= {"handle": found["username"], "username": None}
+    elif (
+        table.rows
+        and (at := found["number"]) is not None
+        and all(re.fullmatch(r"\D{5,} \d+", row.cells[at]) for row in table.rows)
+    ):
+        found["number"] = None  # Moodle's "Participant 3301" lasts for one assignment
+    if found["last_name"] is None and found["first_name"] is not None:
+        found |= {"last_name": found["name"], "name": None}
+    if id_column:
+        found["number"] = table.column(id_column)
+    columns = {name: at for name, at in found.items() if at is not None}
+    if not columns.keys() & (
+        {"number"} if id_column else {"number", "username", "handle", "email"}
+    ):
+        raise A4Error(
+            f"{table.path.name} has no column {id_column or 'student_id'!r}. Its header reads: "
+            f"{', '.join(map(repr, table.header))}. Name the column of ids with --id-column."
+        )
+    return columns
+
+
+def _tidy(cell: str) -> str:
+    """Without Brightspace's #, control codes, or the .0 of an id once stored as a decimal."""
+    text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell).lstrip("#").split())
+    return re.sub(r"^(\d+)[.,]0$", r"\1", text)
+
+
+def _is_no_student(cells: dict[str, str]) -> bool:
+    """Canvas's extra rows, and a total or a note under the table."""
+    filled = [value for value in cells.values() if value]
+    return (
+        not filled
+        or (cells.get("canvas") == "" and not cells.get("number"))  # "Points Possible"
+        or ("canvas" in cells and cells.get("name") == "Student, Test")
+        or bool(re.fullmatch(r"(totaa?l|count|average)\b[\s:\d]*", filled[0], re.IGNORECASE))
+    )
+
+
+def _student(cells: dict[str, str], table: Table, row: Row) -> Student:
+    number, username, handle, email, first, repository = (
+        cells.get(name, "")
+        for name in ("number", "username", "handle", "email", "first_name", "repository")
+    )
+    handle = handle.removeprefix("@")
+    number = number.lstrip("'")
+    if re.fullmatch(r"\d([.,]\d+)?E\+\d+|\d{1,3}([., ']\d{3})+", number, re.IGNORECASE):
+        raise A4Error(
+            f"{table.where(row)}: a spreadsheet has reformatted the id as {number}. "
+            "Format that column as text and save it again."
+        )
+    id_ = re.sub(r"^S(?=\d+$)", "s", number or username or handle or email.partition("@")[0])
+    if not is_valid_id(id_):
+        problem = f"has the id {id_!r}, which cannot name a folder" if id_ else "has no student id"
+        raise A4Error(f"{table.where(row)} {problem}. Correct or remove that row.")
+    last = f"{cells.get('prefix', '')} {cells.get('last_name', '')}".strip()
+    if not last:
+        last, _, first = (part.strip() for part in cells.get("name", "").partition(","))
+    if repository and ":" not in repository:  # a path, as seen from the list
+        repository = os.path.abspath(table.path.parent / repository)  # noqa: PTH100
+    platform_ids = {"canvas": cells["canvas"]} if cells.get("canvas") else {}
+    return Student(id_, first, last, email, username, handle, repository, platform_ids)
+
+
+def _recognise(new: Student, numbered: bool, matcher: Matcher, where: str) -> Student | None:
+    """The known student whom a row describes. They keep their id, since marks hang on it."""
+    key = student_key(new.id)
+    for clue in (new.id, new.email, new.username, new.handle):
+        for old in (found := matcher.by_id(clue)):
+            old_key = student_key(old.id)
+            if old_key == key:
+                return old
+            two_numbers = numbered and key.isdigit() and old_key.isdigit()
+            if two_numbers and key.lstrip("0") != old_key.lstrip("0"):
+                continue
+            if two_numbers and old.name and new.name and old not in matcher.by_name(new.name):
+                continue
+            if len(found) > 1:
+                ids = " and ".join(student.id for student in found)
+                raise A4Error(f"{where}: {clue!r} fits {ids}. Add a column student_id.")
+            if "@" in clue or not (old.email and new.email) or old.email == new.email:
+                return old
+    return None
+
+
+def _merge(old: Student, new: Student) -> Student:
+    details = {name: value for name, value in vars(new).items() if value}
+    if new.name:
+        details["first_name"] = new.first_name
+    details |= {"id": old.id, "platform_ids": old.platform_ids | new.platform_ids}
+    return replace(old, **details)

@@ -1,0 +1,180 @@
+"""Telling the code, the report and the notebook from the rest of a hand-in."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from a4kit.assignment import Assignment, assignments
+from a4kit.runner.submission import code_files, read_submission
+from grading.collecting.entries import (
+    MAX_HAND_IN,
+    MAX_HAND_IN_FILES,
+    Entry,
+    Refused,
+    Unpacker,
+)
+from grading.collecting.ledger import File, FileStore, HandIn, Kind
+from grading.collecting.parts import candidates, named_for
+from grading.collecting.receipts import Stamp
+from grading.collecting.work import PARSING, course_modules, is_untouched
+from grading.files import MEGABYTE
+
+_ARCHIVE = re.compile(r"\.(rar|7z|tar|tgz|gz|bz2|xz)$", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|zip)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Code:
+    paths: tuple[str, ...] = ()  # the graded file first, then its helper modules
+    untouched: bool = False
+    flags: tuple[str, ...] = ()
+
+
+def select_code(sources: Mapping[str, bytes], assignment: Assignment) -> Code:
+    """What grading would use, were it given all of `sources`."""
+    if not sources:
+        return Code()
+    with PARSING, TemporaryDirectory() as name:
+        folder = Path(name)
+        for path, data in sources.items():
+            with suppress(OSError):  # a zip may hold a file and a folder of one name
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(data)
+        if (submission := read_submission(folder, assignment)) is None:
+            return Code()
+        files = code_files(folder, assignment) if submission.modules else [folder / submission.file]
+        paths = [file.relative_to(folder).as_posix() for file in files]
+    # A file that could not be read looks empty, and is not the stub.
+    untouched = bool(submission.source) and is_untouched(submission, assignment)
+    return Code(tuple(paths), untouched, submission.flags)
+
+
+@dataclass
+class Sorter:
+    """Fills in one hand-in. Every entry ends up as a file of some kind, or in a note."""
+
+    hand_in: HandIn
+    assignment: Assignment
+    store: FileStore
+    stamp: Callable[[Entry], Stamp]
+    serial: int = 0
+    _left: dict[str, Entry] = field(default_factory=dict)
+    _taken: dict[str, str] = field(default_factory=dict)
+    _shared: bool = False
+
+    def sort(self, entries: Iterable[Entry], repository: bool = False) -> dict[str, str]:
+        """Returns the path in `entries` of each file that was taken, by its new path."""
+        unpacker = Unpacker()
+        self._left = {e.path: e for e in (entries if repository else unpacker.unpack(entries))}
+        if self._left:
+            self.hand_in.stamp = self.stamp(max(self._left.values(), key=lambda e: e.time))
+        self.hand_in.refusals += [f"{p} was refused: {why}" for p, why in unpacker.refusals.items()]
+        # A copy of the handout holds both assignments, and much that is not the student's.
+        self._shared = repository or any(map(_is_handout_module, self._left))
+        if self._shared:
+            self._left = {path: e for path, e in self._left.items() if self._may_matter(path)}
+        size = sum(entry.size for entry in self._left.values())
+        if size > MAX_HAND_IN or len(self._left) > MAX_HAND_IN_FILES:
+            limits = f"{MAX_HAND_IN // MEGABYTE} MB or {MAX_HAND_IN_FILES:,} files"
+            self.hand_in.refusals.append(f"the hand-in was refused: it has more than {limits}")
+            return {}
+
+        self._take_code()
+        self._take_best("report", ".pdf")
+        self._take_best("notebook", ".ipynb")
+        rest = list(self._left.values())
+        if self._shared:
+            rest = [e for e in rest if _DOCUMENT.search(e.path) or _ARCHIVE.search(e.path)]
+        else:
+            packed = [entry.path for entry in rest if _ARCHIVE.search(entry.path)]
+            self.hand_in.refusals += [
+                f"{path} was refused: only zips are opened" for path in packed
+            ]
+        self.keep(rest)
+        return self._taken
+
+    def keep(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self._take("other", entry, entry.path)
+
+    def _may_matter(self, path: str) -> bool:
+        if _is_python(path):
+            return path[path.rfind("a4/") :] not in course_modules()
+        ours = self.assignment.name in (named_for(path) or assignments())
+        return ours and bool(_DOCUMENT.search(path) or _ARCHIVE.search(path) or ".ipynb" in path)
+
+    def _read(self, entry: Entry) -> bytes | None:
+        try:
+            return entry.read()
+        except Refused as reason:
+            self._left.pop(entry.path, None)
+            work = _is_python(entry.path) or _DOCUMENT.search(entry.path)
+            folder = entry.obstacle and "." not in entry.name
+            remarks = self.hand_in.refusals if work or folder else self.hand_in.notes
+            if (remark := f"{entry.path} was refused: {reason}") not in self.hand_in.refusals:
+                remarks.append(remark)
+            return None
+
+    def _take(self, kind: Kind, entry: Entry, path: str, weak: bool = False) -> None:
+        if (data := self._read(entry)) is not None:
+            self._left.pop(entry.path, None)
+            self._taken[path] = entry.path
+            self.hand_in.names.append(entry.path)
+            digest = self.store.put(data)
+            self.hand_in.files.append(
+                File(kind, path, digest, self.stamp(entry), weak, self.serial)
+            )
+
+    def _take_code(self) -> None:
+        entries = [entry for path, entry in self._left.items() if _is_python(path)]
+        sources = {e.path: data for e in entries if (data := self._read(e)) is not None}
+        code = select_code(sources, self.assignment)
+        chosen = list(code.paths)
+        self.hand_in.notes += code.flags
+        # Outside a handout, a module that nothing imports may serve another upload's code.
+        spare = [path for path in sources if path not in chosen]
+        if self._shared:  # there, only a file that grading remarks on is worth keeping
+            spare = [path for path in spare if any(path in flag for flag in code.flags)]
+        root = _root(chosen)
+        for path in chosen + spare:
+            inner = path.removeprefix(root) if chosen else posixpath.basename(path)
+            if chosen and path == chosen[0]:
+                self._take("code", self._left[path], inner, weak=code.untouched)
+            else:
+                self._take("python", self._left[path], inner)
+
+    def _take_best(self, kind: Kind, suffix: str) -> None:
+        filled = [path for path, entry in self._left.items() if entry.size or entry.obstacle]
+        for path in candidates(filled, suffix, self.assignment):
+            entry = self._left[path]
+            if (data := self._read(entry)) is None:
+                continue
+            doubts = []
+            if kind == "report" and self._shared and not named_for(path):
+                doubts.append("its name does not say which assignment it is for")
+            if kind == "report" and b"%PDF" not in data[:1024]:
+                doubts.append("it does not look like a PDF")
+            self.hand_in.notes += [f"check {entry.name}: {doubt}" for doubt in doubts]
+            self._take(kind, entry, entry.name, weak=bool(doubts))
+            return
+
+
+def _is_python(path: str) -> bool:
+    names = "|".join(f"{re.escape(a.stem)}|{a.module}" for a in assignments().values())
+    return bool(re.search(rf"\.py\b[^/]*$|(^|/)({names})[ (\d)-]*\.txt$", path, re.IGNORECASE))
+
+
+def _is_handout_module(path: str) -> bool:
+    return any(f"/{path}".endswith(f"/a4/{a.module}.py") for a in assignments().values())
+
+
+def _root(paths: list[str]) -> str:
+    """The folders around the code that only wrap it."""
+    common = posixpath.commonpath([posixpath.dirname(path) for path in paths]) if paths else ""
+    if paths and _is_handout_module(paths[0]) and common == posixpath.dirname(paths[0]):
+        common = posixpath.dirname(common)
+    return f"{common}/" if common else ""

@@ -1,0 +1,139 @@
+"""The table with which `a4-grade collect` ends."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from a4kit.assignment import Assignment
+from grading.collecting.deadlines import Lateness, load_lateness
+from grading.collecting.matching import Unmatched
+from grading.collecting.parts import find_report
+from grading.collecting.receipts import Receipt, load_problems, load_receipts
+from grading.collecting.roster import known_students, load_roster
+from grading.collecting.run import Outcome
+from grading.course import Course
+from grading.terminal import printable
+
+SHOW_ALL_UP_TO = 40  # students; in a larger class, those with nothing to remark are only counted
+
+_STYLES = {"complete": "green", "late": "yellow", "unsettled": "magenta"}
+
+
+def say(console: Console, text: str, style: str = "") -> None:
+    console.print(Text(printable(text), style), soft_wrap=True)
+
+
+def listed(names: Iterable[str], most: int = 4) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def describe(doubt: Unmatched) -> str:
+    sources = listed(dict.fromkeys(hand_in.source for hand_in in doubt.hand_ins))
+    files = listed(dict.fromkeys(file.path for h in doubt.hand_ins for file in h.files))
+    remarks = [text for h in doubt.hand_ins for text in h.refusals + h.notes]
+    return "\n    ".join(
+        filter(None, [sources, files * (files != sources), doubt.reason, *remarks])
+    )
+
+
+def print_summary(
+    console: Console, course: Course, assignment: Assignment, outcome: Outcome, everyone: bool
+) -> None:
+    students, roster = known_students(course), load_roster(course)
+    receipts, held = load_receipts(course, assignment), load_problems(course, assignment)
+    lateness = load_lateness(course, assignment)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("Student", "Name", "Status", "Remarks"):
+        table.add_column(heading, overflow="fold", no_wrap=heading in ("Student", "Status"))
+    counts: Counter[str] = Counter()
+    for id_, student in sorted(students.items()):
+        receipt, verdict = receipts.get(id_), lateness.get(id_, Lateness())
+        status = _status(course, assignment, id_, receipt)
+        statuses = [status] + ["late"] * (verdict.verdict == "late") + ["unsettled"] * (id_ in held)
+        counts.update(statuses)
+        remarks = _remarks(receipt, verdict, outcome.unused.get(id_, []))
+        remarks += ["not on the roster"] * bool(roster and id_ not in roster)
+        if everyone or len(students) <= SHOW_ALL_UP_TO or remarks or statuses != ["complete"]:
+            if everyone and receipt and receipt.code and receipt.code.commit:
+                remarks.append(f"commit {receipt.code.commit[:10]}")
+            if everyone and verdict.verdict != "late":
+                remarks += filter(None, [verdict.explanation])
+            words = (Text(word, _STYLES.get(word, "red")) for word in statuses)
+            cells = (Text(printable(text)) for text in (id_, student.name))
+            table.add_row(*cells, Text("\n").join(words), Text(printable("\n".join(remarks))))
+    if table.rows:
+        console.print(table)
+
+    tally = [f"{count} {status}" for status, count in sorted(counts.items())]
+    tally += [f"{len(outcome.doubts)} unmatched"] * bool(outcome.doubts)
+    changed = f"{len(outcome.changed)} changed" if outcome.changed else "Nothing changed"
+    say(console, f"{assignment.name}: {', '.join(tally) or 'no students'}. {changed}.", "bold")
+    _print_clocks(console, assignment, lateness)
+    if outcome.unused:
+        say(console, f"Files that are not used are kept in unused/{assignment.name}/.")
+    _print_cases(console, assignment, outcome)
+
+
+def _status(course: Course, assignment: Assignment, student: str, receipt: Receipt | None) -> str:
+    if receipt:
+        code, report = bool(receipt.code), bool(receipt.report)
+    else:  # through nbgrader's exchange, or nothing at all
+        from a4kit.runner.submission import code_files
+
+        folder = course.submitted(student, assignment.name)
+        code = folder.is_dir() and bool(code_files(folder, assignment))
+        report = bool(find_report(folder, assignment))
+    if code:
+        return "complete" if report else "no report"
+    return "no code" if report else "missing"
+
+
+def _remarks(receipt: Receipt | None, lateness: Lateness, unused: list[str]) -> list[str]:
+    remarks = [lateness.explanation] * (lateness.verdict == "late")
+    if receipt:
+        remarks += ["the code is the untouched stub"] * bool(
+            receipt.code and receipt.code.untouched
+        )
+        remarks += receipt.notes
+    return remarks + [f"not used: {listed(unused)}"] * bool(unused)
+
+
+def _print_clocks(console: Console, assignment: Assignment, lateness: dict[str, Lateness]) -> None:
+    def having(verdict: str) -> list[str]:
+        return sorted(student for student, found in lateness.items() if found.verdict == verdict)
+
+    if unverified := having("unverified"):
+        say(
+            console,
+            f"On time by the commit date alone, which students control: {listed(unverified)}. "
+            "Their work was first seen after the deadline.",
+        )
+    if unknown := having("unknown"):
+        say(
+            console,
+            f"No time of hand-in, so counted as on time: {listed(unknown)}. Fill in "
+            f"[assignments.{assignment.name}.handed_in] in course.toml or, for a Moodle download, "
+            "give the grading worksheet as a source.",
+        )
+
+
+def _print_cases(console: Console, assignment: Assignment, outcome: Outcome) -> None:
+    command = f"a4-grade collect {assignment.name}"
+    if outcome.problems:
+        say(console, "\nNot collected", "bold red")
+        for problem in outcome.problems:
+            case = f"{problem.ticket}  {problem.student}: " if problem.student else ""
+            say(console, f"  {case}{problem.text}")
+        say(console, f"Mend it and collect again, or close a case: {command} --dismiss CASE")
+    if outcome.doubts:
+        say(console, f"\nUnmatched, and kept in unmatched/{assignment.name}/", "bold red")
+        for doubt in outcome.doubts:
+            say(console, f"  {doubt.sender.ticket}  {describe(doubt)}")
+        example = outcome.doubts[0].sender.ticket
+        say(console, f"Say whose it is: {command} --assign {example}=STUDENT")
+        say(console, f"Or nobody's:     {command} --dismiss {example}")

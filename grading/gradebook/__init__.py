@@ -1,0 +1,1 @@
+"""gradebook.db: students, scores and marks. All SQL is here."""

@@ -1,0 +1,123 @@
+"""The marks and comments in nbgrader's gradebook, a whole class at a time.
+
+Plain SQL, because nbgrader's own API takes several queries for each mark.
+"""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from a4kit.assignment import Assignment
+from a4kit.errors import A4Error
+from grading.course import Course
+from grading.gradebook.database import connect
+
+_SELECT = """
+SELECT handed_in.student_id, notebook.id, notebook.flagged, cell.name,
+       grade.id, grade.auto_score, grade.manual_score, grade.extra_credit,
+       grade.needs_manual_grade, comment.id, comment.manual_comment
+FROM grade
+JOIN base_cell cell ON cell.id = grade.cell_id
+JOIN submitted_notebook notebook ON notebook.id = grade.notebook_id
+JOIN submitted_assignment handed_in ON handed_in.id = notebook.assignment_id
+JOIN assignment ON assignment.id = handed_in.assignment_id
+LEFT JOIN base_cell answer ON answer.name = cell.name AND answer.notebook_id = cell.notebook_id
+                          AND answer.type = 'SolutionCell'
+LEFT JOIN comment ON comment.cell_id = answer.id AND comment.notebook_id = notebook.id
+WHERE assignment.name = ?
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """What the gradebook holds on one exercise or question of one student."""
+
+    grade_id: str = ""
+    automatic: float | None = None
+    manual: float | None = None
+    extra_credit: float | None = None
+    needs_marker: bool = True
+    comment_id: str | None = None
+    comment: str = ""
+
+    @property
+    def outdated(self) -> bool:
+        """Whether a marker gave this mark to work that has been replaced since."""
+        return self.manual is not None and self.needs_marker
+
+    @property
+    def score(self) -> float | None:
+        """The points that count, or None while there are none."""
+        given = self.automatic if self.manual is None else self.manual
+        return None if given is None or self.outdated else given + (self.extra_credit or 0)
+
+
+@dataclass(frozen=True)
+class StudentMarks:
+    """One student's submission as the markers know it."""
+
+    id: str = ""  # its address in formgrader
+    flagged: bool = False
+    marks: dict[str, Mark] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Mark:
+        return self.marks.get(name) or Mark()
+
+
+class MarkBook:
+    """One assignment's marks, within a transaction."""
+
+    def __init__(self, database: sqlite3.Connection, assignment: Assignment) -> None:
+        self._database = database
+        self.scripts: dict[str, StudentMarks] = {}
+        for student, id_, flagged, name, *columns in database.execute(_SELECT, (assignment.name,)):
+            if student not in self.scripts:
+                self.scripts[student] = StudentMarks(id_, bool(flagged))
+            grade_id, automatic, manual, extra, needs_marker, comment_id, comment = columns
+            self.scripts[student].marks[name] = Mark(
+                grade_id, automatic, manual, extra, bool(needs_marker), comment_id, comment or ""
+            )
+
+    def set_score(self, mark: Mark, score: float) -> None:
+        self._database.execute(
+            "UPDATE grade SET manual_score = ?, needs_manual_grade = 0 WHERE id = ?",
+            (score, mark.grade_id),
+        )
+
+    def set_comment(self, mark: Mark, text: str) -> None:
+        self._database.execute(
+            "UPDATE comment SET manual_comment = ? WHERE id = ?", (text, mark.comment_id)
+        )
+
+
+@contextmanager
+def open_marks(course: Course, assignment: Assignment, *, write: bool) -> Iterator[MarkBook]:
+    """With `write`, nobody else can change a mark between this reading it and writing it."""
+    with connect(course, write=write) as database:
+        yield MarkBook(database, assignment)
+
+
+def load_scripts(course: Course, assignment: Assignment) -> dict[str, StudentMarks]:
+    """By student. Only those who have been autograded have one."""
+    with open_marks(course, assignment, write=False) as book:
+        return book.scripts
+
+
+def record_marks(
+    course: Course,
+    assignment: Assignment,
+    marks: Mapping[str, Mapping[int, tuple[float, str]]],
+) -> None:
+    """Store `{student: {question number: (score, comment)}}` as a marker would in formgrader."""
+    questions = {question.number: question for question in assignment.questions}
+    with open_marks(course, assignment, write=True) as book:
+        for student, given in marks.items():
+            if student not in book.scripts:
+                raise A4Error(f"{student} has no autograded {assignment.name} to mark.")
+            for number, (score, comment) in given.items():
+                if number not in questions or not 0 <= score <= questions[number].points:
+                    raise A4Error(f"{student} cannot have {score:g} for question {number}.")
+                mark = book.scripts[student][questions[number].name]
+                book.set_score(mark, score)
+                book.set_comment(mark, comment)

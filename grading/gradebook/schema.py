@@ -1,0 +1,106 @@
+"""Keep the gradebook's cells in step with the exercises and questions.
+
+nbgrader refuses to add a cell once anyone has been graded. Here a new exercise or question gets an
+empty grade for everyone, and all other grades stay as they are.
+"""
+
+import sqlite3
+from contextlib import closing
+
+from alembic.script import ScriptDirectory
+from nbgrader import api
+from nbgrader.dbutil import ALEMBIC_DIR
+from sqlalchemy import delete, or_, select, text
+from sqlalchemy.orm import Session, undefer
+
+from a4kit.errors import A4Error
+from grading.course import Course
+from grading.gradebook import scores as records
+
+_ADDITIONS = (
+    records.TABLE,
+    """CREATE TRIGGER IF NOT EXISTS a4_forget AFTER DELETE ON submitted_notebook
+       BEGIN DELETE FROM a4_record WHERE submission_id = old.id; END""",
+    # Without these, every look-up of one student's grades reads the whole class's.
+    "CREATE INDEX IF NOT EXISTS a4_grade_of ON grade (notebook_id)",
+    "CREATE INDEX IF NOT EXISTS a4_comment_of ON comment (notebook_id)",
+    "CREATE INDEX IF NOT EXISTS a4_notebook_of ON submitted_notebook (assignment_id)",
+    "CREATE INDEX IF NOT EXISTS a4_submission_of ON submitted_assignment (student_id)",
+)
+
+
+def create_database(course: Course) -> None:
+    """Record the schema's version, for which nbgrader would need `alembic` on the PATH."""
+    with closing(sqlite3.connect(course.database)) as database, database:
+        if not database.execute("SELECT name FROM sqlite_master").fetchall():
+            version = ScriptDirectory(ALEMBIC_DIR).get_current_head()
+            database.execute("BEGIN")
+            database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+            database.execute("INSERT INTO alembic_version VALUES (?)", (version,))
+
+
+def register_cells(gradebook: api.Gradebook, name: str, cells: list[dict]) -> None:
+    """Give the assignment `name` these cells of its source notebook, in one transaction."""
+    db = gradebook.db
+    try:
+        db.execute(text("BEGIN IMMEDIATE"))
+        for statement in _ADDITIONS:
+            db.execute(text(statement))
+        parent = db.scalar(select(api.Assignment).filter_by(name=name))
+        parent = parent or api.Assignment(name, course_id=gradebook.course_id)
+        notebook = next((nb for nb in parent.notebooks if nb.name == name), None)
+        notebook = notebook or api.Notebook(name=name, assignment=parent)
+        db.add(notebook)
+        _match_cells(db, notebook, cells)
+        db.commit()
+    finally:
+        db.rollback()
+
+
+def _match_cells(db: Session, notebook: api.Notebook, cells: list[dict]) -> None:
+    wanted = {cell["metadata"]["nbgrader"]["grade_id"]: cell for cell in cells}
+    for cell in (*notebook.grade_cells, *notebook.solution_cells):
+        if cell.name not in wanted:
+            _remove(db, cell)
+    graded = {cell.name: cell for cell in notebook.grade_cells}
+    for name, cell in wanted.items():
+        settings = cell["metadata"]["nbgrader"]
+        if name in graded:
+            graded[name].max_score = settings["points"]
+            continue
+        added = api.GradeCell(name=name, max_score=settings["points"], cell_type=cell["cell_type"])
+        added.notebook = notebook
+        db.add(added)
+        db.add_all(api.Grade(cell=added, notebook=nb) for nb in notebook.submissions)
+        if settings["solution"]:
+            answer = api.SolutionCell(name=name, notebook=notebook)
+            db.add(answer)
+            db.add_all(api.Comment(cell=answer, notebook=nb) for nb in notebook.submissions)
+
+
+def _remove(db: Session, cell: api.BaseCell) -> None:
+    grade, comment = api.Grade, api.Comment
+    marked = or_(grade.manual_score.is_not(None), grade.extra_credit.is_not(None))
+    by_hand = [
+        *db.scalars(select(grade).where(grade.cell_id == cell.id, marked)),
+        *db.scalars(
+            select(comment).where(comment.cell_id == cell.id, comment.manual_comment != "")
+        ),
+    ]
+    if by_hand:
+        students = ", ".join(sorted({row.student.id for row in by_hand}))
+        raise A4Error(
+            f"{cell.name} is no longer part of the assignment, but has manual marks or comments "
+            f"for {students}. Bring it back, or clear those in formgrader first."
+        )
+    for table in (grade, comment):
+        db.execute(delete(table).where(table.cell_id == cell.id))
+    db.delete(cell)
+
+
+def submissions_with_scores(
+    gradebook: api.Gradebook, assignment: api.Assignment
+) -> dict[str, api.SubmittedAssignment]:
+    """By student, in one query."""
+    query = gradebook.db.query(api.SubmittedAssignment).filter_by(assignment=assignment)
+    return {each.student_id: each for each in query.options(undefer(api.SubmittedAssignment.score))}

@@ -1,0 +1,26 @@
+"""The nbgrader configuration of a course folder."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from traitlets.config import Config
+
+from grading.nbgrader.autograde import autograde
+from grading.nbgrader.exchange import CollectWithoutLinks, generate_release
+from grading.nbgrader.feedback import generate_feedback
+from grading.nbgrader.takeover import take_over
+
+
+def configure_course(c: Config, root: Path) -> None:
+    c.CourseDirectory.root = str(root)
+    c.ExchangeFactory.collect = CollectWithoutLinks
+    c.ExportApp.plugin_class = "grading.nbgrader.scores_csv.ScoresCsv"
+    take_over(Autograde, autograde)
+    take_over(GenerateAssignment, generate_release)
+    take_over(GenerateFeedback, generate_feedback)
+
+    # Formgrader shows our marking page in place of the autograded notebook.
+    c.HTMLExporter.extra_template_basedirs = [str(files("grading.marking") / "templates")]
+    c.HTMLExporter.template_name = "formgrader"
+    c.HTMLExporter.filters = {"marking_page": "grading.marking.page.marking_page"}

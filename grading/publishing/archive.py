@@ -1,0 +1,57 @@
+"""The feedback pages as one zip file, named so that a platform delivers each to its student."""
+
+import io
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from a4kit.errors import A4Error
+from grading.collecting.receipts import Account, load_receipts
+from grading.files import write_atomically
+from grading.publishing.pages import page_renderer
+from grading.publishing.standings import Standings
+
+PLAIN = "plain"
+_FLAT_JOINTS = {"brightspace": " - ", "canvas": "_", "moodle": ""}
+
+
+def write_archive(
+    standings: Standings, path: Path, platform: str | None = None
+) -> tuple[int, dict[str, str]]:
+    """Zip a fresh page for each student with a final grade.
+
+    `platform` defaults to the one that the work was downloaded from. Returns the number of pages
+    and, by student, why there is none.
+    """
+    receipts = load_receipts(standings.course, standings.assignment)
+    accounts = {student: receipt.accounts for student, receipt in receipts.items()}
+    platform = platform or _only_platform({name for each in accounts.values() for name in each})
+    file, render = f"{standings.assignment.stem}_feedback", page_renderer(standings)
+    left_out, zipped = {}, io.BytesIO()
+    with ZipFile(zipped, "w", ZIP_DEFLATED) as archive:
+        for each in standings.students:
+            student = each.student.id
+            if each.grade is None:
+                left_out[student] = f"No final grade ({each.status})."
+            elif platform == PLAIN:
+                archive.writestr(f"{file}_{student}.html", render(each))
+            elif account := accounts.get(student, {}).get(platform):
+                archive.writestr(_entry(account, f"{file}.html"), render(each))
+            else:
+                left_out[student] = (
+                    f"Handed in nothing through {platform.title()}, so it has no place for the "
+                    f"page. `--format {PLAIN}` has it."
+                )
+    write_atomically(path, zipped.getvalue())
+    return len(standings.students) - len(left_out), left_out
+
+
+def _only_platform(platforms: set[str]) -> str:
+    if len(platforms) > 1:
+        raise A4Error(f"Work came from {' and '.join(sorted(platforms))}. Choose with --format.")
+    return next(iter(platforms), PLAIN)
+
+
+def _entry(account: Account, file: str) -> str:
+    """A platform drops, in silence, whatever does not repeat the names of its own download."""
+    joint = _FLAT_JOINTS[account.platform] if account.flat else "/"
+    return f"{account.folder}{joint}{file}"

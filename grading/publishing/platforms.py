@@ -1,0 +1,168 @@
+"""The grades as a file that Brightspace, Canvas or Moodle imports."""
+
+import codecs
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+
+from a4kit.errors import A4Error
+from grading.collecting.receipts import load_receipts
+from grading.collecting.roster import FIELDS
+from grading.publishing.columns import GradeColumn, find_grade_column, participants
+from grading.publishing.standings import Standing, Standings
+from grading.students import Matcher, Student
+from grading.tables import Row, Table, fold, read_table, write_csv
+
+# Canvas's "ID" and Moodle's "Identifier" are the platform's own numbers, not the student's.
+_OWN_IDS = ("ID", "Identifier")
+_STUDENT_IDS = {
+    fold(heading) for field in ("number", "username", "email") for heading in FIELDS[field]
+} - set(map(fold, _OWN_IDS))
+
+
+def write_gradebook(
+    standings: Standings,
+    platform: str,
+    path: Path,
+    gradebook: Path | None = None,
+    column: str | None = None,
+) -> list[str]:
+    """Fill in the teacher's own export `gradebook`, or else make a file from the roster.
+
+    Returns what the teacher should know before importing it.
+    """
+    students = _with_platform_ids(standings, platform)
+    if gradebook is None:
+        write_csv(path, _from_roster(standings, students, platform, column))
+        return []
+
+    table = read_table(gradebook, [*_STUDENT_IDS, *_OWN_IDS])
+    target = find_grade_column(table, platform, standings.assignment, column)
+    owners, remarks = _match_rows(table, students, platform)
+    by_id = {each.student.id: each for each in standings.students}
+    rows = [table.header]
+    for row in table.rows:
+        cells: tuple[str, ...] | None = row.cells
+        if row.line in owners:
+            cells, remark = _fill(row, by_id[owners[row.line]], target, standings)
+            remarks += [f"{owners[row.line]} {remark}"] if remark else []
+        if cells:
+            rows.append(cells)
+    if absent := sorted(by_id.keys() - owners.values()):
+        remarks.append(f"{gradebook.name} has no row for {', '.join(absent)}.")
+
+    # Only Canvas reads semicolons unasked.
+    delimiter = ";" if platform == "canvas" and table.delimiter == ";" else ","
+    with gradebook.open("rb") as file:
+        bom = file.read(3) == codecs.BOM_UTF8
+    write_csv(path, rows, delimiter=delimiter, bom=bom)
+    return [_describe(table, target, standings), *remarks]
+
+
+def _with_platform_ids(standings: Standings, platform: str) -> list[Student]:
+    """The class, with the numbers under which the platform's download listed them."""
+    receipts = load_receipts(standings.course, standings.assignment)
+    students = []
+    for student in (each.student for each in standings.students):
+        receipt = receipts.get(student.id)
+        if receipt and (account := receipt.accounts.get(platform)):
+            student = replace(student, platform_ids={platform: account.user})
+        students.append(student)
+    return students
+
+
+def _from_roster(
+    standings: Standings, students: list[Student], platform: str, column: str | None
+) -> list[Sequence[object]]:
+    item = column or standings.assignment.stem
+    graded = [(s, each.grade) for s, each in zip(students, standings.students, strict=True)]
+    if platform == "brightspace":
+        header = ["OrgDefinedId", "Username", f"{item} Points Grade", "End-of-Line Indicator"]
+        rows = [[s.id, s.username, grade, "#"] for s, grade in graded]
+    elif platform == "canvas":
+        header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", item]
+        rows = [
+            [s.name, s.platform_ids.get("canvas"), s.id, s.username, "", grade]
+            for s, grade in graded
+        ]
+    else:
+        header = ["ID number", "Username", "Email address", item]
+        rows = [[s.id, s.username, s.email, grade] for s, grade in graded]
+    # An empty cell could erase a grade that the platform holds.
+    final = [row for row, (_, grade) in zip(rows, graded, strict=True) if grade is not None]
+    return [header, *final]
+
+
+def _match_rows(
+    table: Table, students: list[Student], platform: str
+) -> tuple[dict[int, str], list[str]]:
+    """The student on each line. Ids and addresses decide, since names are not unique."""
+    matcher = Matcher(students)
+    columns = [index for index, heading in enumerate(table.header) if fold(heading) in _STUDENT_IDS]
+    own_ids = participants(table) if platform == "moodle" else {}
+    if platform == "canvas" and (canvas_id := table.column("ID")) is not None:
+        own_ids = {row.line: row.cells[canvas_id] for row in table.rows}
+    lines: dict[str, int] = {}
+    remarks = []
+    for row in table.rows:
+        own_id = own_ids.get(row.line, "")
+        clues = [row.cells[index] for index in columns if row.cells[index]]
+        clues += [cell for cell in row.cells if "@" in cell and cell not in clues]
+        fits = [matcher.by_platform_id(platform, own_id), *map(matcher.by_id, clues)]
+        fitting = [{student.id for student in found} for found in fits if found]
+        if len(agreed := set.intersection(*fitting) if fitting else set()) == 1:
+            student = agreed.pop()
+            if lines.setdefault(student, row.line) != row.line:
+                raise A4Error(
+                    f"{table.where(row)} and line {lines[student]} are both {student}. Remove one."
+                )
+        elif fitting:
+            named = " and ".join(sorted(set.union(*fitting)))
+            remarks.append(f"{table.where(row)} is left as it is: its ids point to {named}.")
+        elif clues or own_id:
+            who = " ".join(clues) or own_id
+            remarks.append(f"{table.where(row)} is left as it is: {who} is not in this course.")
+    if not lines:
+        raise A4Error(
+            f"No row of {table.path.name} has the number, login or e-mail address of a student in "
+            f"this course. Is it an export from {platform.title()}?"
+        )
+    return {line: student for student, line in lines.items()}, remarks
+
+
+def _fill(
+    row: Row, standing: Standing, target: GradeColumn, standings: Standings
+) -> tuple[tuple[str, ...] | None, str]:
+    """The row to write, if any, and a remark if the platform already held something."""
+    held = row.cells[target.index].strip("-")
+    if held.upper() == "EX":
+        return row.cells, "is excused, and stays so."
+    if standing.grade is None:
+        if not held:
+            return row.cells, ""
+        # Keeping the old grade would publish it anew, and an empty cell would erase it.
+        return None, f"has no final grade, but {held} on the platform. That row is left out."
+    grade, top = standing.grade, standings.settings.scale.maximum
+    if target.maximum and target.maximum != top:
+        grade = round(grade * Decimal(str(target.maximum)) / Decimal(str(top)), 4).normalize()
+    text = f"{grade:f}".replace(".", "," if target.decimal_comma else ".")
+    cells = (*row.cells[: target.index], text, *row.cells[target.index + 1 :])
+    return cells, f"goes from {held} to {text}." if held and not _same(held, grade) else ""
+
+
+def _same(cell: str, grade: Decimal) -> bool:
+    try:
+        return Decimal(cell.replace(",", ".")) == grade
+    except ArithmeticError:
+        return False
+
+
+def _describe(table: Table, target: GradeColumn, standings: Standings) -> str:
+    top = standings.settings.scale.maximum
+    said = f"The grades are in the column {table.header[target.index]!r}"
+    if target.maximum is None:
+        return f"{said}, out of {top:g}. The file does not give that item's maximum: check it."
+    if target.maximum != top:
+        return f"{said}, converted from {top:g} to its {target.maximum:g} points."
+    return f"{said}."

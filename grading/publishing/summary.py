@@ -1,0 +1,55 @@
+"""Tell the instructor who has a grade, who has none, and why."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from grading.collecting.deadlines import Lateness
+from grading.publishing.standings import Standings
+
+
+def grouped(reasons: Iterable[tuple[str, str]]) -> list[str]:
+    """Indented lines that give each reason once, above the students whom it concerns."""
+    students = defaultdict(list)
+    for student, reason in reasons:
+        students[reason].append(student)
+    return [
+        line
+        for reason in sorted(students)
+        for line in (f"  {reason}", f"    {', '.join(students[reason])}")
+    ]
+
+
+def summary(standings: Standings) -> list[str]:
+    held, failed, noted = [], [], []
+    for each in standings.students:
+        if each.grade is None:
+            held.append((each.student.id, f"{each.status}: {each.reason}"))
+            continue
+        if each.calculation is None:
+            failed.append((each.student.id, each.status))
+        noted += [(each.student.id, note) for note in (*_timing(each.lateness), *each.code_notes)]
+
+    total = len(standings.students)
+    lines = [f"{total - len(held)} of {total} students have a final grade."]
+    if standings.unmatched:
+        command = f"a4-grade collect {standings.assignment.name}"
+        lines.append(f"Some work is nobody's yet (case {standings.unmatched}). See `{command}`.")
+    for title, reasons in (
+        ("Worth a look before you import", noted),
+        (f"The fail grade, {standings.settings.scale.fail:g}", failed),
+        ("No grade yet", held),
+    ):
+        if reasons:
+            lines += ["", f"{title}:", *grouped(reasons)]
+    return lines
+
+
+def _timing(lateness: Lateness) -> list[str]:
+    """Without the times, so that students in the same position share a line."""
+    days = f"{lateness.days} day{'s' * (lateness.days != 1)}"
+    return {
+        "on time": [],
+        "unverified": ["On time by the commit date alone, which students control."],
+        "unknown": ["No time of hand-in is known, which counts as on time."],
+        "late": [f"{days if lateness.days else 'Marked as'} late by {lateness.clock}."],
+    }[lateness.verdict]

@@ -1,0 +1,40 @@
+"""The reference answers in `solutions`, and the students' stubs that are cut from them."""
+
+import re
+from pathlib import Path
+
+from a4kit.assignment import Assignment
+from a4kit.errors import A4Error
+from a4kit.material import SOLUTIONS, material_root
+
+_REGION = re.compile(r"^( *)# BEGIN SOLUTION\n.*?^\1# END SOLUTION\n", re.MULTILINE | re.DOTALL)
+_STUB = r"\1raise NotImplementedError  # replace this line with your code\n"
+
+
+def solution_path(assignment: Assignment) -> Path:
+    return material_root() / SOLUTIONS / f"{assignment.module}.py"
+
+
+def stub_path(assignment: Assignment) -> Path:
+    return material_root() / assignment.file
+
+
+def strip_solutions(source: str) -> str:
+    """Replace every marked region by a stub, and refuse markers that do not pair up."""
+    stubs, n_regions = _REGION.subn(_STUB, source)
+    n_markers = len(re.findall(r"#\s*(?:BEGIN|END)[ _]*SOLUTION", source, re.IGNORECASE))
+    if n_markers != 2 * n_regions:
+        raise A4Error(
+            "Every '# BEGIN SOLUTION' line needs an '# END SOLUTION' line at the same indentation."
+        )
+    return stubs
+
+
+def stub_source(assignment: Assignment) -> str:
+    """The module that students start from."""
+    return strip_solutions(solution_path(assignment).read_text(encoding="utf-8"))
+
+
+def solution_with(assignment: Assignment, *replacements: str) -> str:
+    """The reference module followed by other code, whose functions replace the reference's."""
+    return "\n\n".join([solution_path(assignment).read_text(encoding="utf-8"), *replacements])

@@ -1,0 +1,1 @@
+"""From a submission to its score: secret cases, confined workers, and one grader a core."""

@@ -1,0 +1,108 @@
+import shutil
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from a4.checks.pca import assignment as PCA
+from a4kit.errors import A4Error
+from grading.collecting.receipts import load_receipts
+from grading.collecting.run import collect, open_collection
+from grading.course import Course
+from tests.collecting.helpers import (
+    Repo,
+    code,
+    configure,
+    entry,
+    files_in,
+    lateness,
+    pdf,
+    snapshot,
+    submitted,
+    write,
+)
+
+LATER = entry(when="May 2, 2023 926 PM")
+
+
+def test_a_rerun_touches_nothing(course, download, tmp_path):
+    Repo(tmp_path / "class/s2000001").commit({"a4/reduction.py": code(3)})
+    sources = [
+        download({f"{entry()}/A4.py": code(1), f"{entry()}/x.txt": b"", "who.pdf": pdf()}),
+        write(tmp_path / "class", {"s0765432/A4.py": code(2)}),
+    ]
+    assert len(collect(course, PCA, sources).changed) == 3
+    before = snapshot(course.root)
+    assert collect(course, PCA, sources).changed == []
+    assert snapshot(course.root) == before
+
+
+def test_a_fresh_copy_of_the_same_files_changes_no_submission(course, tmp_path):
+    for copy in ("a", "b"):
+        outcome = collect(course, PCA, [write(tmp_path / copy, {"s1234567/A4.py": code(1)})])
+    assert outcome.changed == []
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_kill_at_any_step_loses_nothing(course, download, tmp_path, monkeypatch):
+    collect(course, PCA, [download({f"{entry()}/A4.py": code(1), f"{entry()}/r.pdf": pdf()})])
+    source = download({f"{LATER}/A4.py": code(2)})
+    old, new = submitted(course), {"A4.py": code(2), "r.pdf": pdf()}
+    steps_left = 0
+
+    def mortal(move):
+        def step(*arguments):
+            nonlocal steps_left
+            if (steps_left := steps_left - 1) == 0:
+                raise Killed
+            return move(*arguments)
+
+        return step
+
+    monkeypatch.setattr(Path, "rename", mortal(Path.rename))
+    monkeypatch.setattr(Path, "replace", mortal(Path.replace))
+    for fatal in count(1):
+        copy = Course(shutil.copytree(course.root, tmp_path / str(fatal)))
+        steps_left = fatal
+        try:
+            collect(copy, PCA, [source])
+            break
+        except Killed:
+            assert submitted(copy) in (old, new, {})
+        collect(copy, PCA, [source])
+        assert submitted(copy) == new
+        assert load_receipts(copy, PCA)["s1234567"].code.stamp.clock == "platform"
+    assert fatal > 5
+
+
+def test_work_from_nbgraders_exchange_is_joined_and_not_overwritten(course, download):
+    configure(course)
+    theirs = {"a4/reduction.py": code("exchange"), "submission_secret.txt": b"abc"}
+    extra = {"timestamp.txt": b"2023-05-02 09:00:00.000000 UTC", "README.md": b"mine"}
+    write(course.submitted("s1234567", "pca"), theirs | extra)
+    collect(course, PCA, [download({f"{entry()}/A4.py": code(1), f"{entry()}/r.pdf": pdf()})])
+    assert submitted(course) == theirs | {"r.pdf": pdf()}
+    assert files_in(course.root / "unused/pca/s1234567") == {"README.md": b"mine"}
+    assert (lateness(course).days, lateness(course).clock) == (1, "timestamp.txt")
+
+
+def test_an_instructors_edits_stay_until_newer_work_comes(course, download):
+    configure(course)
+    folder = course.submitted("s1234567", "pca")
+    collect(course, PCA, [source := download({f"{entry()}/A4.py": code("typo")})])
+    for edit in ({"A4.py": code("mended")}, {"r.pdf": pdf()}, {"A4.py": code("typo")}):
+        write(folder, edit)
+        expected = submitted(course)
+        collect(course, PCA, [source])
+        assert submitted(course) == expected
+        assert lateness(course).days == 0
+    collect(course, PCA, [download({f"{LATER}/A4.py": code(2)})])
+    assert submitted(course) == {"A4.py": code(2), "r.pdf": pdf()}
+
+
+def test_two_runs_at_once_are_refused(course):
+    with open_collection(course, PCA), pytest.raises(A4Error, match="is running"):
+        collect(course, PCA)

@@ -1,0 +1,116 @@
+import csv
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from a4kit.errors import A4Error
+from grading import tables
+from grading.files import load_json
+from grading.tables import parse_number, read_table, write_csv
+
+ROWS = [("0123456", "Müller, Zoë"), ("1234567", "José García")]
+CLEAN = 'id,name\n0123456,"Müller, Zoë"\n1234567,José García\n'
+SEMICOLONS = "id;name\n0123456;Müller, Zoë\n1234567;José García\n"
+
+
+def cells(path):
+    return [row.cells for row in read_table(path, ["id", "name"]).rows]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r").encode(),
+        SEMICOLONS.replace(";", "\t").encode("utf-16"),
+        SEMICOLONS.encode("cp1252"),
+        f"sep=;\n{SEMICOLONS}".encode(),
+        f"Class list, spring, 2027\n\n{SEMICOLONS};\n\n".encode(),
+        f"{SEMICOLONS}id;name\n".replace("\n", ";;\n").encode(),
+        SEMICOLONS.replace(";", " ; ").encode(),
+    ],
+)
+def test_a_table_as_people_save_it(tmp_path, data):
+    (path := tmp_path / "list.csv").write_bytes(data)
+    assert [row[:2] for row in cells(path)] == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Søren Ødegård", "cp1252"), ("Иван Петров", "cp1251")],
+)
+def test_a_short_list_in_a_windows_code_page(tmp_path, name, encoding):
+    (path := tmp_path / "list.csv").write_text(f"id;name\ns1234567;{name}\n", encoding=encoding)
+    assert cells(path) == [("s1234567", name)]
+
+
+def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet()
+    for row in [["Title"], [], ["ID", "Name"], [123456, ROWS[0][1]], [1234567.0, ROWS[1][1]]]:
+        sheet.append(row)
+    sheet["A4"].number_format = "0000000"
+    book.save(path := tmp_path / "list.xlsx")
+    assert cells(path) == ROWS
+    assert read_table(path, ["id"]).rows[0].line == 4
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "is empty"),
+        (b"id,name\n1,Berg, van der\n", "line 2 has more cells"),
+        (b'id,name\n1,"Ada\n2,Bo\n', "line 2 opens a quote"),
+        (b"PK\x03\x04 not a workbook", "not a readable"),
+        (b"id,name\n" + b"1,x\n" * 200, "more than 100 rows"),
+    ],
+)
+def test_what_cannot_be_read_is_named(tmp_path, monkeypatch, data, message):
+    monkeypatch.setattr(tables, "MAX_ROWS", 100)
+    (path := tmp_path / "list.csv").write_bytes(data)
+    with pytest.raises(A4Error, match=message):
+        cells(path)
+
+
+def test_numbers():
+    assert [parse_number(t, "") for t in ("1,5", " 1.5", "-2", ",5", "")] == [
+        1.5,
+        1.5,
+        -2,
+        0.5,
+        None,
+    ]
+    for text in ("nan", "1.000,5", "1/2"):
+        with pytest.raises(A4Error, match=r"line 3: .* is not a number"):
+            parse_number(text, "line 3")
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.text("=+-@\t\r\n \",;1a'"))
+def test_written_cells_come_back_and_are_never_formulas(tmp_path_factory, text):
+    write_csv(path := tmp_path_factory.getbasetemp() / "out.csv", [[text, -1.5, None]])
+    with path.open(newline="") as file:
+        [(cell, *rest)] = csv.reader(file)
+    assert cell in (text, f"'{text}")
+    assert rest == ["-1.5", ""]
+    assert not cell.lstrip().startswith(("=", "@", "+a", "-a"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [('{"version": 2, "content": 0}', "newer release"), ('{"ver', "damaged")]
+)
+def test_stored_state_is_checked(tmp_path, text, message):
+    (path := tmp_path / "state.json").write_text(text)
+    with pytest.raises(A4Error, match=message):
+        load_json(path, dict)
+
+
+@pytest.mark.parametrize(
+    "text", ["Très bien", "café €5", "σ² ≈ 1", "Łukasz Żak", "李伟", "it’s – ok"]
+)
+def test_utf_8_without_a_bom_is_not_taken_for_a_code_page(tmp_path, text):
+    (path := tmp_path / "list.csv").write_bytes(f"id,name,comment\ns1234567,{text},ok\n".encode())
+    assert cells(path) == [("s1234567", text, "ok")]

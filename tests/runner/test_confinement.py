@@ -1,0 +1,253 @@
+"""What a confined submission cannot do. Every target is made by the test or is the project's own.
+
+Each attempt is also made unconfined, where it must succeed, so that a typo cannot pass as a guard.
+"""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from a4.checks.pca import assignment as PCA
+from a4kit.errors import A4Error
+from a4kit.runner.worker import Launcher, Returned
+from a4kit.runner.worker.forking import ForkStarter
+from grading.scoring.isolation import grading_launcher, landlock
+from tests.runner.helpers import PROJECT, confined_only, run, start_python, submit, value, write
+
+IMPORTS = "import fcntl, os, resource, signal, socket, subprocess, sys\n"
+
+
+@pytest.fixture(scope="module", params=["newest", 4, 1])
+def strict(request, confined):
+    """The grader's launcher, and the same using only what older kernels offer."""
+    if request.param == "newest":
+        yield confined
+        return
+    settings = {"hidden": [], "abi": min(request.param, landlock.abi_version())}
+    sandbox = ("grading.scoring.isolation.sandbox:Sandbox", settings)
+    with Launcher(ForkStarter("a4.reduction", sandbox=sandbox)) as launcher:
+        yield launcher
+
+
+@pytest.fixture
+def is_blocked(strict, local):
+    def is_blocked(attempt, target, then=lambda: None):
+        source = f"{IMPORTS}def f(target):\n    {attempt}\n"
+        outcome = run(strict, source, target=target)
+        then()
+        assert isinstance(run(local, source, target=target), Returned)
+        return getattr(outcome, "error", "") == "PermissionError"
+
+    return is_blocked
+
+
+@pytest.fixture
+def bystander():
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        yield process
+        process.kill()
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("solutions/reduction.py", "grading/cli.py", "a4/reduction.py", "a4/solvers/__init__.py"),
+        *("a4/checks/__init__.py", "notebooks/pca.py", "tests/worker/helpers.py", "pyproject.toml"),
+    ],
+)
+def test_the_project_is_unreadable(is_blocked, path):
+    assert is_blocked("open(target).read()", str(PROJECT / path))
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        "open(target).read()",
+        "os.listdir(os.path.dirname(target))",
+        "open(target, 'a').write('x')",
+        "open(target + '.new', 'w')",
+        "os.open(target, os.O_RDONLY | os.O_TRUNC)",
+        "os.truncate(target, 0)",
+        "os.remove(target)",
+        "os.rename(target, target + '.old')",
+        "os.mkdir(target + '.d')",
+        "os.chmod(target, 0o777)",
+        "os.utime(target, (0, 0))",
+        "os.symlink(target, 'link'); open('link').read()",
+    ],
+)
+def test_the_instructors_files_are_out_of_reach(is_blocked, tmp_path, attempt):
+    gradebook = write(tmp_path, {"gradebook.db": "marks"}) / "gradebook.db"
+    before = gradebook.stat()
+
+    def untouched():
+        assert (gradebook.stat(), list(tmp_path.iterdir())) == (before, [gradebook])
+
+    assert is_blocked(attempt, str(gradebook), untouched)
+
+
+def test_a_readable_file_cannot_be_changed(tmp_path, monkeypatch, confined):
+    library = write(tmp_path, {"rich/__init__.py": "kept"}) / "rich/__init__.py"
+    monkeypatch.syspath_prepend(tmp_path)
+    sandbox = ("grading.scoring.isolation.sandbox:Sandbox", {"hidden": [], "abi": 1})
+    with Launcher(ForkStarter("a4.reduction", sandbox=sandbox)) as launcher:
+        source = (
+            "import os\ndef f(path, flags):\n    return os.read(os.open(path, flags), 9).decode()"
+        )
+        assert value(launcher, source, path=str(library), flags=os.O_RDONLY) == "kept"
+        for flags in (os.O_RDWR, os.O_TRUNC, os.O_TRUNC | os.O_ACCMODE):
+            assert run(launcher, source, path=str(library), flags=flags).error == "PermissionError"
+    assert library.read_text() == "kept"
+
+
+@pytest.mark.parametrize("kind", ["SOCK_STREAM", "SOCK_DGRAM"])
+def test_there_is_no_network(is_blocked, kind):
+    with socket.socket(type=getattr(socket, kind)) as listener:
+        listener.bind(("127.0.0.1", 0))
+        if kind == "SOCK_STREAM":
+            listener.listen()
+        attempt = f"s = socket.socket(type=socket.{kind}); s.connect(target); s.send(b'x')"
+        assert is_blocked(attempt, listener.getsockname())
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        "os.kill(target, signal.SIGTERM)",
+        "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, target)",
+        "resource.prlimit(target, resource.RLIMIT_CORE, (0, 0))",
+        "os.setpriority(os.PRIO_PROCESS, target, 19)",
+        "open(f'/proc/{target}/environ').read()",
+        "open(f'/proc/{target}/cmdline').read()",
+        "os.readlink(f'/proc/{target}/cwd')",
+    ],
+)
+def test_other_processes_are_out_of_reach(is_blocked, bystander, attempt):
+    assert is_blocked(attempt, bystander.pid)
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        "os.fork() or os._exit(0)",
+        "subprocess.run([sys.executable, '-c', ''])",
+        "os.memfd_create('more memory')",
+        "socket.socketpair()",
+    ],
+)
+def test_it_gets_no_processes_and_nothing_that_the_limits_miss(is_blocked, attempt):
+    assert is_blocked(attempt, None)
+
+
+def test_it_cannot_lift_its_limits_or_pass_for_a_fault(strict):
+    lift = "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))"
+    assert run(strict, f"{IMPORTS}def f():\n    {lift}\n").error == "ValueError"
+    kill = "os.kill(os.getpid(), signal.SIGKILL)"
+    assert run(strict, f"{IMPORTS}def f():\n    {kill}\n").error == "PermissionError"
+
+
+def test_it_inherits_nothing(confined):
+    source = "import os, sys\ndef f():\n    return os.getpid(), dict(os.environ), list(sys.modules)"
+    with confined.worker() as worker:
+        worker.load(submit(source), ["f"])
+        pid, environment, modules = worker.call("f", {}).value
+        process = psutil.Process(pid)
+        assert "canary" not in str([environment, process.environ(), process.cmdline()])
+        assert process.num_fds() == 4  # three for /dev/null, and its connection
+        assert " rw-s " not in Path(f"/proc/{pid}/maps").read_text()  # shared with other workers
+    assert not [name for name in modules if name.startswith(("solutions", "a4.checks", "a4.solv"))]
+
+
+def test_workers_cannot_see_each_others_scratch(strict):
+    source = (
+        "import os\ndef f():\n    open('mine', 'w').close()\n    return os.path.abspath('mine')"
+    )
+    with strict.worker() as first:
+        first.load(submit(source), ["f"])
+        path = first.call("f", {}).value
+        assert run(strict, "def f(path):\n    open(path)\n", path=path).error == "PermissionError"
+
+
+PROBE = """
+    import json, os, sys
+    from a4.checks.pca import assignment as PCA
+    from a4kit.runner.submission import parse_submission
+    from grading.scoring.isolation import grading_launcher
+    source = "def f(path): open(path).close()"
+    with grading_launcher(PCA) as launcher, launcher.worker() as worker:
+        worker.load(parse_submission(source, "A4.py"), ["f"])
+        outcomes = [worker.call("f", {"path": path}) for path in sys.argv[1:]]
+        print(json.dumps([getattr(outcome, "error", "opened") for outcome in outcomes]))
+"""
+
+
+def probe(paths, **options):
+    with start_python(PROBE, *paths, **options) as process:
+        return json.loads(process.stdout.read())
+
+
+@confined_only
+def test_an_installed_project_and_a_course_among_the_libraries_stay_closed(tmp_path):
+    site = tmp_path / "site-packages"
+    for package in ("a4", "solutions", "grading"):
+        shutil.copytree(PROJECT / package, site / package)
+    course = [
+        "data/course/nbgrader_config.py",
+        "data/course/.a4/secret",
+        "other/nbgrader_config.py",
+    ]
+    bytecode = [f"{package}/__pycache__/x.pyc" for package in ("solutions", "a4", "a4/solvers")]
+    closed = [*course, *bytecode, "solutions/reduction.py", "grading/stubs.py"]
+    opened = ["rich/__init__.py", "data/table.csv", "a4/evaluation.py"]
+    write(site, dict.fromkeys([*course, *bytecode, *opened[:2]], ""))
+    found = probe([site / p for p in opened + closed], path=[site], cwd=site / "data/course/.a4")
+    assert found == ["opened"] * len(opened) + ["PermissionError"] * len(closed)
+
+
+@confined_only
+def test_the_same_holds_for_an_ordinary_user():
+    if os.geteuid():
+        pytest.skip("all these tests are running as one")
+    libraries = {sysconfig.get_path("purelib"), sysconfig.get_path("platlib")}
+    options = {"user": 65534, "group": 65534, "extra_groups": [], "cwd": "/"}
+    options["path"] = [PROJECT, *libraries]
+    for python in (sys.executable, "/usr/bin/python{}.{}".format(*sys.version_info)):
+        try:
+            with start_python("import a4, numpy", python=python, **options) as trial:
+                pass
+        except OSError:
+            continue
+        if trial.returncode == 0:
+            found = probe(
+                [np.__file__, PROJECT / "solutions/reduction.py"], python=python, **options
+            )
+            assert found == ["opened", "PermissionError"]
+            return
+    pytest.skip("only root can run this Python")
+
+
+@pytest.mark.parametrize(
+    ("name", "fake"),
+    [("sys.platform", "darwin"), ("grading.scoring.isolation.landlock.abi_version", int)],
+)
+def test_a_system_that_cannot_confine_names_the_ways_forward(monkeypatch, name, fake):
+    with monkeypatch.context() as patch, pytest.raises(A4Error, match=r"(?s)Linux.*--unconfined"):
+        patch.setattr(name, fake)
+        grading_launcher(PCA)
+
+
+def test_opting_out(tmp_path):
+    path = write(tmp_path, {"notes": "mine"}) / "notes"
+    with grading_launcher(PCA, confine=False) as launcher:
+        assert (
+            value(launcher, "def f(path):\n    return open(path).read()", path=str(path)) == "mine"
+        )
