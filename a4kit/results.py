@@ -25,6 +25,7 @@ class SubmissionResult:
     file: str | None  # the graded file within `path`; None when no code was found
     notes: tuple[str, ...] = ()  # about the file, for the student
     flags: tuple[str, ...] = ()  # what the instructor should look at
+    imports: tuple[str, ...] = ()  # the course's modules that it uses
 
     @property
     def score(self) -> float:
@@ -44,5 +45,5 @@ class SubmissionResult:
             ExerciseResult(**{**exercise, "mistakes": tuple(exercise["mistakes"])})
             for exercise in data["exercises"]
         )
-        notes, flags = tuple(data["notes"]), tuple(data["flags"])
-        return cls(data["path"], data["assignment"], exercises, data["file"], notes, flags)
+        lists = (tuple(data.get(name, ())) for name in ("notes", "flags", "imports"))
+        return cls(data["path"], data["assignment"], exercises, data["file"], *lists)

@@ -13,7 +13,6 @@ from cosmic_ray.plugins import get_operator, operator_names
 from mutmut.mutation.file_mutation import create_mutations
 
 from a4kit.assignment import assignments
-from a4kit.checks.attempt import attempt
 from a4kit.runner.submission import parse_submission
 from a4kit.runner.worker import Limits
 from grading.reference import solution_with
@@ -51,9 +50,11 @@ def main() -> None:
                 for function in exercise.functions:
                     code = bare(solution_with(assignment), function)
                     for mutant in sorted(set(mutants(code)) - {code}):
-                        submission = parse_submission(solution_with(assignment, mutant), "A4.py")
-                        with launcher.worker(Limits(cpu_seconds=3)) as worker:
-                            result = attempt(worker, submission, exercise, grader.cases_of)
+                        submission = parse_submission(
+                            solution_with(assignment, mutant), "A4.py", assignment
+                        )
+                        with launcher.worker(submission, Limits(cpu_seconds=3)) as worker:
+                            result = grader.attempt(worker, exercise)
                         total += 1
                         if not result.findings:
                             changed = set(mutant.splitlines()) - set(code.splitlines())

@@ -10,7 +10,6 @@ from collections import defaultdict
 from pathlib import Path
 
 from a4kit.assignment import assignments
-from a4kit.checks.attempt import attempt
 from a4kit.runner.submission import parse_submission
 from grading.authoring.answers import known_answers
 from grading.reference import solution_with
@@ -28,7 +27,12 @@ def main() -> None:
     misjudged = 0
     for assignment in assignments().values():
         answers = [
-            (exercise, n, answer, parse_submission(solution_with(assignment, answer.code), "A4.py"))
+            (
+                exercise,
+                n,
+                answer,
+                parse_submission(solution_with(assignment, answer.code), "A4.py", assignment),
+            )
             for exercise in assignment.exercises
             for n, answer in enumerate(known_answers(assignment, exercise), start=1)
         ]
@@ -36,8 +40,8 @@ def main() -> None:
             for secret in range(options.secrets):
                 grader = Grader(assignment, f"course {secret}".encode())
                 for exercise, n, answer, submission in answers:
-                    with launcher.worker() as worker:
-                        score = attempt(worker, submission, exercise, grader.cases_of).score
+                    with launcher.worker(submission) as worker:
+                        score = grader.attempt(worker, exercise).score
                     scores[f"{exercise.name} {n}, {answer.name}"].add(score)
                     misjudged += answer.right != (score == exercise.points)
 

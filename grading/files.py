@@ -1,10 +1,8 @@
 """Storing files so that a kill leaves either the old one or the new one."""
 
-import hashlib
 import os
 import shutil
-import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 from uuid import uuid4
@@ -12,10 +10,9 @@ from uuid import uuid4
 import msgspec
 
 from a4kit.errors import A4Error
+from a4kit.files import MEGABYTE, digest, read_start, regular_files
 
-MEGABYTE = 2**20
 VERSION = 1
-MAX_DEPTH = 20
 _HASHED_BYTES = 32 * MEGABYTE  # a longer file is known by its start and its size
 
 T = TypeVar("T")
@@ -61,33 +58,6 @@ def load_json(path: Path, shape: type[T]) -> T:
         raise A4Error(f"{path} is damaged ({error}). Restore it from a backup.") from None
 
 
-def regular_files(folder: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
-    """The files below `folder` in a fixed order, without links, devices and hidden folders."""
-    with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: entry.name)
-    for entry in entries:
-        if entry.is_file(follow_symlinks=False):
-            yield folder / entry.name
-        elif entry.is_dir(follow_symlinks=False) and depth and not _is_clutter(entry.name):
-            yield from regular_files(folder / entry.name, depth - 1)
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name == "__pycache__"
-
-
-def read_start(path: Path, size: int) -> bytes | None:
-    """Up to `size` bytes of a regular file. None for a link, a pipe or nothing at all."""
-    try:
-        status = path.lstat()
-    except FileNotFoundError:
-        return None
-    if not stat.S_ISREG(status.st_mode):
-        return None
-    with path.open("rb") as file:
-        return file.read(min(size, status.st_size))
-
-
 def holds(folder: Path, files: Mapping[str, bytes]) -> bool:
     """Whether `folder` holds exactly these files."""
     return (
@@ -97,31 +67,36 @@ def holds(folder: Path, files: Mapping[str, bytes]) -> bool:
     )
 
 
-def fill(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Make `folder` hold exactly these files."""
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    for path in folder.iterdir():
-        if path.name in files:
-            continue
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Make `folder` hold exactly these files, by path. With none, remove it.
+
+    A kill leaves the old folder, the new one or none, and the next call clears up after it.
+    """
+    workshop = folder.with_name(f".{folder.name}.part")
+    try:
+        shutil.rmtree(workshop, ignore_errors=True)
+        (workshop / "new").mkdir(parents=True)
+        for path, content in files.items():
+            (workshop / "new" / path).parent.mkdir(parents=True, exist_ok=True)
+            (workshop / "new" / path).write_bytes(content)
+        if folder.exists() or folder.is_symlink():
+            folder.rename(workshop / "old")
+        if files:
+            (workshop / "new").rename(folder)
+        shutil.rmtree(workshop)
+    except OSError as error:
+        raise A4Error(f"Cannot write {folder}: {error.strerror}.") from None
 
 
 def folder_digest(folder: Path) -> str:
     """Changes with any file's name or content. Not with its time, which a copy would reset."""
     if folder.is_symlink() or folder.parent.is_symlink():
         raise OSError("its folder is a link, and links are never followed")
-    digest = hashlib.sha256()
-    prefix = len(os.fsencode(folder))
-    for path in regular_files(folder):
-        digest.update(os.fsencode(path)[prefix:] + b"\0" + file_digest(path).encode())
-    return digest.hexdigest()
+    paths = sorted(regular_files(folder), key=lambda path: path.split("/"))
+    return digest(b"".join(os.fsencode(f"/{p}\0{file_digest(folder / p)}") for p in paths))
 
 
 def file_digest(path: Path) -> str:
     start = read_start(path, _HASHED_BYTES) or b""
     size = len(start) if len(start) < _HASHED_BYTES else path.lstat().st_size
-    return f"{hashlib.sha256(start).hexdigest()}+{size}"
+    return f"{digest(start)}+{size}"

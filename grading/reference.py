@@ -1,11 +1,14 @@
 """The reference answers in `solutions`, and the students' stubs that are cut from them."""
 
+import ast
 import re
+from functools import cache
 from pathlib import Path
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from a4kit.material import SOLUTIONS, material_root
+from a4kit.material import PACKAGE, SOLUTIONS, material_root
+from a4kit.runner.submission import parse_submission
 
 _REGION = re.compile(r"^( *)# BEGIN SOLUTION\n.*?^\1# END SOLUTION\n", re.MULTILINE | re.DOTALL)
 _STUB = r"\1raise NotImplementedError  # replace this line with your code\n"
@@ -38,3 +41,20 @@ def stub_source(assignment: Assignment) -> str:
 def solution_with(assignment: Assignment, *replacements: str) -> str:
     """The reference module followed by other code, whose functions replace the reference's."""
     return "\n\n".join([solution_path(assignment).read_text(encoding="utf-8"), *replacements])
+
+
+@cache
+def given_names(assignment: Assignment) -> frozenset[str]:
+    """What the handed-out module defines in full, or takes from the course's package."""
+    source = solution_with(assignment)
+    lines, names = source.splitlines(), set()
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            if not any("# BEGIN SOLUTION" in line for line in lines[node.lineno : node.end_lineno]):
+                names.add(node.name)
+        elif isinstance(node, ast.ImportFrom) and (node.module or "").partition(".")[0] == PACKAGE:
+            names.update(alias.asname or alias.name for alias in node.names)
+    in_stub = parse_submission(
+        stub_source(assignment), assignment.file, assignment
+    ).program.bindings
+    return frozenset(names.intersection(in_stub).difference(assignment.functions))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from a4kit.assignment import find_assignment
+from a4kit.exercise import Exercise
 from a4kit.runner.worker import Failed
 
 COMMON_MISTAKES = {
@@ -12,7 +14,7 @@ COMMON_MISTAKES = {
     ),
     "order of results": "These are the right results in another order. Follow the docstring's.",
     "not an array": "Return the numbers themselves, in the form that the docstring gives.",
-    "complex numbers": "A general eigensolver gives complex numbers. Is there one for your matrix?",
+    "complex numbers": "The result must be real. Which step gives complex numbers?",
     "transposed": (
         "Rows and columns have changed places. What does one row of the result stand for?"
     ),
@@ -20,12 +22,12 @@ COMMON_MISTAKES = {
         "An axis of length 1 has gone. `A[:, 0]` drops an axis, while `A[:, :1]` keeps it."
     ),
     "extra axis": "The result has one axis too many. Is there a pair of brackets to spare?",
-    "not a number": "Is a gap left in place, or part of a sum? Or is there a division by 0?",
+    "not a number": "Is a NaN part of a sum? Or is there a division by 0?",
     "order of values": "The right values are there, but in other places.",
     "rounded": "The result was rounded. Round when you print, not when you compute.",
     "constant factor": "Every value is off by the same factor. Look at signs and denominators.",
     "missing key": (
-        "A dictionary that is passed in has the keys that the handout describes, no more."
+        "There is no such key. What is passed in has only the keys that the handout describes."
     ),
     "not of length 1": "The columns of an orthonormal basis have length 1. Did you rescale them?",
     "not orthogonal": "The columns must be at right angles. Which solver promises that?",
@@ -41,7 +43,6 @@ COMMON_MISTAKES = {
         "This fails on integer arrays, which cut off the decimals of all you store in them."
     ),
     "lists": "A list has no `.shape`, and does not compute like an array. Can you make it one?",
-    "array for frame": "This is a NumPy array, not a DataFrame. `np.asarray` takes either.",
     "units": "Rounding, a small constant or a fixed threshold matters once the units are small.",
     "undefined name": "`{name}` is not defined in {file}. {where}",
     "unfinished": "This line still raises NotImplementedError. Remove it once your code is there.",
@@ -70,17 +71,23 @@ _BY_TEXT = {
         "shapes do not fit"
     ),
     r"positional arguments? but|missing \d+ required": "signature",
-    r"'numpy.ndarray' object has no attribute '(values|iloc|to_numpy)'": "array for frame",
-    r"contains NaN": "not a number",
 }
 
 
-def mistake_behind(failure: Failed) -> str | None:
+def advice_on(exercise: Exercise) -> dict[str, str]:
+    """What to say about each mistake. The exercise knows best, and then its assignment."""
+    declared = {each.mistake: each.text for each in find_assignment(exercise.assignment).advice}
+    return {**COMMON_MISTAKES, **declared, **exercise.mistakes}
+
+
+def mistake_behind(failure: Failed, exercise: Exercise) -> str | None:
     """Name the likely cause of a call that did not return."""
     if failure.kind != "exception":
         return _BY_KIND.get(failure.kind)
-    by_text = (name for text, name in _BY_TEXT.items() if re.search(text, failure.message))
-    return _BY_ERROR.get(failure.error) or next(by_text, None)
+    declared = {a.error: a.mistake for a in find_assignment(exercise.assignment).advice if a.error}
+    error = f"{failure.error}: {failure.message}"
+    patterns = declared | {f"^{name}:": mistake for name, mistake in _BY_ERROR.items()} | _BY_TEXT
+    return next((mistake for text, mistake in patterns.items() if re.search(text, error)), None)
 
 
 def undefined_name(name: str, file: str, in_notebook: Collection[str]) -> str:

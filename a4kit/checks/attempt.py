@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from a4kit.checks.compare import as_numbers, name_results, same_results
-from a4kit.checks.records import case_key
+from a4kit.checks.compare import name_results, same_results
 from a4kit.exercise import Case, Check, Exercise, Mismatch
-from a4kit.runner.submission import Submission
-from a4kit.runner.worker import Failed, Returned, Worker
+from a4kit.runner.worker import Call, Failed, Mending, Returned, Worker
 
-CasesOf = Callable[[Exercise, Check], list[Case]]
+CasesOf = Callable[[Exercise, Check], dict[str, Case]]  # by key; checks with one draw share them
 
 
 @dataclass(frozen=True)
@@ -30,8 +28,10 @@ class Finding:
 @dataclass
 class Attempt:
     exercise: Exercise
+    mending: Mending | None = None
     findings: list[Finding] = field(default_factory=list)
     advice: list[Check] = field(default_factory=list)  # optional checks that did not hold
+    stand_ins_used: set[str] = field(default_factory=set)
 
     @property
     def counted(self) -> list[Check]:
@@ -45,76 +45,81 @@ class Attempt:
     def score(self) -> float:
         return round(self.exercise.points * (1 - len(self.failed) / len(self.counted)), 2)
 
+    @property
+    def deserves_retry(self) -> bool:
+        """Whether it may have failed only through what an earlier exercise left in the process."""
+        problems = [finding.problem for finding in self.findings]
+        return bool(problems) and not any(isinstance(p, Failed) and p.is_timeout for p in problems)
 
-def attempt(
-    worker: Worker, submission: Submission, exercise: Exercise, cases_of: CasesOf, **context: Any
-) -> Attempt:
-    """Run every check. `context` goes to `Worker.load`, to replace earlier exercises."""
-    result = Attempt(exercise)
-    for function in exercise.functions:
-        broken = worker.load(submission, [function], **context)
-        checks = [check for check in exercise.checks if check.function == function]
-        outcomes: dict[str, Returned | Failed] = {}  # checks with one draw share its calls
-        for check in sorted(checks, key=lambda check: check.optional):
-            if check.optional and result.findings:
+    def run(self, worker: Worker, cases_of: CasesOf) -> "Attempt":
+        """Try these cases on each check that has not failed yet."""
+        failed = self.failed
+        for function in self.exercise.functions:
+            checks = [c for c in self.exercise.checks if c.function == function and c not in failed]
+            checks.sort(key=lambda check: check.optional)  # last, so that they cost no other's time
+            cases = {check: cases_of(self.exercise, check) for check in checks}
+            outcomes = self._call(worker, function, cases)
+            for check in checks:
+                findings = self._findings(check, cases[check], outcomes)
+                if not check.optional:
+                    self.findings += findings
+                elif findings:
+                    self.advice.append(check)
+        return self
+
+    def _call(
+        self, worker: Worker, function: str, cases: dict[Check, dict[str, Case]]
+    ) -> dict[str, Returned | Failed]:
+        watched = {key for c in cases if c.keeps_arguments or c.new_arrays for key in cases[c]}
+        calls = {
+            key + again: Call(case, check.calls, key in watched)
+            for check in cases
+            for key, case in cases[check].items()
+            for again in ("", " again")[: 1 + check.repeatable]
+        }
+        if not calls:
+            return {}
+        outcomes = worker.run(function, [*calls.values()], self.exercise.libraries, self.mending)
+        self.stand_ins_used |= worker.stand_ins_used
+        return dict(zip(calls, outcomes, strict=True))
+
+    def _findings(
+        self, check: Check, cases: dict[str, Case], outcomes: dict[str, Returned | Failed]
+    ) -> list[Finding]:
+        findings = []
+        for key, case in cases.items():
+            outcome = outcomes[key]
+            if isinstance(outcome, Failed):
+                findings.append(Finding(check, case, key, outcome))
                 continue
-            cases = cases_of(exercise, check)
-            findings = _run_check(worker, exercise, check, cases, broken, outcomes)
-            if not check.optional:
-                result.findings += findings
-            elif findings:
-                result.advice.append(check)
-    if result.findings:
-        worker.reset()  # whatever went wrong must not follow the student into the next exercise
-    return result
+            try:
+                judge_result(self.exercise, check, case, outcome.value)
+                _require_no_side_effects(check, outcome)
+                if check.repeatable:
+                    _require_repeat(outcome, outcomes[f"{key} again"])
+            except Mismatch as mismatch:
+                findings.append(Finding(check, case, key, mismatch, outcome.value))
+        return findings
 
 
-def _run_check(
-    worker: Worker,
-    exercise: Exercise,
-    check: Check,
-    cases: list[Case],
-    broken: Failed | None,
-    outcomes: dict[str, Returned | Failed],
-) -> list[Finding]:
-    findings: list[Finding] = []
-    for position, case in enumerate(cases):
-        if case.secret and findings:
-            break
-        key = case_key(check, position)
-        if key not in outcomes:
-            outcomes[key] = broken or worker.call(check.function, case.arguments)
-        outcome = outcomes[key]
-        if isinstance(outcome, Failed):
-            findings.append(Finding(check, case, key, outcome))
-            continue
-        try:
-            judge(exercise, check, case, outcome.value)
-            _judge_side_effects(check, outcome)
-            if check.repeatable:
-                _judge_repeat(outcome, worker.call(check.function, case.arguments))
-        except Mismatch as mismatch:
-            findings.append(Finding(check, case, key, mismatch, outcome.value))
-    return findings
-
-
-def judge(exercise: Exercise, check: Check, case: Case, value: Any) -> None:
+def judge_result(exercise: Exercise, check: Check, case: Case, value: Any) -> None:
     """Raise `Mismatch` unless `value` is a right result for this case."""
-    results = name_results(exercise.results[check.function], value)
+    results = name_results(check.results, value)
     with warnings.catch_warnings(action="ignore"):  # a wrong result may well overflow
-        chosen = check.judge or exercise.judge or same_results
-        chosen({name: results[name] for name in check.only or results}, case)
+        judge = check.judge or exercise.judge or same_results
+        judge({name: results[name] for name in check.only or results}, case)
 
 
-def _judge_side_effects(check: Check, outcome: Returned) -> None:
+def _require_no_side_effects(check: Check, outcome: Returned) -> None:
     if check.keeps_arguments and outcome.changed:
         raise Mismatch(f"the call changed {' and '.join(outcome.changed)}", "changed argument")
     if check.new_arrays and outcome.shared:
         raise Mismatch(f"the result shares its memory with {outcome.shared[0]}", "not a copy")
 
 
-def _judge_repeat(first: Returned, second: Returned | Failed) -> None:
-    if isinstance(second, Failed) or not np.array_equal(
-        as_numbers("result", first.value), as_numbers("result", second.value)
-    ):
-        raise Mismatch("two calls with the same arguments gave different results", "no seed")
+def _require_repeat(first: Returned, second: Returned | Failed) -> None:
+    try:
+        np.testing.assert_equal(getattr(second, "value", second), first.value)
+    except (AssertionError, ValueError):
+        difference = "two calls with the same arguments gave different results"
+        raise Mismatch(difference, "no seed") from None

@@ -5,15 +5,15 @@ from difflib import get_close_matches
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.exercise import Exercise
+from a4kit.runner.submission import Submission
 
 
-def earlier_used(
-    assignment: Assignment, exercise: Exercise, names: frozenset[str]
-) -> list[Exercise]:
-    """The exercises before this one whose functions are among `names`."""
+def earlier_used(submission: Submission, exercise: Exercise) -> list[Exercise]:
+    """The exercises before this one that the student's code for it leads to."""
+    names = submission.uses(exercise.functions)
     return [
         earlier
-        for earlier in assignment.exercises
+        for earlier in submission.assignment.exercises
         if earlier.number < exercise.number and names.intersection(earlier.functions)
     ]
 

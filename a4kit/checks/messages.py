@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from a4kit.checks.advice import COMMON_MISTAKES, undefined_name
+from a4kit.checks.advice import advice_on, undefined_name
 from a4kit.checks.attempt import Attempt, Finding
 from a4kit.checks.diagnosis import diagnose
 from a4kit.exercise import Exercise, Mismatch
@@ -74,8 +74,8 @@ def describe(
     if mistake == "undefined name" and isinstance(finding.problem, Failed):
         name = None if finding.case.secret else finding.problem.name
         lines.append(undefined_name(name or "A name", submission.file, in_notebook))
-    elif mistake:
-        lines.append({**COMMON_MISTAKES, **exercise.mistakes}[mistake])
+    elif mistake in (advice := advice_on(exercise)):
+        lines.append(advice[mistake])
     lines.append(_place(finding, submission))
     others = [check for check in attempt.failed if check is not finding.check]
     if len(attempt.failed) < total:
@@ -96,6 +96,7 @@ def _evidence(finding: Finding) -> Iterator[str]:
     else:
         shown = [f"{name} = {_show(value)}" for name, value in case.arguments.items()]
         yield from ["    ".join(shown)] if sum(map(len, shown)) < 70 else shown
+        yield from finding.check.calls
         text = problem if isinstance(problem, Mismatch) else f"{problem.error}: {problem.message}"
         yield from str(text).rstrip(": ").splitlines()[:4]
 
@@ -118,6 +119,6 @@ def _place(finding: Finding, submission: Submission) -> str:
         number = submission.line_of(finding.check.function)
         return f"See your function in {submission.file}" + (f", line {number}" if number else "")
     frame = problem.frames[-1]
-    lines = submission.source.split("\n") if frame.file == submission.file else []
+    lines = next((p.source.split("\n") for p in submission.programs if p.file == frame.file), [])
     code = f": {lines[frame.line - 1].strip()[:120]}" if 0 < frame.line <= len(lines) else ""
     return f"{frame.file}, line {frame.line}{code}"

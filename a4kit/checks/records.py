@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from a4kit.assignment import find_assignment
+from a4kit.errors import A4Error
 from a4kit.exercise import Case, Check, Exercise, Values
 
 Sketch = list[list[float]]
@@ -24,11 +25,14 @@ def record_path(exercise: Exercise) -> Path:
 
 @cache
 def _read(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_text(encoding="utf-8"))
+    blank = '{"expected": {}, "symptoms": []}'  # of an exercise that was not built yet
+    return json.loads(path.read_text(encoding="utf-8") if path.is_file() else blank)
 
 
 def case_key(check: Check, position: int) -> str:
-    return f"{check.draw.__name__}[{position}]"
+    """Checks that make the same calls on one draw share them."""
+    calls = f".{zlib.crc32(repr((check.calls, check.results)).encode()):x}" if check.calls else ""
+    return f"{check.draw.__name__}{calls}[{position}]"
 
 
 def public_arguments(check: Check) -> list[Values]:
@@ -36,12 +40,17 @@ def public_arguments(check: Check) -> list[Values]:
     return list(check.draw(np.random.RandomState(seed)))
 
 
-def public_cases(exercise: Exercise, check: Check) -> list[Case]:
-    expected = _read(record_path(exercise))["expected"]
-    return [
-        Case(arguments, expected[case_key(check, position)])
-        for position, arguments in enumerate(public_arguments(check))
-    ]
+@cache
+def _public_cases(path: Path, check: Check) -> dict[str, Case]:
+    expected = _read(path)["expected"]
+    keyed = {case_key(check, n): arguments for n, arguments in enumerate(public_arguments(check))}
+    if not expected.keys() >= keyed.keys():
+        raise A4Error(f"{path} does not fit the checks. The course needs `a4-grade build`.")
+    return {key: Case(arguments, expected[key]) for key, arguments in keyed.items()}
+
+
+def public_cases(exercise: Exercise, check: Check) -> dict[str, Case]:
+    return _public_cases(record_path(exercise), check)
 
 
 def sketch(value: Any, several: bool) -> Sketch:
@@ -77,7 +86,7 @@ def recognise(exercise: Exercise, seen: dict[str, Sketch]) -> tuple[str, str] | 
         # One agreeing case can be chance, unless it is all that this mistake has to show.
         needed = max(min(2, len(fits)), len(fits) / (1.5 if exercise.jumps else 3))
         quality = sum(fits.values()) / len(fits) + len(shown) / len(seen)
-        if len(shown) >= needed and quality > best:
+        if len(shown) >= needed and quality > best and mistake in exercise.mistakes:
             best, found = quality, (mistake, shown[0])
     return found
 

@@ -39,7 +39,7 @@ def command(assignment_name: str, student: str, name: str, template: bool) -> No
 
     from a4kit.checks.local import warm_launcher
 
-    warm_launcher(assignment)  # the checks' process starts up while the PDF is being made
+    warm_launcher()  # the checks' process starts up while the PDF is being made
 
     from a4kit.report import obstacles
     from a4kit.report.pdf import is_typeset_here

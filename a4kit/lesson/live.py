@@ -1,14 +1,13 @@
-"""Keep the student's modules in step with the saved files, whatever state they are in.
+"""Keep the student's modules in step with the saved files, whatever state those are in.
 
 An ordinary import reads a file once, and fails as a whole on one bad line. In a lesson that would
 mean a restart after every edit, and a notebook that breaks on a half-written function. So the
-notebook runs the same statements as the checks do, one by one.
+notebook loads the file as the checks do, without the statements that they had to pass over.
 """
 
-import linecache
-import marshal
 import sys
-from importlib.abc import Loader, MetaPathFinder
+from contextlib import chdir
+from dataclasses import replace
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -16,47 +15,54 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 
 from a4kit.assignment import Assignment, assignments
-from a4kit.checks.local import saved_work
+from a4kit.checks.files import checked_file
+from a4kit.checks.local import SavedWork, saved_work
 from a4kit.colours import ORANGE
 from a4kit.errors import A4Error
 from a4kit.lesson.notes import show_note
-from a4kit.runner.submission import Submission
-from a4kit.runner.worker.plan import ModulePlan, make_plan
+from a4kit.material import PACKAGE
+from a4kit.runner.worker import Limits
+from a4kit.runner.worker.loader import Loader
+from a4kit.runner.worker.plan import Recovery
 
-_ASSIGNMENT_OF = {f"a4.{assignment.module}": assignment for assignment in assignments().values()}
 
-
-class _SavedFiles(MetaPathFinder, Loader):
-    """Imports the student's modules, and the helper modules of their own that those import."""
+class _SavedFiles:
+    """Answers the import of a student's module, and runs it again whenever it has changed."""
 
     def __init__(self) -> None:
-        self.loaded: dict[str, Submission | str] = {}
-        self.helpers: dict[str, tuple[ModulePlan, str]] = {}
+        self._assignments = {f"{PACKAGE}.{each.module}": each for each in assignments().values()}
+        self._loaded: dict[str, SavedWork | str] = {}
+        self._loaders: dict[str, Loader] = {}
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        if name in self.helpers:
-            return ModuleSpec(name, self, is_package=self.helpers[name][0].package == name)
-        return ModuleSpec(name, self) if name in _ASSIGNMENT_OF else None
+        return ModuleSpec(name, self) if name in self._assignments else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
 
     def exec_module(self, module: ModuleType) -> None:
-        if module.__name__ in self.helpers:
-            _run(module, *self.helpers[module.__name__])
-            return
-        assignment = _ASSIGNMENT_OF[module.__name__]
-        work = self.loaded[module.__name__] = _read(assignment)
+        name, assignment = module.__name__, self._assignments[module.__name__]
+        work = self._loaded[name] = _read(assignment)
         if isinstance(work, str):
             show_note(work, ORANGE)
             return
-        asked = {name for exercise in assignment.exercises for name in exercise.functions}
-        plan = make_plan(work, sorted(asked | work.program.definitions), "", (), ())
-        for name, helper in plan.helpers.items():
-            self.helpers[name] = helper, work.modules[name]
-            _forget(name)
-        _run(module, plan.main, work.source)
+        if name in self._loaders:
+            self._loaders[name].uninstall()
+        for stale in [key for key in vars(module) if not key.startswith("__")]:
+            delattr(module, stale)  # a function that was deleted or renamed must not live on
+
+        recovery, path = _tried_elsewhere(work), checked_file(assignment)
+        root = path.parents[work.submission.file.count("/")].resolve()
+        loader = self._loaders[name] = Loader(recovery.plan(), root, Limits(), module=module)
+        loader.install()
+        with chdir(root):
+            loader.run(module, str(root / loader.file))
+        for note in _losses(recovery, loader):
+            show_note(note, ORANGE)
 
     def refresh(self, _cell: Any = None) -> None:
-        for name, assignment in _ASSIGNMENT_OF.items():
-            if name in sys.modules and self.loaded.get(name) != _read(assignment):
+        for name, assignment in self._assignments.items():
+            if name in sys.modules and self._loaded.get(name) != _read(assignment):
                 self.exec_module(sys.modules[name])
 
 
@@ -66,7 +72,7 @@ def follow_saved_files(shell: InteractiveShell) -> None:
     shell.events.register("pre_run_cell", files.refresh)
 
 
-def _read(assignment: Assignment) -> Submission | str:
+def _read(assignment: Assignment) -> SavedWork | str:
     """The saved work, or else the reason why there is none."""
     try:
         return saved_work(assignment)
@@ -74,29 +80,23 @@ def _read(assignment: Assignment) -> Submission | str:
         return error.message
 
 
-def _run(module: ModuleType, plan: ModulePlan, source: str) -> None:
-    namespace = vars(module)
-    for name in [name for name in namespace if not name.startswith("__")]:
-        del namespace[name]  # a function that was deleted or renamed must not live on
-    module.__file__ = plan.file
-    # Tracebacks quote from here; `None` tells the cache not to look for the file on disk.
-    linecache.cache[plan.file] = (len(source), None, source.splitlines(keepends=True), plan.file)
-    for step in plan.steps:
-        problem = step.error
-        if not problem:
-            try:
-                exec(marshal.loads(step.code), namespace)
-            except Exception as error:
-                problem = f"{type(error).__name__}: {error}"
-        if problem:
-            lost = f"`{min(step.binds)}`" if step.binds else "that line"
-            where = f"{plan.file}, line {step.line}"
-            show_note(f"{where}: {problem}\nThe rest works, but {lost} does not.", ORANGE)
+def _tried_elsewhere(work: SavedWork) -> Recovery:
+    """A statement that never ends would take the kernel with it, so a worker goes first."""
+    if work.submission.is_inert:
+        return Recovery(work.submission)
+    with work.worker as worker:
+        worker.load()
+    return replace(worker.recovery, left_out=worker.load_failures)
 
 
-def _forget(name: str) -> None:
-    """Make the next import of a module read it again."""
-    parent, _, child = name.rpartition(".")
-    sys.modules.pop(name, None)
-    if parent in sys.modules:
-        vars(sys.modules[parent]).pop(child, None)
+def _losses(recovery: Recovery, loader: Loader) -> list[str]:
+    notes = []
+    for file, steps in loader.plan.steps.items():
+        for position, step in enumerate(steps):
+            if failure := step.failure or loader.failures.get((file, position)):
+                statement = recovery.statement((file, position))
+                lost = f"`{min(step.binds)}`" if step.binds else "that line"
+                problem = statement.error or failure.summary
+                where = f"{file}, line {statement.line}"
+                notes.append(f"{where}: {problem}\nThe rest works, but {lost} does not.")
+    return notes

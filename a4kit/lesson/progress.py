@@ -59,7 +59,7 @@ class Board:
     def _html_row(self, row: Row) -> str:
         symbol, colour = _BADGES[row.status]
         label = LABELS[row.status].replace(" ", "&nbsp;")
-        link = f"../a4/{self.assignment.module}.py#line={row.line - 1}"  # these count from 0
+        link = f"../{self.assignment.file}#line={row.line - 1}"  # these count from 0
         return _tr(
             "td",
             f"{row.number}. {html.escape(row.title)}",
@@ -71,7 +71,7 @@ class Board:
 def board(assignment_name: str) -> Board:
     """Check the saved file, and list the exercises with their status and a link to their code."""
     assignment = find_assignment(assignment_name)
-    submission = saved_work(assignment)
+    submission = saved_work(assignment).submission
     results = check(assignment.name).results
     rows = []
     for exercise, result in zip(assignment.exercises, results, strict=True):

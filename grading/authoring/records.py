@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import judge
+from a4kit.checks.attempt import judge_result
 from a4kit.checks.records import Sketch, case_key, public_arguments, sketch
 from a4kit.exercise import Case, Check, Exercise, Mismatch
 from grading.authoring.answers import known_answers
@@ -52,9 +52,9 @@ def _symptoms(
         except Exception:  # an error is too common a symptom to name a mistake by
             continue
         try:
-            judge(exercise, check, case, value)
+            judge_result(exercise, check, case, value)
         except Mismatch:
-            if rows := sketch(value, several=len(exercise.results[check.function]) > 1):
+            if rows := sketch(value, several=len(check.results) > 1):
                 shown[key] = rows
     return shown
 

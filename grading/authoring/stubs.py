@@ -12,8 +12,8 @@ def write_stubs(assignment: Assignment) -> None:
     """Regenerate the stub module, unless someone has written code in it."""
     path, stubs = stub_path(assignment), stub_source(assignment)
     if path.is_file():
-        old = parse_submission(path.read_text(encoding="utf-8"), path.name)
-        new = parse_submission(stubs, path.name)
+        old = parse_submission(path.read_text(encoding="utf-8"), path.name, assignment)
+        new = parse_submission(stubs, path.name, assignment)
         for name in re.findall(r"^def (\w+)", old.source, re.MULTILINE):
             if new.is_stub(name) and not old.is_stub(name):
                 raise A4Error(

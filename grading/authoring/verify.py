@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import attempt
+from a4kit.checks.attempt import Attempt
 from a4kit.checks.records import public_cases
 from a4kit.exercise import Exercise
 from a4kit.results import ExerciseResult
@@ -25,8 +25,9 @@ def problems_of(grader: Grader, exercise: Exercise, launcher: Launcher) -> Itera
 
 
 def grade_source(grader: Grader, source: str, launcher: Launcher) -> dict[str, ExerciseResult]:
-    submission = parse_submission(source, f"a4/{grader.assignment.module}.py")
-    return {result.name: result for result in grader.grade_exercises(submission, launcher)}
+    submission = parse_submission(source, grader.assignment.file, grader.assignment)
+    with launcher.worker(submission) as worker:
+        return {result.name: result for result in grader.grade_exercises(worker)}
 
 
 def misjudgements(answer: Answer, results: dict[str, ExerciseResult]) -> Iterator[str]:
@@ -51,7 +52,10 @@ def _problems_of_form(grader: Grader, exercise: Exercise) -> Iterator[str]:
     for mistake in set(exercise.mistakes) - {a.name for a in answers if not a.right}:
         yield f"No wrong answer shows the mistake '{mistake}'."
     for check in exercise.checks:
-        cases = grader.cases_of(exercise, check)
+        cases = [
+            *grader.public_cases(exercise, check).values(),
+            *grader.secret_cases(exercise, check).values(),
+        ]
         if not check.optional and not any(case.secret for case in cases):
             yield f"`{check.draw.__name__}` draws nothing random, so it can be memorised."
         if not all(is_steady(reference(assignment), exercise, check, case) for case in cases):
@@ -61,7 +65,9 @@ def _problems_of_form(grader: Grader, exercise: Exercise) -> Iterator[str]:
 
 
 def _later_exercises_used(assignment: Assignment, exercise: Exercise) -> list[str]:
-    names = parse_submission(solution_with(assignment), "solution.py").uses(exercise.functions)
+    names = parse_submission(solution_with(assignment), "solution.py", assignment).uses(
+        exercise.functions
+    )
     later = [other for other in assignment.exercises if other.number > exercise.number]
     return [function for other in later for function in other.functions if function in names]
 
@@ -78,7 +84,7 @@ def _problems_of_stub_and_reference(
     result = grade_source(grader, solution, launcher)[exercise.name]
     if result.score < result.max_score:
         yield f"The reference loses points:\n{result.message}"
-    with launcher.worker() as worker:
-        local = attempt(worker, parse_submission(solution, "solution.py"), exercise, public_cases)
+    with launcher.worker(parse_submission(solution, "solution.py", assignment)) as worker:
+        local = Attempt(exercise).run(worker, public_cases)
     if local.findings or local.advice:
         yield "The reference does not give the recorded results: run `a4-grade build`."

@@ -14,8 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from grading.collecting.parts import MAX_DEPTH, is_clutter, walk
-from grading.files import MEGABYTE
+from a4kit.files import MAX_DEPTH, MEGABYTE, is_clutter, walk
 
 MAX_FILE = 100 * MEGABYTE
 MAX_HAND_IN = 500 * MEGABYTE  # one student's files, unpacked
@@ -74,15 +73,14 @@ def safe_path(path: str) -> str:
 def file_entry(path: Path, name: str) -> Entry:
     status = path.lstat()
     kind = stat.S_IFMT(status.st_mode)
-    obstacles = {stat.S_IFREG: "", stat.S_IFLNK: LINK, stat.S_IFDIR: TOO_DEEP}
+    obstacles = {stat.S_IFREG: "", stat.S_IFLNK: LINK, stat.S_IFDIR: f"it is closed, or {TOO_DEEP}"}
     time = datetime.fromtimestamp(status.st_mtime, UTC)
     obstacle = obstacles.get(kind, "it is not an ordinary file")
     return Entry(safe_path(name), status.st_size, time, path.read_bytes, obstacle)
 
 
 def folder_entries(folder: Path) -> list[Entry]:
-    start = len(str(folder)) + 1
-    return [file_entry(Path(found), found.path[start:]) for found in walk(folder)]
+    return [file_entry(folder / path, path) for path, _ in walk(folder)]
 
 
 def zip_entries(file: IO[bytes], limit: int) -> list[Entry]:

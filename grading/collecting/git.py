@@ -17,9 +17,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from a4kit.errors import A4Error
+from a4kit.files import MAX_DEPTH, MEGABYTE, is_clutter
 from grading.collecting.entries import LINK, MAX_FILE, TOO_DEEP, Entry, Refused, safe_path
-from grading.collecting.parts import MAX_DEPTH, is_clutter
-from grading.files import MEGABYTE
 
 TIMEOUT = 120  # seconds for one repository
 MAX_CLONE = 1024 * MEGABYTE

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from a4kit.assignment import Assignment
+from a4kit.files import digest
 from grading.collecting import work
 from grading.collecting.git import Repository
-from grading.collecting.ledger import File, digest_of
+from grading.collecting.ledger import File
 
 
 @dataclass
@@ -35,7 +36,7 @@ class History:
             own = reduce(code[file.path])
             while same := [c for c in history.get(commit, ()) if reduce(version(c)) == own]:
                 commit = same[0]
-            essence = digest_of(own)
+            essence = digest(own)
         stamp = replace(file.stamp, time=self._time(commit), commit=commit)
         return replace(file, stamp=stamp, work=essence)
 
@@ -58,9 +59,11 @@ class History:
         self, file: File, versions: Iterable[bytes], code: dict[str, bytes]
     ) -> Callable[[bytes], bytes]:
         """What strips a version of all that is not the student's work on this assignment."""
+        if file.kind == "python" and not file.path.endswith(".py"):  # data
+            return lambda version: version
         if file.kind == "python":
             users = b"\n".join(source for path, source in code.items() if path != file.path)
-            return lambda version: work.used_lines(version, users)
+            return lambda version: work.used_part(version, users, self.assignment)
         given = set(work.lines(work.handout_stub(self.assignment)))
         for version in versions:
             if work.is_handouts(version, self.assignment):

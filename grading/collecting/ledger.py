@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 from a4kit.errors import A4Error
+from a4kit.files import digest
 from grading.collecting.receipts import Account, Stamp
 from grading.files import write_atomically
 
@@ -16,7 +16,7 @@ Contents = dict[str, str]  # digests by path
 
 @dataclass(frozen=True)
 class File:
-    kind: Kind  # "code" is the graded file, "python" a module that it may import
+    kind: Kind  # "code" is the graded file, "python" a module or data that it may use
     path: str
     digest: str
     stamp: Stamp
@@ -47,7 +47,7 @@ class Sender:
 
 def ticket(key: str) -> str:
     """A short name, to settle a case by on the command line."""
-    return sha256(key.encode(errors="replace")).hexdigest()[:8]
+    return digest(key.encode(errors="replace"))[:8]
 
 
 @dataclass
@@ -91,10 +91,6 @@ class Ledger:
     repairs: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
 
 
-def digest_of(data: bytes) -> str:
-    return sha256(data).hexdigest()
-
-
 @dataclass(frozen=True)
 class FileStore:
     """File contents by digest. Nothing is ever removed, so replaced work is not lost."""
@@ -102,13 +98,16 @@ class FileStore:
     folder: Path
 
     def put(self, data: bytes) -> str:
-        digest = digest_of(data)
-        write_atomically(self.folder / digest, data)
-        return digest
+        name = digest(data)
+        write_atomically(self.folder / name, data)
+        return name
 
-    def get(self, digest: str) -> bytes:
+    def size(self, name: str) -> int:
+        return (self.folder / name).stat().st_size
+
+    def get(self, name: str) -> bytes:
         try:
-            return (self.folder / digest).read_bytes()
+            return (self.folder / name).read_bytes()
         except OSError as error:
             raise A4Error(
                 f"Cannot read {error.filename}: {error.strerror}. Collect its source again."

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 
 from a4kit.assignment import Assignment
+from a4kit.runner.submission import Folder
 from grading.collecting.ledger import Contents, File, FileStore, HandIn
 from grading.collecting.receipts import Part, Receipt
 from grading.collecting.sorting import select_code
@@ -48,7 +49,8 @@ def select(
         for role, versions in rivals.items()
     }
     code, report, notebook = (newest.get((kind, "")) for kind in ("code", "report", "notebook"))
-    modules = {path: version for (kind, path), version in newest.items() if kind == "python"}
+    named = sorted((version for (_, path), version in newest.items() if path), key=time)
+    modules = {version.file.path: version for version in named}
     helpers = _helpers(code, modules, assignment, store) if code else []
 
     chosen = [version for version in (code, *helpers, report, notebook) if version]
@@ -106,7 +108,7 @@ def _newest(versions: list[Version]) -> Version:
     run = [kept.pop()]
     while kept and kept[-1].file.digest == run[0].file.digest:
         run.append(kept.pop())
-    # A clock that knows when beats one that only knows by when.
+    # A download's or a file's date is only an upper bound, so any real time of hand-in wins.
     same = [*reversed(run), *(v for v in reversed(kept) if v.file.digest == run[0].file.digest)]
     first = min(same, key=lambda v: v.file.stamp.clock in ("download", "file"))
     return Version(replace(run[0].file, stamp=first.file.stamp), first.hand_in)
@@ -115,14 +117,17 @@ def _newest(versions: list[Version]) -> Version:
 def _helpers(
     code: Version, modules: dict[str, Version], assignment: Assignment, store: FileStore
 ) -> list[Version]:
-    """The modules that the code imports, whichever hand-in they came in."""
+    """The modules and data that the code uses, whichever hand-in they came in."""
     modules.pop(code.file.path, None)
     if not modules:
         return []
     versions = {code.file.path: code, **modules}
-    sources = {path: store.get(version.file.digest) for path, version in versions.items()}
-    paths = select_code(sources, assignment).paths
-    while paths and paths[0] != code.file.path:  # an old copy that would be graded instead
-        del sources[paths[0]]
-        paths = select_code(sources, assignment).paths
+
+    def chosen() -> tuple[str, ...]:
+        sizes = {path: store.size(version.file.digest) for path, version in versions.items()}
+        folder = Folder(sizes, lambda path: store.get(versions[path].file.digest))
+        return select_code(folder, assignment).paths
+
+    while (paths := chosen()) and paths[0] != code.file.path:  # an old copy would be graded instead
+        del versions[paths[0]]
     return [modules[path] for path in paths[1:]]

@@ -1,31 +1,11 @@
 """Finding the report and the notebook among a student's files."""
 
-import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from a4kit.assignment import Assignment, assignments
-
-MAX_DEPTH = 12
-
-_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "venv", "site-packages"}
-
-
-def is_clutter(name: str) -> bool:
-    """Whether a system or a tool made this file or folder, rather than the student."""
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
-
-
-def walk(folder: Path, depth: int = MAX_DEPTH) -> Iterator[os.DirEntry[str]]:
-    """All but clutter and the folders that were entered. Links are listed, never followed."""
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if is_clutter(entry.name):
-            continue
-        if depth and entry.is_dir(follow_symlinks=False):
-            yield from walk(Path(entry), depth - 1)
-        else:
-            yield entry
+from a4kit.files import walk
 
 
 def named_for(path: str) -> set[str]:
@@ -73,9 +53,6 @@ def find_notebook(folder: Path, assignment: Assignment) -> Path | None:
 def _find(folder: Path, suffix: str, assignment: Assignment) -> Path | None:
     if folder.is_symlink() or not folder.is_dir():
         return None
-    paths = [
-        Path(entry).relative_to(folder).as_posix()
-        for entry in walk(folder)
-        if entry.is_file(follow_symlinks=False) and entry.stat().st_size
-    ]
+    files = (pair for pair in walk(folder) if pair[1].is_file(follow_symlinks=False))
+    paths = [path for path, entry in files if entry.stat().st_size]
     return next((folder / path for path in candidates(paths, suffix, assignment)), None)

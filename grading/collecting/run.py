@@ -4,7 +4,6 @@ Files go into the store, then into the ledger, and only then into submitted/. Ea
 repeated, so the next run finishes whatever a kill interrupted.
 """
 
-import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,7 +27,7 @@ from grading.collecting.receipts import ANYONE, state_folder
 from grading.collecting.repositories import PLACEHOLDER, Remote, read_repository, roster_remotes
 from grading.collecting.roster import known_students, load_roster
 from grading.collecting.sources import Sources
-from grading.collecting.submitted import Publisher
+from grading.collecting.submitted import FolderWriter
 from grading.course import Course
 from grading.files import load_json, save_json
 from grading.settings import load_settings
@@ -68,7 +67,6 @@ def open_collection(course: Course, assignment: Assignment) -> Iterator["Collect
     except OSError as error:
         raise A4Error(f"Collecting stopped: {error}. Mend that and run it again.") from None
     finally:
-        shutil.rmtree(course.state / "collect" / "scratch", ignore_errors=True)
         lock.release()
 
 
@@ -207,8 +205,8 @@ class Collection:
     def publish(self) -> Outcome:
         """Bring submitted/, the receipts and the kept files in line with the ledger."""
         outcome = Outcome(doubts=self.doubts())
-        publisher = Publisher(self._course, self._assignment, self._store, self._ledger, self._zone)
-        publisher.prepare()
+        writer = FolderWriter(self._course, self._assignment, self._store, self._ledger, self._zone)
+        writer.prepare()
         outcome.problems = open_problems(self._ledger, self._zone) + self._strays
         held = {problem.student: problem.text for problem in outcome.problems if problem.student}
         for doubt in outcome.doubts:
@@ -218,7 +216,7 @@ class Collection:
             held[ANYONE] = ", ".join(clueless)
         self._save()
         save_json(self._state / "problems.json", held)
-        outcome.changed, outcome.unused = publisher.write(outcome.doubts)
+        outcome.changed, outcome.unused = writer.write(outcome.doubts)
         self._save()
         return outcome
 

@@ -2,14 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from a4kit.assignment import Assignment, assignments
-from a4kit.runner.submission import code_files, read_submission
+from a4kit.files import MEGABYTE
+from a4kit.runner.submission import Folder, find_submission
+from a4kit.runner.submission.provided import is_course_file
 from grading.collecting.entries import (
     MAX_HAND_IN,
     MAX_HAND_IN_FILES,
@@ -20,8 +19,7 @@ from grading.collecting.entries import (
 from grading.collecting.ledger import File, FileStore, HandIn, Kind
 from grading.collecting.parts import candidates, named_for
 from grading.collecting.receipts import Stamp
-from grading.collecting.work import PARSING, course_modules, is_untouched
-from grading.files import MEGABYTE
+from grading.collecting.work import PARSING, is_untouched
 
 _ARCHIVE = re.compile(r"\.(rar|7z|tar|tgz|gz|bz2|xz)$", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|zip)$", re.IGNORECASE)
@@ -29,28 +27,20 @@ _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|zip)$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Code:
-    paths: tuple[str, ...] = ()  # the graded file first, then its helper modules
+    paths: tuple[str, ...] = ()  # the graded file first, then its modules and data
     untouched: bool = False
     flags: tuple[str, ...] = ()
 
 
-def select_code(sources: Mapping[str, bytes], assignment: Assignment) -> Code:
-    """What grading would use, were it given all of `sources`."""
-    if not sources:
+def select_code(folder: Folder, assignment: Assignment) -> Code:
+    """What grading would use, were it given all of `folder`."""
+    with PARSING:
+        submission = find_submission(folder, assignment)
+    if submission is None:
         return Code()
-    with PARSING, TemporaryDirectory() as name:
-        folder = Path(name)
-        for path, data in sources.items():
-            with suppress(OSError):  # a zip may hold a file and a folder of one name
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / path).write_bytes(data)
-        if (submission := read_submission(folder, assignment)) is None:
-            return Code()
-        files = code_files(folder, assignment) if submission.modules else [folder / submission.file]
-        paths = [file.relative_to(folder).as_posix() for file in files]
     # A file that could not be read looks empty, and is not the stub.
-    untouched = bool(submission.source) and is_untouched(submission, assignment)
-    return Code(tuple(paths), untouched, submission.flags)
+    untouched = bool(submission.source) and is_untouched(submission)
+    return Code(tuple(submission.paths), untouched, submission.flags)
 
 
 @dataclass
@@ -75,6 +65,7 @@ class Sorter:
         self.hand_in.refusals += [f"{p} was refused: {why}" for p, why in unpacker.refusals.items()]
         # A copy of the handout holds both assignments, and much that is not the student's.
         self._shared = repository or any(map(_is_handout_module, self._left))
+        everything = dict(self._left)
         if self._shared:
             self._left = {path: e for path, e in self._left.items() if self._may_matter(path)}
         size = sum(entry.size for entry in self._left.values())
@@ -83,7 +74,7 @@ class Sorter:
             self.hand_in.refusals.append(f"the hand-in was refused: it has more than {limits}")
             return {}
 
-        self._take_code()
+        self._take_code(everything)
         self._take_best("report", ".pdf")
         self._take_best("notebook", ".ipynb")
         rest = list(self._left.values())
@@ -103,7 +94,7 @@ class Sorter:
 
     def _may_matter(self, path: str) -> bool:
         if _is_python(path):
-            return path[path.rfind("a4/") :] not in course_modules()
+            return not is_course_file(path)
         ours = self.assignment.name in (named_for(path) or assignments())
         return ours and bool(_DOCUMENT.search(path) or _ARCHIVE.search(path) or ".ipynb" in path)
 
@@ -129,10 +120,16 @@ class Sorter:
                 File(kind, path, digest, self.stamp(entry), weak, self.serial)
             )
 
-    def _take_code(self) -> None:
-        entries = [entry for path, entry in self._left.items() if _is_python(path)]
-        sources = {e.path: data for e in entries if (data := self._read(e)) is not None}
-        code = select_code(sources, self.assignment)
+    def _take_code(self, entries: dict[str, Entry]) -> None:
+        python = [entry for path, entry in self._left.items() if _is_python(path)]
+        sources = {e.path: data for e in python if (data := self._read(e)) is not None}
+        others = {p: e.size for p, e in entries.items() if not _is_python(p) and not e.obstacle}
+
+        def read(path: str) -> bytes:
+            return sources[path] if path in sources else self._read(entries[path]) or b""
+
+        sizes = {path: len(data) for path, data in sources.items()} | others
+        code = select_code(Folder(sizes, read), self.assignment)
         chosen = list(code.paths)
         self.hand_in.notes += code.flags
         # Outside a handout, a module that nothing imports may serve another upload's code.
@@ -143,9 +140,9 @@ class Sorter:
         for path in chosen + spare:
             inner = path.removeprefix(root) if chosen else posixpath.basename(path)
             if chosen and path == chosen[0]:
-                self._take("code", self._left[path], inner, weak=code.untouched)
+                self._take("code", entries[path], inner, weak=code.untouched)
             else:
-                self._take("python", self._left[path], inner)
+                self._take("python", entries[path], inner)
 
     def _take_best(self, kind: Kind, suffix: str) -> None:
         filled = [path for path, entry in self._left.items() if entry.size or entry.obstacle]

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
+from a4kit.files import digest, is_clutter
 from grading.collecting import entries as reading
 from grading.collecting.entries import Entry, Refused, is_zip
 from grading.collecting.git import is_bare, is_repository, is_url
-from grading.collecting.ledger import FileStore, HandIn, Sender, digest_of
-from grading.collecting.parts import is_clutter, named_for
+from grading.collecting.ledger import FileStore, HandIn, Sender
+from grading.collecting.parts import named_for
 from grading.collecting.platforms import Label, Participant, parse_label, read_worksheet
 from grading.collecting.receipts import TIMESTAMP, Clock, Stamp
 from grading.collecting.repositories import Remote
@@ -244,6 +245,6 @@ def _stem(name: str) -> str:
 
 def _fingerprint(entry: Entry) -> str:
     try:
-        return digest_of(entry.read())
+        return digest(entry.read())
     except Refused:
         return "unread"

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from a4kit.assignment import Assignment
-from grading.collecting.entries import MAX_FILE, Entry, folder_entries, safe_path
-from grading.collecting.folders import contents_of, replace_folder
+from a4kit.files import digest
+from grading.collecting.entries import MAX_FILE, Entry, Refused, folder_entries, safe_path
 from grading.collecting.ledger import Contents, FileStore, HandIn, Ledger, Sender
 from grading.collecting.matching import Unmatched
 from grading.collecting.newest import Selection, select
@@ -22,13 +22,13 @@ from grading.collecting.receipts import (
 )
 from grading.collecting.sorting import Sorter
 from grading.course import Course
-from grading.files import save_json
+from grading.files import replace_folder, save_json
 
 _SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback by it
 
 
 @dataclass
-class Publisher:
+class FolderWriter:
     course: Course
     assignment: Assignment
     store: FileStore
@@ -45,7 +45,7 @@ class Publisher:
             by_student[hand_in.student].append(hand_in)
         for student in sorted((by_student.keys() | self.ledger.written.keys()) - {""}):
             folder = self.course.submitted(student, self.assignment.name)
-            present, written = contents_of(folder), self.ledger.written.get(student, [])
+            present, written = _contents_of(folder), self.ledger.written.get(student, [])
             if present and present not in written:
                 adopted = self._adopt(student, folder, present, receipts.get(student))
                 self.ledger.hand_ins.append(adopted)
@@ -111,11 +111,9 @@ class Publisher:
     def write(self, doubts: list[Unmatched]) -> tuple[list[str], dict[str, list[str]]]:
         """Returns the students whose folder changed, and everyone's unused files."""
         state, name = state_folder(self.course, self.assignment), self.assignment.name
-        scratch = state.parent / "scratch"
-        scratch.mkdir(exist_ok=True)
         save_json(state / "receipts.json", {s: x.receipt for s, x in self._selections.items()})
         for student, contents in self._stale.items():
-            replace_folder(self.course.submitted(student, name), contents, self.store, scratch)
+            self._write_folder(self.course.submitted(student, name), contents)
             self.ledger.written[student] = [contents]
 
         unused = {s: x.unused for s, x in self._selections.items() if x.unused}
@@ -126,9 +124,29 @@ class Publisher:
                 if folder.name not in folders:
                     shutil.rmtree(folder)
             for key, contents in folders.items():
-                if contents != contents_of(root / key):
-                    replace_folder(root / key, contents, self.store, scratch)
+                if contents != _contents_of(root / key):
+                    self._write_folder(root / key, contents)
         return list(self._stale), {student: sorted(paths) for student, paths in unused.items()}
+
+    def _write_folder(self, folder: Path, contents: Contents) -> None:
+        files = {}
+        for path, known_as in contents.items():
+            # A file and a folder of one name can come from different hand-ins.
+            clash = any(parent.as_posix() in contents for parent in Path(path).parents)
+            files[path.replace("/", "_")[-200:] if clash else path] = self.store.get(known_as)
+        replace_folder(folder, files)
+        if not any(folder.parent.iterdir()):
+            folder.parent.rmdir()
+
+
+def _contents_of(folder: Path) -> Contents:
+    found = {}
+    for entry in folder_entries(folder) if folder.is_dir() else ():
+        try:
+            found[entry.path] = digest(entry.read())
+        except Refused:
+            found[entry.path] = ""
+    return found
 
 
 def _everything(hand_ins: list[HandIn]) -> Contents:

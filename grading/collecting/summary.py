@@ -83,10 +83,10 @@ def _status(course: Course, assignment: Assignment, student: str, receipt: Recei
     if receipt:
         code, report = bool(receipt.code), bool(receipt.report)
     else:  # through nbgrader's exchange, or nothing at all
-        from a4kit.runner.submission import code_files
+        from a4kit.runner.submission import read_submission
 
         folder = course.submitted(student, assignment.name)
-        code = folder.is_dir() and bool(code_files(folder, assignment))
+        code = read_submission(folder, assignment) is not None
         report = bool(find_report(folder, assignment))
     if code:
         return "complete" if report else "no report"

@@ -1,13 +1,10 @@
 """Telling a student's own work from what the handout gave them."""
 
-import ast
 import re
 import threading
-from collections import defaultdict
 from functools import cache, lru_cache
 
-from a4kit.assignment import Assignment, assignments
-from a4kit.material import material_root
+from a4kit.assignment import Assignment
 from a4kit.runner.submission import Submission, parse_submission
 from a4kit.runner.submission.folder import MAX_FILE_BYTES
 from grading.reference import stub_source
@@ -19,22 +16,13 @@ _UNFINISHED = b"NotImplementedError"
 
 
 @cache
-def course_modules() -> frozenset[str]:
-    """The handout's Python files in which students write nothing."""
-    paths = {
-        path.relative_to(material_root()).as_posix() for path in material_root().glob("a4/**/*.py")
-    }
-    return frozenset(paths - {f"a4/{a.module}.py" for a in assignments().values()})
-
-
-@cache
 def handout_stub(assignment: Assignment) -> bytes:
     return stub_source(assignment).encode()
 
 
-def is_untouched(submission: Submission, assignment: Assignment) -> bool:
+def is_untouched(submission: Submission) -> bool:
     """Whether no exercise holds any work."""
-    return all(submission.is_stub(name) for e in assignment.exercises for name in e.functions)
+    return all(map(submission.looks_unstarted, submission.assignment.exercises))
 
 
 def is_handouts(version: bytes, assignment: Assignment) -> bool:
@@ -47,7 +35,7 @@ def is_handouts(version: bytes, assignment: Assignment) -> bool:
 @lru_cache(maxsize=64)
 def _parses_as_stub(version: bytes, assignment: Assignment) -> bool:
     with PARSING:
-        return is_untouched(parse_submission(version.decode(errors="replace"), ""), assignment)
+        return is_untouched(parse_submission(version.decode(errors="replace"), "", assignment))
 
 
 def lines(code: bytes) -> list[bytes]:
@@ -59,35 +47,21 @@ def own_lines(code: bytes, given: set[bytes]) -> bytes:
     return b"\n".join(line for line in lines(code) if line not in given or _UNFINISHED in line)
 
 
-def used_lines(helper: bytes, users: bytes) -> bytes:
-    """A helper module without its imports and the definitions that `users` never reach.
+def used_part(helper: bytes, users: bytes, assignment: Assignment) -> bytes:
+    """A helper module without its imports, and without the definitions that `users` never name.
 
-    Both assignments may share a helper, and adding to it for one is no change to the other.
+    Two assignments may share a helper, and adding to it for one is no change to the other.
     """
-    try:
-        with PARSING:
-            statements = ast.parse(helper[:MAX_FILE_BYTES]).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    with PARSING:
+        module = parse_submission(helper[:MAX_FILE_BYTES].decode(errors="replace"), "", assignment)
+    statements = module.program.statements
+    names = set(re.findall(r"\w+", users.decode(errors="replace")))
+    names.update(*(each.names for each in statements if not each.is_inert))
+    names |= module.uses(names)
+    if any(each.error for each in statements):
         return helper
-    definitions = defaultdict(list)
-    for statement in statements:
-        if not isinstance(statement, ast.Import | ast.ImportFrom):
-            for name in _defines(statement) or {""}:  # what has no name always counts
-                definitions[name].append(statement)
-    names = ["", *re.findall(r"\w+", users.decode(errors="replace"))]
-    reached = set()
-    for name in names:
-        for statement in definitions.pop(name, ()):
-            reached.add(statement)
-            names += (node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
-    source = helper.splitlines()
-    kept = {n for s in reached for n in range(s.lineno - 1, s.end_lineno or s.lineno)}
-    return b"\n".join(lines(b"\n".join(source[n] for n in sorted(kept))))
-
-
-def _defines(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return {statement.name}
-    if isinstance(statement, ast.Assign):
-        return {target.id for target in statement.targets if isinstance(target, ast.Name)}
-    return set()
+    unused = (s for s in statements if s.is_import or (s.is_inert and not s.binds & names))
+    spans = [(s.line, s.node.end_lineno or s.line) for s in unused if s.node]
+    dropped = {number for first, last in spans for number in range(first, last + 1)}
+    kept = (line for n, line in enumerate(helper.splitlines(), start=1) if n not in dropped)
+    return b"\n".join(line for line in lines(b"\n".join(kept)) if not line.startswith(b"#"))

@@ -33,12 +33,12 @@ def command(
     from grading.scoring.pool import Fault
     from grading.terminal import printable
 
-    terms, jobs = _terms(assignment, unconfined)
+    rules, jobs = _rules(assignment, unconfined)
     n_faults = 0
-    for path, outcome in zip(paths, _in_order(paths, terms, jobs), strict=True):
+    for path, outcome in zip(paths, _in_order(paths, rules, jobs), strict=True):
         if isinstance(outcome, Fault):
             n_faults += 1
-            data = {"assignment": terms.assignment, "score": None, "error": outcome.reason}
+            data = {"assignment": rules.assignment, "score": None, "error": outcome.reason}
             text = f"{path}: not graded: {outcome.reason}"
         else:
             data, text = outcome.to_dict(), _describe(path, outcome)
@@ -47,7 +47,7 @@ def command(
         raise A4Error(f"{n_faults} of {len(paths)} got no score, because the grader failed.")
 
 
-def _terms(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None]:
+def _rules(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None]:
     from grading.course import Course, material_here
     from grading.material import use_own_material
     from grading.scoring.pool import ClassRules
@@ -64,12 +64,12 @@ def _terms(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None
     ), settings.jobs
 
 
-def _in_order(paths: tuple[str, ...], terms: "ClassRules", jobs: int | None) -> Iterator["Outcome"]:
+def _in_order(paths: tuple[str, ...], rules: "ClassRules", jobs: int | None) -> Iterator["Outcome"]:
     from grading.scoring.pool import Pool
 
     distinct = dict.fromkeys(map(Path, paths))
     done: dict[Path, Outcome] = {}
-    with Pool(terms, len(distinct), jobs) as pool:
+    with Pool(rules, len(distinct), jobs) as pool:
         outcomes = pool.grade(distinct)
         for path in map(Path, paths):
             while path not in done:

@@ -23,7 +23,7 @@ def command(name: str | None, secret: str | None) -> None:
     secret = secret or secrets.token_hex(4)
     sound = True
     for assignment, pairs in groupby(select(name), key=lambda pair: pair[0]):
-        with local_launcher(assignment) as launcher:
+        with local_launcher() as launcher:
             grader = Grader(assignment, secret.encode())
             for _, exercise in pairs:
                 problems = list(problems_of(grader, exercise, launcher))

@@ -10,10 +10,11 @@ from nbgrader.utils import parse_utc
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
+from a4kit.files import read_start
 from a4kit.results import SubmissionResult
 from grading.collecting.parts import find_report
 from grading.course import Course
-from grading.files import file_digest, fill, folder_digest, holds, read_start
+from grading.files import file_digest, folder_digest, holds, replace_folder
 from grading.gradebook import scores as records
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.score_writer import Connection, ScoreWriter, retry_while_locked
@@ -23,6 +24,7 @@ from grading.nbgrader.summary import summarise
 from grading.nbgrader.takeover import chosen_students
 from grading.progress import with_progress
 from grading.scoring import staleness
+from grading.scoring.fingerprint import fingerprint
 from grading.scoring.pool import ClassRules, Fault, Pool
 from grading.settings import load_settings
 from grading.terminal import printable
@@ -70,8 +72,9 @@ class _Batch:
     ):
         self._converter, self._log = converter, converter.log
         self._course, self._assignment, self._store = course, assignment, store
-        self._checks = staleness.checks_digest(course, assignment)
-        self._stamps: dict[Path, records.Digests] = {}
+        self._rules = staleness.rules_digest(course, assignment)
+        fingerprint(assignment)  # now, so that an edit during the run leaves its scores stale
+        self._file_digests: dict[Path, str] = {}
         self.results: dict[str, SubmissionResult] = {}
         self.faults: dict[str, str] = {}
 
@@ -88,16 +91,16 @@ class _Batch:
         if not settings.confine:
             self._log.warning("Students' code runs with your own rights: confine = false.")
         secret, hidden = self._course.secret, (self._course.root,)
-        terms = ClassRules(
+        rules = ClassRules(
             self._assignment.name, secret, settings.cpu_seconds, settings.confine, hidden
         )
-        with Pool(terms, len(waiting), settings.jobs) as pool:
-            outcomes = pool.grade(self._stamped(waiting))
+        with Pool(rules, len(waiting), settings.jobs) as pool:
+            outcomes = pool.grade(self._digested(waiting))
             for folder, outcome in with_progress(outcomes, len(waiting), self._log.info):
                 if isinstance(outcome, Fault):
                     self.faults[folder.parent.name] = outcome.reason
                 else:
-                    self._save(folder, outcome)
+                    self._save(folder, outcome, self._file_digests[folder])
 
     def _folder(self, student: str) -> Path:
         return self._course.submitted(student, self._assignment.name)
@@ -106,18 +109,18 @@ class _Batch:
         for student, entry in records.load_entries(
             self._course, self._assignment, students
         ).items():
-            if staleness.is_current(entry, self._checks, self._folder(student)):
+            if staleness.is_current(entry, self._rules, self._folder(student)):
                 self.results[student] = entry.result
                 if not holds(*self._output(student, entry.result)):
-                    self._save(self._folder(student), entry.result, entry.stamp)
+                    self._save(self._folder(student), entry.result, entry.stamp.files)
 
-    def _stamped(self, students: list[str]) -> Iterator[Path]:
-        """Stamp each folder before it is graded: a change meanwhile leaves the record stale."""
+    def _digested(self, students: list[str]) -> Iterator[Path]:
+        """Digest each folder before it is graded: a change meanwhile leaves the record stale."""
         for student in students:
             folder = self._folder(student)
             try:
                 student.encode()
-                self._stamps[folder] = records.Digests(self._checks, folder_digest(folder))
+                self._file_digests[folder] = folder_digest(folder)
             except UnicodeEncodeError:
                 self.faults[student] = "the folder's name is not valid text, so rename it"
             except OSError as error:
@@ -134,22 +137,22 @@ class _Batch:
                 files[file] = content
         return self._course.autograded(student, name), files
 
-    def _save(
-        self, folder: Path, result: SubmissionResult, stamp: records.Digests | None = None
-    ) -> None:
+    def _save(self, folder: Path, result: SubmissionResult, files_digest: str) -> None:
         student = folder.parent.name
 
         def write(db: Connection) -> None:
             report = find_report(folder, self._assignment)
             entry = records.StoredScore(
                 replace(result, path=folder.relative_to(self._course.root).as_posix()),
-                stamp or self._stamps[folder],
+                records.Digests(staleness.checks_digest(self._rules, result), files_digest),
                 code=file_digest(folder / result.file) if result.file else "",
                 report=file_digest(report) if report else "",
             )
             target, files = self._output(student, result)
             self._store.save(db, student, entry, self._timestamp(student, files))
-            fill(target, files)  # before the commit, so that a record always has its notebook
+            replace_folder(
+                target, files
+            )  # before the commit, so that a record always has its notebook
             if self._converter.coursedir.groupshared:
                 self._converter.set_permissions(self._assignment.name, student)
 

@@ -1,7 +1,6 @@
 """What goes out through nbgrader's exchange, and what may come back in."""
 
 import os
-import shutil
 import stat
 from pathlib import Path
 
@@ -10,8 +9,9 @@ from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.utils import ignore_patterns
 
 from a4kit.assignment import Assignment, assignments
+from a4kit.files import MAX_DEPTH
 from grading.course import Course
-from grading.files import MAX_DEPTH, write_atomically
+from grading.files import replace_folder
 from grading.gradebook.database import open_gradebook
 from grading.nbgrader.notebook import cover_notebook
 from grading.nbgrader.setup import prepare_assignment
@@ -30,16 +30,8 @@ def generate_release(converter: BaseConverter, course: Course, assignment: Assig
         return
     other_lessons = tuple(f"notebooks/{n}.ipynb" for n in assignments() if n != assignment.name)
     files = handout_files() | {f"{assignment.name}.ipynb": cover_notebook(assignment)}
-
-    draft = course.state / "release"
-    shutil.rmtree(draft, ignore_errors=True)
-    for name, content in files.items():
-        if not name.startswith((".github/", *other_lessons)):
-            write_atomically(draft / name, content)
-    if release.exists():
-        shutil.rmtree(release)
-    release.parent.mkdir(exist_ok=True)
-    draft.rename(release)
+    left_out = (".github/", *other_lessons)
+    replace_folder(release, {name: files[name] for name in files if not name.startswith(left_out)})
     converter.log.info("Wrote %s", release)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from grading.files import fill
+from grading.files import replace_folder
 from grading.marking.markup import templates
 from grading.publishing.standings import Standing, Standings
 
@@ -34,5 +34,5 @@ def write_pages(standings: Standings, students: Collection[str] | None = None) -
         receipts = (graded / "timestamp.txt", graded / "submission_secret.txt")
         files = {path.name: path.read_bytes() for path in receipts if path.is_file()}
         folder = course.root / "feedback" / each.student.id / name
-        fill(folder, files | {f"{name}.html": render(each)})
+        replace_folder(folder, files | {f"{name}.html": render(each)})
     return chosen

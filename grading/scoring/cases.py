@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import judge
+from a4kit.checks.attempt import judge_result
 from a4kit.checks.compare import name_results
 from a4kit.checks.records import public_arguments
 from a4kit.errors import A4Error
-from a4kit.exercise import Case, Check, Exercise, Mismatch, Values
+from a4kit.exercise import Case, Check, Exercise, Mismatch, Values, make_call
 
 _NUDGE, _NUDGES = 1e-3, 3
 _MOST_DRAWS = 200
@@ -26,14 +26,13 @@ def reference(assignment: Assignment) -> ModuleType:
 
 
 def solve(module: ModuleType, check: Check, arguments: Values) -> Any:
-    return getattr(module, check.function)(*deepcopy(list(arguments.values())))
+    return make_call(vars(module), check.function, check.calls, deepcopy(arguments))
 
 
 def solved_case(
     module: ModuleType, exercise: Exercise, check: Check, arguments: Values, secret: bool = False
 ) -> Case:
-    names = exercise.results[check.function]
-    return Case(arguments, name_results(names, solve(module, check, arguments)), secret)
+    return Case(arguments, name_results(check.results, solve(module, check, arguments)), secret)
 
 
 def is_steady(module: ModuleType, exercise: Exercise, check: Check, case: Case) -> bool:
@@ -47,7 +46,7 @@ def is_steady(module: ModuleType, exercise: Exercise, check: Check, case: Case) 
     try:
         for _ in range(_NUDGES if exercise.jumps else 0):
             arguments = {name: nudged(value) for name, value in case.arguments.items()}
-            judge(exercise, check, case, solve(module, check, arguments))
+            judge_result(exercise, check, case, solve(module, check, arguments))
     except Mismatch:
         return False
     return True

@@ -1,18 +1,20 @@
 """Grade one submission: every exercise on public and secret cases, each mistake charged once."""
 
-import ast
+import marshal
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from a4kit.assignment import Assignment
 from a4kit.checks import messages
-from a4kit.checks.attempt import Attempt, attempt
-from a4kit.checks.catalogue import earlier_used
+from a4kit.checks.attempt import Attempt
+from a4kit.checks.records import case_key
 from a4kit.exercise import Case, Check, Exercise
 from a4kit.results import ExerciseResult, SubmissionResult
 from a4kit.runner.submission import Submission, read_submission
-from a4kit.runner.worker import Launcher, Limits, Worker
-from grading.reference import stub_source
+from a4kit.runner.submission.provided import is_course_module
+from a4kit.runner.worker import Launcher, Limits, Mending, Worker
+from grading.reference import given_names, stub_source
 from grading.scoring.cases import grading_cases, reference
 
 
@@ -20,88 +22,112 @@ class Grader:
     """Holds the expected values of a whole class, so it never runs student code itself."""
 
     def __init__(self, assignment: Assignment, secret: bytes, limits: Limits | None = None) -> None:
-        self.assignment = assignment
-        self.limits = limits or Limits()
+        self.assignment, self.limits = assignment, limits
+        self._cases: dict[tuple[str, str, bool], dict[str, Case]] = {}
         module = reference(assignment)
-        self._cases = {
-            (check.function, check.draw.__name__): grading_cases(module, exercise, check, secret)
-            for exercise in assignment.exercises
-            for check in exercise.checks
-        }
-        self._stubs = stub_source(assignment)
-        self._given = _given_names(assignment, self._stubs)
+        for exercise in assignment.exercises:
+            for check in {_draw_of(check): check for check in exercise.checks}.values():
+                cases = list(enumerate(grading_cases(module, exercise, check, secret)))
+                for is_secret in (False, True):
+                    self._cases[*_draw_of(check), is_secret] = {
+                        case_key(check, n): case for n, case in cases if case.secret == is_secret
+                    }
 
-    def cases_of(self, exercise: Exercise, check: Check) -> list[Case]:
-        return self._cases[check.function, check.draw.__name__]
+    def public_cases(self, exercise: Exercise, check: Check) -> dict[str, Case]:
+        return self._cases[*_draw_of(check), False]
+
+    def secret_cases(self, exercise: Exercise, check: Check) -> dict[str, Case]:
+        return {} if check.optional else self._cases[*_draw_of(check), True]
 
     def grade(self, path: Path, launcher: Launcher) -> SubmissionResult:
         """Grade a file or a folder. A fault of the grader raises, and never becomes a score."""
         name = self.assignment.name
         submission = read_submission(Path(path), self.assignment)
         if submission is None:
-            blank = tuple(
-                messages.not_started(exercise, None) for exercise in self.assignment.exercises
-            )
+            blank = tuple(messages.not_started(each, None) for each in self.assignment.exercises)
             return SubmissionResult(str(path), name, blank, file=None)
-        results = self.grade_exercises(submission, launcher)
+        with launcher.worker(submission, self.limits) as worker:
+            results = self.grade_exercises(worker)
+        notes = (*submission.notes, *worker.notes)
+        imports = tuple(sorted(filter(is_course_module, submission.imported)))
         return SubmissionResult(
-            str(path), name, results, submission.file, submission.notes, submission.flags
+            str(path), name, results, submission.file, notes, submission.flags, imports
         )
 
-    def grade_exercises(
-        self, submission: Submission, launcher: Launcher
-    ) -> tuple[ExerciseResult, ...]:
-        # In order, so that a worker has never seen the reference of an exercise still to come.
-        results: dict[str, ExerciseResult] = {}
-        with launcher.worker(self.limits) as worker:
-            for exercise in self.assignment.exercises:
-                results[exercise.name] = self._grade_exercise(worker, submission, exercise, results)
-        return tuple(results.values())
+    def grade_exercises(self, worker: Worker) -> tuple[ExerciseResult, ...]:
+        """One process serves all that is right: every public case, and then the secret ones."""
+        submission, exercises = worker.submission, self.assignment.exercises
+        started = [each for each in exercises if not submission.is_unstarted(each)]
+        attempts = {each.name: Attempt(each).run(worker, self.public_cases) for each in started}
+        for attempt in attempts.values():
+            attempt.run(worker, self.secret_cases)
 
-    def _grade_exercise(
-        self,
-        worker: Worker,
-        submission: Submission,
-        exercise: Exercise,
-        so_far: dict[str, ExerciseResult],
-    ) -> ExerciseResult:
-        """Try it as submitted, and with correct earlier exercises; the better score counts."""
-        if all(map(submission.is_stub, exercise.functions)):
-            return messages.not_started(exercise, submission)
-        names = submission.uses(exercise.functions)
-        used = earlier_used(self.assignment, exercise, names)
-        faulty = [earlier for earlier in used if so_far[earlier.name].status != "passed"]
-        ways = [False, True] if used or names & self._given else [False]
+        results: list[ExerciseResult] = []
+        for exercise in exercises:
+            first = attempts.get(exercise.name)
+            if first is None or (not first.score and submission.looks_unstarted(exercise)):
+                results.append(messages.not_started(exercise, submission))
+            else:
+                faulty = [
+                    e for e, r in zip(exercises, results, strict=False) if r.status != "passed"
+                ]
+                results.append(_describe(self._best(worker, first, faulty), submission, faulty))
+        return tuple(results)
 
-        tries: list[tuple[Attempt, bool]] = []
-        for mended in reversed(ways) if faulty else ways:  # the likelier success first
-            context = {"given": self._stubs} | (self._mending(exercise) if mended else {})
-            tries.append((attempt(worker, submission, exercise, self.cases_of, **context), mended))
-            if not tries[-1][0].findings:
+    def attempt(
+        self, worker: Worker, exercise: Exercise, mending: Mending | None = None
+    ) -> Attempt:
+        """One exercise alone, in a new process."""
+        worker.reset()
+        attempt = Attempt(exercise, mending).run(worker, self.public_cases)
+        return attempt.run(worker, self.secret_cases)
+
+    def _best(self, worker: Worker, first: Attempt, faulty: list[Exercise]) -> Attempt:
+        """Try an exercise that loses points again, each time in a new process. The best counts."""
+        best, exercise = first, first.exercise
+        for mending in self._ways(first, faulty) if first.findings else ():
+            attempt = self.attempt(worker, exercise, mending)
+            # At equal scores, the message should be about this exercise's own mistake.
+            is_own = attempt.score == best.score and _mended(attempt, faulty)
+            if attempt.score > best.score or is_own:
+                best = attempt
+            if not best.findings:
                 break
-        best, mended = max(tries, key=lambda pair: pair[0].score)
-        mended_parts = ", ".join(earlier.name for earlier in faulty) or "the code that it calls"
-        remark = f"Graded with a correct version of {mended_parts}: a mistake costs only once."
-        return messages.describe(best, submission, remark=remark if mended else None)
+        return best
 
-    def _mending(self, exercise: Exercise) -> dict[str, Any]:
-        """Earlier exercises run here, as the reference. Given code runs in the student's module."""
-        module = reference(self.assignment)
-        stand_ins = {
-            function: getattr(module, function)
-            for earlier in self.assignment.exercises
-            if earlier.number < exercise.number
-            for function in earlier.functions
-        }
-        return {"restore": self._given, "stand_ins": stand_ins}
+    def _ways(self, first: Attempt, faulty: list[Exercise]) -> Iterator[Mending | None]:
+        """With the faulty earlier exercises replaced, with all of them replaced, and as it is.
+
+        Later exercises are never replaced: their references may call the one under test.
+        """
+        module, number = reference(self.assignment), first.exercise.number
+        earlier = [each for each in self.assignment.exercises if each.number < number]
+        needed = [name for exercise in faulty for name in exercise.functions]
+        functions = [name for each in earlier if not each.methods for name in each.functions]
+        given = given_names(self.assignment)
+        for names in dict.fromkeys(map(frozenset, (needed or functions, needed + functions))):
+            if names or given:
+                stand_ins = {name: getattr(module, name) for name in sorted(names)}
+                yield Mending(_compiled_handout(self.assignment), given, stand_ins)
+        if first.deserves_retry:
+            yield None
 
 
-def _given_names(assignment: Assignment, stubs: str) -> frozenset[str]:
-    """The helpers that the handed-out module defines, or takes from the course's package."""
-    names: set[str] = set()
-    for node in ast.parse(stubs).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.add(node.name)
-        elif isinstance(node, ast.ImportFrom) and (node.module or "").startswith("a4."):
-            names.update(alias.asname or alias.name for alias in node.names)
-    return frozenset(names.difference(*(e.functions for e in assignment.exercises)))
+def _draw_of(check: Check) -> tuple[str, str]:
+    """Checks that agree in this have the same cases."""
+    return check.function, case_key(check, 0)
+
+
+@cache
+def _compiled_handout(assignment: Assignment) -> bytes:
+    return marshal.dumps(compile(stub_source(assignment), "<given>", "exec", dont_inherit=True))
+
+
+def _mended(attempt: Attempt, faulty: list[Exercise]) -> list[str]:
+    return [each.name for each in faulty if attempt.stand_ins_used.intersection(each.functions)]
+
+
+def _describe(attempt: Attempt, submission: Submission, faulty: list[Exercise]) -> ExerciseResult:
+    mended = ", ".join(_mended(attempt, faulty)) or "the code that it calls"
+    remark = f"Graded with a correct version of {mended}: a mistake costs only once."
+    return messages.describe(attempt, submission, remark=remark if attempt.mending else None)

@@ -1,7 +1,7 @@
-"""Grade many submissions at once, with one warm judge process on each core.
+"""Grade many submissions at once, with one warm grading process on each core.
 
-A judge is trusted: it holds the expected values, and runs students' code only through its own
-confined launcher. Pickles travel between us and the judges, never to or from a student's process.
+Such a process is trusted: it holds the expected values, and runs students' code only through its
+own confined launcher. Pickles travel between us and those, never from a student's process.
 """
 
 import os
@@ -16,12 +16,14 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, Self, cast
 
+from joblib import cpu_count
+
 from a4kit.errors import A4Error
 from a4kit.material import material_root
 from a4kit.results import SubmissionResult
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_GRACE = 10  # seconds that a judge gets to clean up
+_GRACE = 10  # seconds that a process gets to clean up
 
 
 @dataclass(frozen=True)
@@ -45,14 +47,10 @@ class Fault:
 Outcome = SubmissionResult | Fault
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-class _Judge:
+class _GradingProcess:
     """Our end of one `grading.scoring.process` process."""
 
-    def __init__(self, terms: ClassRules) -> None:
+    def __init__(self, rules: ClassRules) -> None:
         # -P: the working directory may be a student's, with a package `a4` of its own.
         # Its own session: Ctrl-C must not reach a student's process and pass for a crash.
         self._process = subprocess.Popen(
@@ -66,10 +64,10 @@ class _Judge:
         self._replies = cast(IO[bytes], self._process.stdout)
         self.prepared, self.dead = False, False
         self._send(material_root())
-        self._send(terms)
+        self._send(rules)
 
     def _send(self, request: object) -> None:
-        with suppress(OSError, ValueError):  # a dead judge shows when its reply is read
+        with suppress(OSError, ValueError):  # a dead process shows when its reply is read
             pickle.dump(request, self._requests)
             self._requests.flush()
 
@@ -79,10 +77,10 @@ class _Judge:
             return pickle.load(self._replies)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             self.dead = True
-            return Fault("A judge process died. Is the machine out of memory?")
+            return Fault("A grading process died. Is the machine out of memory?")
 
     def dismiss(self) -> None:
-        """A judge stops at once when its input ends, as it also does if we are killed."""
+        """It stops at once when its input ends, as it also does if we are killed."""
         with suppress(OSError):
             self._requests.close()
 
@@ -96,31 +94,31 @@ class _Judge:
 
 
 class Pool:
-    """A context manager that holds a judge per core (or `jobs`), but no more than there is work."""
+    """A context manager that holds a process per core (or `jobs`), but no more than is needed."""
 
-    def __init__(self, terms: ClassRules, n_submissions: int, jobs: int | None = None) -> None:
-        jobs = min(jobs or _usable_cores(), n_submissions)
-        self._terms = terms
-        self._judges = [_Judge(terms) for _ in range(jobs)]
+    def __init__(self, rules: ClassRules, n_submissions: int, jobs: int | None = None) -> None:
+        jobs = min(jobs or cpu_count(), n_submissions)
+        self._rules = rules
+        self._processes = [_GradingProcess(rules) for _ in range(jobs)]
         self._free: SimpleQueue[int] = SimpleQueue()
         for seat in range(jobs):
             self._free.put(seat)
         self._closing = False
         self._threads = ThreadPoolExecutor(jobs)
-        # The first judge computes the expected values, and the others get its pickled grader.
-        self._grader = self._threads.submit(self._judges[0].ask, None)
-        self._judges[0].prepared = True
+        # The first computes the expected values, and the others get its pickled grader.
+        self._grader = self._threads.submit(self._processes[0].ask, None)
+        self._processes[0].prepared = True
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing = True
-        for judge in self._judges:
-            judge.dismiss()
+        for process in self._processes:
+            process.dismiss()
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for judge in self._judges:
-            judge.close()
+        for process in self._processes:
+            process.close()
 
     def grade(self, paths: Iterable[Path]) -> Iterator[tuple[Path, Outcome]]:
         """Each path with its outcome, in the order in which they finish."""
@@ -141,13 +139,13 @@ class Pool:
         return path, outcome
 
     def _try(self, seat: int, grader: bytes, path: Path) -> Outcome:
-        if self._judges[seat].dead:
-            self._judges[seat].close()
-            self._judges[seat] = _Judge(self._terms)
-        judge = self._judges[seat]
-        if not judge.prepared:
-            if isinstance(reply := judge.ask(grader), Fault):
-                judge.dead = True
+        if self._processes[seat].dead:
+            self._processes[seat].close()
+            self._processes[seat] = _GradingProcess(self._rules)
+        process = self._processes[seat]
+        if not process.prepared:
+            if isinstance(reply := process.ask(grader), Fault):
+                process.dead = True
                 return reply
-            judge.prepared = True
-        return judge.ask(path)
+            process.prepared = True
+        return process.ask(path)

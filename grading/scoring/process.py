@@ -1,6 +1,7 @@
-"""A judge: the trusted process that grades one submission after another for `grading.scoring.pool`.
+"""The trusted process that grades one submission after another for the pool.
 
-It reads the terms, then a pickled grader (or None, to make one and send it back), then paths.
+It reads the course's folder and the class's rules, then a pickled grader (or None, to make one
+and send it back), then paths.
 """
 
 import gc
@@ -26,16 +27,16 @@ from grading.scoring.pool import ClassRules, Fault
 
 def serve(receive: Callable[[], Any], reply: Callable[[object], None]) -> None:
     use_material(receive())
-    terms: ClassRules = receive()
-    assignment = find_assignment(terms.assignment)
-    with grading_launcher(assignment, terms.confine, terms.hidden) as launcher:
+    rules: ClassRules = receive()
+    assignment = find_assignment(rules.assignment)
+    with grading_launcher(assignment, rules.confine, rules.hidden) as launcher:
         # These take a second or two, during which the launcher warms up as well.
         import_module(f"solutions.{assignment.module}")
         from grading.scoring.grader import Grader
 
         if (shared := receive()) is None:
-            limits = Limits(cpu_seconds=terms.cpu_seconds, wall_seconds=terms.cpu_seconds)
-            grader = Grader(assignment, terms.secret, limits=limits)
+            limits = Limits(cpu_seconds=rules.cpu_seconds, wall_seconds=rules.cpu_seconds)
+            grader = Grader(assignment, rules.secret, limits=limits)
             reply(pickle.dumps(grader))
         else:
             grader = pickle.loads(shared)

@@ -1,16 +1,16 @@
 """Whether a stored score still holds."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from a4kit.assignment import Assignment
+from a4kit.assignment import Assignment, find_assignment
+from a4kit.files import digest
 from a4kit.results import SubmissionResult
 from grading.course import Course
 from grading.files import folder_digest
-from grading.gradebook.scores import StoredScore, load_entries
-from grading.reference import solution_path
+from grading.gradebook.scores import Digests, StoredScore, load_entries
+from grading.scoring.fingerprint import fingerprint
 from grading.settings import load_settings
 
 
@@ -24,26 +24,27 @@ def load_results(
     course: Course, assignment: Assignment, students: Collection[str] | None = None
 ) -> dict[str, Record]:
     """The record of everyone who has been graded, or only of those among `students`."""
-    checks = checks_digest(course, assignment)
+    rules = rules_digest(course, assignment)
     return {
         student: Record(
-            entry.result, is_current(entry, checks, course.submitted(student, assignment.name))
+            entry.result, is_current(entry, rules, course.submitted(student, assignment.name))
         )
         for student, entry in load_entries(course, assignment, students).items()
     }
 
 
-def is_current(entry: StoredScore, checks: str, folder: Path) -> bool:
+def is_current(stored: StoredScore, rules: str, folder: Path) -> bool:
     try:
-        return entry.stamp.checks == checks and entry.stamp.files == folder_digest(folder)
+        digests = Digests(checks_digest(rules, stored.result), folder_digest(folder))
     except OSError:
         return False
+    return stored.stamp == digests
 
 
-def checks_digest(course: Course, assignment: Assignment) -> str:
-    return f"{fingerprint(assignment, course.secret)}:{load_settings(course.root).cpu_seconds:g}"
+def rules_digest(course: Course, assignment: Assignment) -> str:
+    """What the course folder adds to the checks: the secret, and the limit."""
+    return digest(course.secret + f"{load_settings(course.root).cpu_seconds:g}".encode())
 
 
-def fingerprint(assignment: Assignment, secret: bytes) -> str:
-    paths = [*sorted(assignment.folder.glob("*.py")), solution_path(assignment)]
-    return hashlib.sha256(b"".join([secret, *map(Path.read_bytes, paths)])).hexdigest()
+def checks_digest(rules: str, result: SubmissionResult) -> str:
+    return f"{fingerprint(find_assignment(result.assignment), result.imports)}:{rules}"

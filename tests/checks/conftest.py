@@ -18,7 +18,7 @@ def grader_of(assignment):
 def grade():
     """Grade the text of a module, and give each exercise's result by name."""
     return lambda source, assignment=PCA: grade_source(
-        grader_of(assignment), source, warm_launcher(assignment)
+        grader_of(assignment), source, warm_launcher()
     )
 
 

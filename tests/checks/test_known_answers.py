@@ -13,7 +13,7 @@ EVERYTHING = [pytest.param(*pair, id=pair[1].name) for pair in select(None)]
 
 @pytest.mark.parametrize(("assignment", "exercise"), EVERYTHING)
 def test_every_known_answer_gets_its_verdict_and_its_message(assignment, exercise):
-    problems = problems_of(grader_of(assignment), exercise, warm_launcher(assignment))
+    problems = problems_of(grader_of(assignment), exercise, warm_launcher())
     assert list(problems) == []
 
 

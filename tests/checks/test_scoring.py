@@ -7,7 +7,6 @@ from a4.checks.pca import assignment as PCA
 from a4kit.checks.records import public_cases
 from grading.reference import solution_with, stub_source
 from grading.scoring.grader import Grader
-from grading.scoring.staleness import fingerprint
 from solutions import reduction
 from tests.checks.conftest import grader_of
 
@@ -53,7 +52,7 @@ def test_memorised_outputs_earn_nothing_and_the_feedback_keeps_the_secret(grade)
     table = {
         repr(tuple(case.arguments.values())): tuple(case.expected.values())
         for check in IMPUTE.checks
-        for case in public_cases(IMPUTE, check)
+        for case in public_cases(IMPUTE, check).values()
     }
     memoriser = f"TABLE = {table}\ndef mean_impute(a, b): return TABLE[repr((a, b))]"
     result = grade(solution_with(PCA, memoriser))["mean_impute"]
@@ -64,8 +63,7 @@ def test_memorised_outputs_earn_nothing_and_the_feedback_keeps_the_secret(grade)
 
 def test_secret_cases_follow_the_secret():
     def drawn(grader):
-        return pickle.dumps(grader.cases_of(IMPUTE, IMPUTE.checks[0])[-1].arguments)
+        return pickle.dumps([*grader.secret_cases(IMPUTE, IMPUTE.checks[0]).values()][-1].arguments)
 
     assert drawn(Grader(PCA, b"a secret for the tests")) == drawn(grader_of(PCA))
     assert drawn(Grader(PCA, b"another")) != drawn(grader_of(PCA))
-    assert fingerprint(PCA, b"one") != fingerprint(PCA, b"another")

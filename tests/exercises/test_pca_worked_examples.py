@@ -3,6 +3,8 @@
 They ask for nothing that `a4 check` does not, and they carry no points of their own.
 """
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -14,24 +16,13 @@ import a4
 from a4.checks.pca import assignment
 from a4.datasets.tumours import create_big_X_y
 from a4.evaluation import NFolds, helpful_eq, mean_squared_error
-from a4kit.checks.local import saved_work, warm_launcher
-from a4kit.runner.worker import Failed, Limits
+from a4kit.checks.local import call_saved
 
 
 @pytest.fixture
 def call():
     """Call a function of your saved file, in a process of its own."""
-    with warm_launcher(assignment).worker(Limits(cpu_seconds=120)) as worker:
-
-        def call(function, *values):
-            arguments = {f"argument_{place}": value for place, value in enumerate(values)}
-            outcome = worker.load(saved_work(assignment), [function])
-            outcome = outcome or worker.call(function, arguments)
-            if isinstance(outcome, Failed):
-                pytest.fail(f"{function}: {outcome.error} {outcome.message}", pytrace=False)
-            return outcome.value
-
-        yield call
+    return partial(call_saved, assignment)
 
 
 def needs(*exercises):

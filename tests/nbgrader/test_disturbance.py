@@ -1,4 +1,4 @@
-"""Kills, markers, locks and failing judges: none of them may leave a wrong score."""
+"""Kills, markers, locks and failing graders: none of them may leave a wrong score."""
 
 import shutil
 import sqlite3
@@ -115,22 +115,22 @@ def test_a_forced_regrade_of_one_student_waits_for_a_held_lock(marked):
 
 
 def busy_launchers():
-    for judge in psutil.Process().children():
+    for process in psutil.Process().children():
         with suppress(psutil.Error):
-            if "grading.scoring.process" in judge.cmdline():
-                yield from ((judge, child) for child in judge.children() if child.children())
+            if "grading.scoring.process" in process.cmdline():
+                yield from ((process, child) for child in process.children() if child.children())
 
 
 def test_a_fault_of_the_grader_is_tried_again_and_never_a_score(marked, autograde):
-    """Ada's two tries lose their launcher and their judge. Bob's first loses its worker."""
+    """Ada's two tries lose their launcher and their process. Bob's first loses its worker."""
     for student in ("ada", "bob"):
         hand_in(marked, student, REFERENCE + DAWDLE.format(seconds=2))
     before, hit = grades(marked), []
 
     def sabotage():
-        for judge, launcher in busy_launchers():
+        for process, launcher in busy_launchers():
             if len(hit) < 3 and launcher not in hit:
-                [launcher, judge, *launcher.children()][len(hit)].kill()
+                [launcher, process, *launcher.children()][len(hit)].kill()
                 hit.append(launcher)
 
     with meanwhile(sabotage):

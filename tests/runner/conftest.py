@@ -7,13 +7,13 @@ from grading.scoring.isolation import can_confine, grading_launcher
 
 @pytest.fixture(scope="package")
 def local():
-    with local_launcher(PCA) as launcher:
+    with local_launcher() as launcher:
         yield launcher
 
 
 @pytest.fixture(scope="package")
 def spawned():
-    with local_launcher(PCA, "spawn") as launcher:
+    with local_launcher("spawn") as launcher:
         yield launcher
 
 
@@ -32,3 +32,9 @@ def confined():
 def launcher(request):
     """The two extremes: a student on Windows or macOS, and the grader."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="package")
+def at_home():
+    with local_launcher(at_home=True) as launcher:
+        yield launcher

@@ -1,3 +1,4 @@
+import marshal
 import os
 import subprocess
 import sys
@@ -8,8 +9,10 @@ from textwrap import dedent
 import psutil
 import pytest
 
+from a4.checks.pca import assignment as PCA
+from a4kit.exercise import Case
 from a4kit.runner.submission import Submission, parse_submission
-from a4kit.runner.worker import Limits, Returned
+from a4kit.runner.worker import Call, Limits, Mending, Returned
 from grading.scoring.isolation import can_confine
 
 PROJECT = Path(__file__).parents[2]
@@ -22,14 +25,22 @@ confined_only = pytest.mark.skipif(not can_confine(), reason="this system cannot
 def submit(source):
     if isinstance(source, Submission):
         return source
-    return parse_submission(dedent(source).lstrip("\n"), "A4.py")
+    return parse_submission(dedent(source).lstrip("\n"), "A4.py", PCA)
 
 
-def run(launcher, source, function="f", limits=ORDINARY, context=None, **arguments):
-    """Load one function and call it once."""
-    with launcher.worker(limits) as worker:
-        failure = worker.load(submit(source), [function], **context or {})
-        return failure or worker.call(function, arguments)
+def call(worker, function="f", mending=None, only=None, secret=False, **arguments):
+    [outcome] = worker.run(function, [Call(Case(arguments, {}, secret))], only, mending)
+    return outcome
+
+
+def run(launcher, source, function="f", limits=ORDINARY, **arguments):
+    """Load a file and call one function once."""
+    with launcher.worker(submit(source), limits) as worker:
+        return call(worker, function, **arguments)
+
+
+def mending(handout="", given=(), **stand_ins):
+    return Mending(marshal.dumps(compile(handout, "<given>", "exec")), frozenset(given), stand_ins)
 
 
 def value(*args, **kwargs):

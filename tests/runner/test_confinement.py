@@ -21,7 +21,16 @@ from a4kit.errors import A4Error
 from a4kit.runner.worker import Launcher, Returned
 from a4kit.runner.worker.forking import ForkStarter
 from grading.scoring.isolation import grading_launcher, landlock
-from tests.runner.helpers import PROJECT, confined_only, run, start_python, submit, value, write
+from tests.runner.helpers import (
+    PROJECT,
+    call,
+    confined_only,
+    run,
+    start_python,
+    submit,
+    value,
+    write,
+)
 
 IMPORTS = "import fcntl, os, resource, signal, socket, subprocess, sys\n"
 
@@ -34,7 +43,7 @@ def strict(request, confined):
         return
     settings = {"hidden": [], "abi": min(request.param, landlock.abi_version())}
     sandbox = ("grading.scoring.isolation.sandbox:Sandbox", settings)
-    with Launcher(ForkStarter("a4.reduction", sandbox=sandbox)) as launcher:
+    with Launcher(ForkStarter(sandbox=sandbox)) as launcher:
         yield launcher
 
 
@@ -61,7 +70,7 @@ def bystander():
     "path",
     [
         *("solutions/reduction.py", "grading/cli.py", "a4/reduction.py", "a4/solvers/__init__.py"),
-        *("a4/checks/__init__.py", "notebooks/pca.py", "tests/worker/helpers.py", "pyproject.toml"),
+        *("a4/checks/__init__.py", "notebooks/pca.py", "tests/runner/helpers.py", "pyproject.toml"),
     ],
 )
 def test_the_project_is_unreadable(is_blocked, path):
@@ -99,7 +108,7 @@ def test_a_readable_file_cannot_be_changed(tmp_path, monkeypatch, confined):
     library = write(tmp_path, {"rich/__init__.py": "kept"}) / "rich/__init__.py"
     monkeypatch.syspath_prepend(tmp_path)
     sandbox = ("grading.scoring.isolation.sandbox:Sandbox", {"hidden": [], "abi": 1})
-    with Launcher(ForkStarter("a4.reduction", sandbox=sandbox)) as launcher:
+    with Launcher(ForkStarter(sandbox=sandbox)) as launcher:
         source = (
             "import os\ndef f(path, flags):\n    return os.read(os.open(path, flags), 9).decode()"
         )
@@ -128,6 +137,7 @@ def test_there_is_no_network(is_blocked, kind):
         "os.setpriority(os.PRIO_PROCESS, target, 19)",
         "open(f'/proc/{target}/environ').read()",
         "open(f'/proc/{target}/cmdline').read()",
+        "open(f'/proc/{target}/stat').read()",
         "os.readlink(f'/proc/{target}/cwd')",
     ],
 )
@@ -157,23 +167,33 @@ def test_it_cannot_lift_its_limits_or_pass_for_a_fault(strict):
 
 def test_it_inherits_nothing(confined):
     source = "import os, sys\ndef f():\n    return os.getpid(), dict(os.environ), list(sys.modules)"
-    with confined.worker() as worker:
-        worker.load(submit(source), ["f"])
-        pid, environment, modules = worker.call("f", {}).value
+    with confined.worker(submit(source)) as worker:
+        pid, environment, modules = call(worker).value
         process = psutil.Process(pid)
         assert "canary" not in str([environment, process.environ(), process.cmdline()])
-        assert process.num_fds() == 4  # three for /dev/null, and its connection
+        assert process.num_fds() == 8  # three for /dev/null, its connection and its statistics
         assert " rw-s " not in Path(f"/proc/{pid}/maps").read_text()  # shared with other workers
     assert not [name for name in modules if name.startswith(("solutions", "a4.checks", "a4.solv"))]
+
+
+def test_a_worker_sees_its_own_statistics_and_no_other_workers(strict, is_blocked):
+    source = (
+        "import os, psutil\ndef f():\n    return os.getpid(), psutil.Process().memory_info().rss"
+    )
+    with strict.worker(submit(source)) as first:
+        pid, memory = call(first).value
+        assert memory > 10**6
+        assert is_blocked("open(target).read()", f"/proc/{pid}/statm")
+    for name in ("self/environ", "self/mounts", "self/net/dev", "meminfo"):
+        assert is_blocked("open(target).read()", f"/proc/{name}")
 
 
 def test_workers_cannot_see_each_others_scratch(strict):
     source = (
         "import os\ndef f():\n    open('mine', 'w').close()\n    return os.path.abspath('mine')"
     )
-    with strict.worker() as first:
-        first.load(submit(source), ["f"])
-        path = first.call("f", {}).value
+    with strict.worker(submit(source)) as first:
+        path = call(first).value
         assert run(strict, "def f(path):\n    open(path)\n", path=path).error == "PermissionError"
 
 
@@ -182,10 +202,11 @@ PROBE = """
     from a4.checks.pca import assignment as PCA
     from a4kit.runner.submission import parse_submission
     from grading.scoring.isolation import grading_launcher
-    source = "def f(path): open(path).close()"
-    with grading_launcher(PCA) as launcher, launcher.worker() as worker:
-        worker.load(parse_submission(source, "A4.py"), ["f"])
-        outcomes = [worker.call("f", {"path": path}) for path in sys.argv[1:]]
+    from a4kit.exercise import Case
+    from a4kit.runner.worker import Call
+    submission = parse_submission("def f(path): open(path).close()", "A4.py", PCA)
+    with grading_launcher(PCA) as launcher, launcher.worker(submission) as worker:
+        outcomes = worker.run("f", [Call(Case({"path": path}, {})) for path in sys.argv[1:]])
         print(json.dumps([getattr(outcome, "error", "opened") for outcome in outcomes]))
 """
 
@@ -198,7 +219,7 @@ def probe(paths, **options):
 @confined_only
 def test_an_installed_project_and_a_course_among_the_libraries_stay_closed(tmp_path):
     site = tmp_path / "site-packages"
-    for package in ("a4", "solutions", "grading"):
+    for package in ("a4", "a4kit", "solutions", "grading"):
         shutil.copytree(PROJECT / package, site / package)
     course = [
         "data/course/nbgrader_config.py",
@@ -206,7 +227,7 @@ def test_an_installed_project_and_a_course_among_the_libraries_stay_closed(tmp_p
         "other/nbgrader_config.py",
     ]
     bytecode = [f"{package}/__pycache__/x.pyc" for package in ("solutions", "a4", "a4/solvers")]
-    closed = [*course, *bytecode, "solutions/reduction.py", "grading/stubs.py"]
+    closed = [*course, *bytecode, "solutions/reduction.py", "grading/reference.py"]
     opened = ["rich/__init__.py", "data/table.csv", "a4/evaluation.py"]
     write(site, dict.fromkeys([*course, *bytecode, *opened[:2]], ""))
     found = probe([site / p for p in opened + closed], path=[site], cwd=site / "data/course/.a4")

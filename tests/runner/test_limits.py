@@ -7,9 +7,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from a4kit.runner.worker import Limits, Returned
-from a4kit.runner.worker.outcomes import MEGABYTE
-from tests.runner.helpers import linux_only, run, submit, value
+from a4kit.exercise import Case
+from a4kit.files import MEGABYTE
+from a4kit.runner.worker import Call, Limits, Returned
+from tests.runner.helpers import call, linux_only, run, submit, value
 
 SMALL = Limits(cpu_seconds=0.3, memory=200 * MEGABYTE, output=10**5, disk=MEGABYTE, files=20)
 
@@ -75,14 +76,12 @@ def with_body(body):
 def test_a_runaway_costs_its_own_exercise(request, method, name):
     body, kind = RUNAWAYS[name]
     submission = with_body(body)
-    with request.getfixturevalue(method).worker(SMALL) as worker:
-        assert worker.load(submission, ["f"]) is None
-        failure = worker.call("f", {})
+    with request.getfixturevalue(method).worker(submission, SMALL) as worker:
+        failure, following = worker.run("f", [Call(Case({}, {}))] * 2)
         assert failure.kind == kind
         assert failure.message.startswith("Your code")
-        assert worker.call("f", {}) is failure
-        assert worker.load(submission, ["fine"]) is None
-        assert worker.call("fine", {}) == Returned(1)
+        assert following is failure
+        assert call(worker, "fine") == Returned(1)
 
 
 def test_endless_printing_is_named_under_the_default_limits(local):
@@ -95,8 +94,33 @@ def test_the_line_of_an_endless_loop_is_known(local):
     assert failure.frames == (("A4.py", 3, "f"),)
 
 
-def test_a_needed_statement_that_never_ends_fails_the_load(local):
-    source = "N = 0\nwhile True:\n    N += 1\ndef f():\n    return N\n"
+@pytest.mark.parametrize("name", ["loop", "loop in C", "sleep", "os._exit", "segfault", "printing"])
+def test_a_runaway_outside_the_functions_is_met_once_and_then_left_out(local, tmp_path, name):
+    starts = tmp_path / "starts"
+    before = f"import ctypes, os, time\nopen({str(starts)!r}, 'a').write('x')\n"
+    source = f"{before}{RUNAWAYS[name][0]}\nN = abs(-1)\ndef f():\n    return N\n"
+    with local.worker(submit(source), SMALL) as worker:
+        assert call(worker) == Returned(1)
+        assert starts.read_text() == "xx"
+        worker.reset()
+        assert call(worker) == Returned(1)
+        assert starts.read_text() == "xxx"
+        assert worker.notes[0].startswith("A4.py, line 3, was skipped. Your code")
+
+
+def test_the_slow_statement_is_left_out_and_not_the_one_that_meets_the_limit(local):
+    source = BURN + "    f(0.85)\n    N = f(0.3) or 1\n    def g():\n        return N\n"
+    with local.worker(submit(source), Limits(cpu_seconds=1)) as worker:
+        assert call(worker, "g") == Returned(1)
+
+
+def test_after_several_runaways_only_definitions_are_run(local):
+    source = "import math\n" + "while True: pass\n" * 50 + "N = 1.5\ndef f(): return math.floor(N)"
+    assert value(local, source, limits=SMALL) == 1
+
+
+def test_a_name_whose_statement_was_stopped_says_why(local):
+    source = "N = sum(iter(int, 1))\ndef f():\n    return N\n"
     assert run(local, source, limits=SMALL).kind == "cpu"
 
 
@@ -113,35 +137,47 @@ BURN = """
 """
 
 
-def test_calls_share_a_budget_and_a_load_renews_it(local):
-    with local.worker(SMALL) as worker:
-        for _ in range(3):
-            worker.load(submit(BURN), ["f"])
-            assert worker.call("f", {"seconds": 0.15}) == Returned(None)
-        outcomes = [worker.call("f", {"seconds": 0.0005}) for _ in range(1000)]
-        assert outcomes[-1].kind == "cpu"
+def burning(seconds, count, secret=False):
+    return [Call(Case({"seconds": seconds}, {}, secret))] * count
+
+
+def test_loading_the_public_cases_and_the_secret_ones_each_have_a_budget(local):
+    with local.worker(submit(BURN + "    f(0.7)\n"), Limits(cpu_seconds=1)) as worker:
+        assert worker.run("f", burning(0.07, 10)) == [Returned(None)] * 10
+        assert worker.run("f", burning(0.14, 10, secret=True)) == [Returned(None)] * 10
+        assert worker.notes == []
+
+
+def test_calls_share_their_budget(local):
+    with local.worker(submit(BURN), SMALL) as worker:
+        outcomes = worker.run("f", burning(0.0005, 2000))
+    assert (outcomes[0], outcomes[-1].kind) == (Returned(None), "cpu")
 
 
 @linux_only
 def test_a_thread_left_running_is_not_charged_to_the_next_exercise(local):
-    with local.worker(Limits(cpu_seconds=1)) as worker:
-        worker.load(with_body("threading.Thread(target=time.sleep, args=[99]).start()"), ["f"])
-        assert worker.call("f", {}) == Returned(None)
-        worker.load(with_body("return threading.active_count()"), ["f"])
-        assert worker.call("f", {}) == Returned(1)
+    source = """
+        import threading, time
+        def f():
+            threading.Thread(target=time.sleep, args=[99]).start()
+        count = threading.active_count
+    """
+    with local.worker(submit(source)) as worker:
+        assert call(worker) == Returned(None)
+        assert call(worker, "count") == Returned(1)
 
 
 @linux_only
 def test_a_starved_worker_is_not_taken_for_a_sleeper(local):
-    with local.worker(Limits(wall_seconds=0.05)) as worker, ExitStack() as stack:
-        worker.load(submit(BURN + "    import os\n    g = os.getpid\n"), ["f", "g"])
-        pid, core = worker.call("g", {}).value, {min(os.sched_getaffinity(0))}
+    submission = submit(BURN + "    import os\n    g = os.getpid\n")
+    with local.worker(submission, Limits(wall_seconds=0.05)) as worker, ExitStack() as stack:
+        pid, core = call(worker, "g").value, {min(os.sched_getaffinity(0))}
         hog = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"]))
         stack.callback(hog.kill)
         os.sched_setaffinity(hog.pid, core)
         os.sched_setaffinity(pid, core)
         os.setpriority(os.PRIO_PROCESS, pid, 19)
-        assert worker.call("f", {"seconds": 0.1}) == Returned(None)
+        assert call(worker, seconds=0.1) == Returned(None)
 
 
 @linux_only
@@ -157,7 +193,7 @@ def test_deleted_files_count_too(local):
     assert run(local, source, limits=SMALL).kind == "files"
 
 
-def test_the_scratch_folder_starts_empty_whatever_was_left_in_it(confined):
+def test_the_scratch_folder_holds_only_the_copy_whatever_was_left_in_it(confined):
     source = """
         import os
         def f():
@@ -171,4 +207,4 @@ def test_the_scratch_folder_starts_empty_whatever_was_left_in_it(confined):
     """
     before = value(confined, source, "g")
     assert run(confined, source).kind == "files"
-    assert value(confined, source, "g") == before == (before[0], [])
+    assert value(confined, source, "g") == before == (before[0], ["A4.py"])

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.runner.helpers import run, submit, value
+from a4kit.runner.worker import Limits, Returned
+from tests.runner.helpers import call, run, submit, value
 
 F = "def f():\n    return 1\n"
 
@@ -53,7 +54,7 @@ WORKS = {
     "augmented": "N = 0\nN += 1\ndef f():\n    return N\n",
     "set-up call": "def init():\n    global N\n    N = 1\ninit()\ndef f():\n    return N\n",
     "filled": "L = []\ndef fill(x):\n    x.append(1)\nfill(L)\ndef f():\n    return L[0]\n",
-    "demo beside a counter": "C = []\ndef f():\n    C.append(0)\n    return len(C)\nf()\nf()\n",
+    "demo beside a counter": "C = []\ndef f():\n    C.append(0)\n    return len(C) - 2\nf()\nf()\n",
     "registry": """
         TABLE = {}
         def register(function):
@@ -111,8 +112,8 @@ BROKEN = {
 
 
 @pytest.mark.parametrize("source", WORKS.values(), ids=WORKS)
-def test_the_function_runs(spawned, source):
-    assert value(spawned, source) == 1
+def test_the_function_runs(confined, source):
+    assert value(confined, source, limits=Limits(cpu_seconds=0.5)) == 1
     assert not submit(source).is_stub("f")
 
 
@@ -160,7 +161,7 @@ def test_a_missing_function(spawned, source):
         "import grading.scoring.isolation as it",
         "from a4 import solvers as it",
         "from a4.solvers import exact_coefficients as it",
-        "import a4kit.exercise as it",
+        "import a4.checks.draw as it",
         "import importlib; it = importlib.import_module('a4.solvers')",
     ],
 )
@@ -206,13 +207,40 @@ def test_every_load_starts_afresh(launcher):
         def f():
             return len(SEEN), np.mean([1.0]) / 0, np.random.rand()
     """
-    with launcher.worker() as worker:
-        worker.load(submit(source), ["f"])
-        first = worker.call("f", {})
-        worker.load(submit(source), ["spoil"])
-        assert worker.call("spoil", {}).value is None
-        worker.load(submit(source), ["f"])
-        assert worker.call("f", {}) == first
+    with launcher.worker(submit(source)) as worker:
+        first = call(worker)
+        assert call(worker, "spoil").value is None
+        worker.reset()
+        assert call(worker) == first
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "return expit(0)",
+        "import scipy.special as s; return s.expit(0)",
+        "return importlib.import_module('scipy.special').expit(0)",
+        "return sys.modules['scipy.special'].softmax([1])",
+    ],
+)
+def test_an_exercise_may_allow_some_libraries_alone(launcher, use):
+    source = f"""
+        import importlib, math, sys
+        import numpy as np
+        from scipy.special import expit
+        from a4.datasets.tumours import feature_names
+        def f():
+            {use}
+        def g():
+            return np.ones(3).mean() * math.pi, len(feature_names())
+    """
+    with launcher.worker(submit(source)) as worker:
+        for _ in range(2):
+            failure = call(worker, only=("numpy",))
+            assert failure.message == "This exercise allows only numpy, so not `scipy`."
+        assert call(worker, "g", only=("numpy",)).value == (pytest.approx(3.1416, 1e-4), 32)
+        assert isinstance(call(worker), Returned)
+        assert worker.notes == []
 
 
 def test_prints_warnings_plots_files_and_threads_cost_nothing(launcher):

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 import a4
 from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
-from a4kit.runner.submission import code_files, course_copies, libraries, read_submission
+from a4kit.runner.submission import read_submission
 from a4kit.runner.submission.folder import MAX_FILE_BYTES
-from a4kit.runner.worker.plan import make_plan
+from a4kit.runner.worker import Limits
 from grading.reference import stub_source
-from tests.runner.helpers import linux_only, run, submit, value, write
+from tests.runner.helpers import linux_only, mending, run, submit, value, write
 
 WORK = "# José’s answer, naïve\ndef only_num(X=0):\n    return 'é'\n"
 MORE_WORK = WORK + "def mean_impute():\n    return 2\n"
@@ -31,9 +31,7 @@ def read(folder, files):
 def test_encodings(tmp_path, text, encoding, newline):
     submission = read(tmp_path, {"A4.py": text.replace("\n", newline).encode(encoding)})
     assert submission.source == text
-    assert any("not saved as UTF-8" in n or "order mark" in n for n in submission.notes) == (
-        encoding != "utf-8"
-    )
+    assert any("not saved as UTF-8" in n for n in submission.notes) == ("utf-8" not in encoding)
 
 
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
@@ -77,7 +75,6 @@ def test_a_choice_between_files_is_flagged(tmp_path, files, chosen):
 def test_no_code_differs_from_no_work(tmp_path):
     assert read_submission(tmp_path / "nothing", PCA) is None
     assert read(tmp_path, {"report.pdf": "", "SSC.py": "def run_k_means(): return 1"}) is None
-    assert code_files(tmp_path, PCA) == []
     assert read(tmp_path, {"a4/reduction.py": STUBS}).is_stub("only_num")
 
 
@@ -97,7 +94,7 @@ def test_links_and_pipes_are_never_opened(tmp_path):
     os.mkfifo(own / "A4 (1).py")
     assert read_submission(own, PCA) is read_submission(own / "A4.py", PCA) is None
     submission = read(own, {"reduction.py": "import helper, theirs.A4\n" + WORK})
-    assert (submission.file, submission.modules) == ("reduction.py", {})
+    assert (submission.file, submission.helpers) == ("reduction.py", ())
     assert "A4.py is a link, and was not followed." in submission.flags
 
 
@@ -117,15 +114,17 @@ def test_a_huge_file_is_flagged_not_read(tmp_path):
         ("tools.py", "import tools; one = tools.one"),
         ("mine/tools.py", "from mine.tools import one"),
         ("a4/mine/__init__.py", "from a4.mine import one"),
+        ("lib/tools.py", "import sys; sys.path.insert(0, 'lib'); from tools import one"),
+        ("tools.py", "import importlib; one = importlib.import_module('tools').one"),
         ("a4/clustering.py", "from a4.clustering import one"),
     ],
 )
 def test_helper_modules(tmp_path, launcher, helper, line):
-    code = "import math\nN = int(1)\ndef one():\n    return math.floor(N)\nwhile True:\n    pass\n"
+    code = "import math\nN = int(1)\ndef one():\n    return math.floor(N)\nprint(one(X))\n"
     main = f"{line}\ndef only_num():\n    return one()\n"
     submission = read(tmp_path, {"a4/reduction.py": main, helper: code, "unused.py": ""})
     assert value(launcher, submission, "only_num") == 1
-    assert code_files(tmp_path, PCA) == [tmp_path / "a4/reduction.py", tmp_path / helper]
+    assert submission.paths == ["a4/reduction.py", helper]
     assert run(launcher, main, "only_num").kind == "exception"  # the next one does not inherit it
 
 
@@ -148,8 +147,7 @@ def test_exercises_kept_in_a_helper_carry_errors_forward(tmp_path, spawned):
     submission = read(tmp_path, files)
     assert (submission.file, submission.flags) == ("A4.py", ())
     assert "mean_impute" in submission.uses(["only_num"])
-    context = {"stand_ins": {"mean_impute": lambda: 1}}
-    assert value(spawned, submission, "only_num", context=context) == 1
+    assert value(spawned, submission, "only_num", mending=mending(mean_impute=lambda: 1)) == 1
 
 
 def test_a_star_import_after_the_stubs_counts(tmp_path, spawned):
@@ -177,35 +175,51 @@ def test_own_files_never_replace_a_library_or_the_course(tmp_path, spawned):
     assert all(name in " ".join(submission.notes) for name in copies)
 
 
-def test_an_edit_to_the_course_is_noticed_in_a_handout_too(tmp_path, monkeypatch):
+def test_an_edit_to_the_course_is_noticed(tmp_path):
     original = Path(a4.__file__).with_name("evaluation.py").read_bytes()
     files = {"a4/reduction.py": "import a4.evaluation\n" + WORK, "a4/evaluation.py": original}
-    assert (
-        read(tmp_path, {**files, course_copies.HANDED_OUT: course_copies.describe_handout()}).notes
-        == ()
-    )
-    monkeypatch.setattr(course_copies, "_PROJECT", tmp_path)
+    assert read(tmp_path, files).notes == ()
     assert read(tmp_path, {"a4/evaluation.py": original.replace(b"\n", b"\r\n")}).notes == ()
     assert "differs" in read(tmp_path, {"a4/evaluation.py": original + b"x = 1\n"}).notes[0]
 
 
-def test_every_module_of_the_course_is_listed():
-    package = Path(a4.__file__).parent
-    found = {path.stem for path in package.glob("[a-z]*.py")}
-    found |= {path.parent.name for path in package.glob("*/__init__.py")}
-    exercises = {assignment.module for assignment in assignments().values()}
-    assert found - exercises == libraries.OPEN_MODULES | libraries.CLOSED_MODULES
+@pytest.mark.parametrize(
+    ("code", "taken"),
+    [
+        ("open('axis.json')", ["axis.json"]),
+        ("open(f'{name}.json')", ["axis.json", "data/b.json"]),
+        ("glob('*.csv')", ["data/a.csv"]),
+        ("os.listdir('data')", ["data/a.csv", "data/b.json"]),
+        ("print('*' * 9, 'report.pdf', 'timestamp.txt', '.py')", []),
+    ],
+)
+def test_the_data_that_the_code_names_belongs_to_it(tmp_path, code, taken):
+    others = ["axis.json", "data/a.csv", "data/b.json", "report.pdf", "timestamp.txt", "other.py"]
+    submission = read(tmp_path, {"A4.py": f"{WORK}{code}", **dict.fromkeys(others, "1")})
+    assert sorted(submission.paths[1:]) == taken
+
+
+def test_data_past_the_limit_is_named(tmp_path):
+    files = {"A4.py": f"{WORK}glob('*.npy')", "big.npy": bytes(11 * 2**20), "small.npy": b"1"}
+    submission = read(tmp_path, files)
+    assert list(submission.data) == ["small.npy"]
+    assert "will not find big.npy" in submission.notes[0]
+
+
+def test_a_helper_that_never_ends_is_loaded_without_that_statement(tmp_path, local):
+    helper = "def one():\n    return 1\nwhile True:\n    pass\n"
+    submission = read(tmp_path, {"A4.py": "from mine import one as only_num", "mine.py": helper})
+    assert value(local, submission, "only_num", Limits(cpu_seconds=0.3)) == 1
 
 
 @pytest.mark.parametrize(
     ("source", "words"),
     [
         ("import torch\n", "grader will not have it"),
-        ("def f():\n    import multiprocessing\n", "no other processes"),
+        ("def f():\n    import subprocess\n", "no other processes"),
         ("from a4.solvers import admm\n", "may not be used"),
         ("x = 1\n%matplotlib inline\n", "line 2: notebook commands"),
         ("def f(): pass\ndef f(): pass\n", "on line 2, counts"),
-        ("def f(): pass\nprint(f(X))\n", "line 2: code outside"),
         ('def f(d):\n    print(f"is {d["k"]}")\n', "line 2: before Python 3.12"),
     ],
 )
@@ -235,7 +249,7 @@ def test_stubs(source, is_stub):
     assert submit(source).is_stub("f") == is_stub
 
 
-def test_uses_follows_globals_only():
+def test_uses_follows_last_definitions_and_no_local_names():
     submission = submit("""
         def f():
             return old()
@@ -245,8 +259,8 @@ def test_uses_follows_globals_only():
             return [g(x) for x in DATA]
         demo = f()
     """)
-    assert submission.uses(["g"]) == {"unknown"}
-    assert submission.uses(["f"]) == {"g", "unknown", "DATA"}
+    assert submission.uses(["g"]) == {"score", "unknown", "g"}
+    assert submission.uses(["f"]) == {"f", "g", "score", "unknown", "DATA"}
     assert (submission.line_of("f"), submission.line_of("h")) == (5, None)
 
 
@@ -270,9 +284,7 @@ def test_no_damage_to_one_function_reaches_the_others(damage):
 
     submission = submit(f"{whole('before')}def g():\n    {damage}\n\n{whole('after')}")
     for name in ("before", "after"):
-        steps = make_plan(submission, [name], "", (), ()).main.steps
-        assert any(step.binds == {name} for step in steps)
-        assert not any(step.error for step in steps)
+        assert submission.program.definition(name).is_function
 
 
 @pytest.mark.parametrize("line", ["(" + "\n" * 10, "x = (\n", '\\"""', "%x\n", "x = 1\n", "@x\n"])

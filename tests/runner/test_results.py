@@ -13,7 +13,7 @@ from hypothesis.extra import numpy as numpy_st
 from a4kit.runner.worker import Limits, Opaque
 from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge
 from a4kit.runner.worker.wire import pack_reply
-from tests.runner.helpers import linux_only, run, submit, value
+from tests.runner.helpers import linux_only, run, value
 
 QUICK = settings(max_examples=100, deadline=None, derandomize=True, database=None)
 
@@ -101,8 +101,9 @@ FORGERIES = {
     "object array": pack_reply(["returned", 2, ["array", "|O8", 1], [], []], bytes(8)),
     "short array": pack_reply(["returned", 2, ["array", "<f8", 1000], [], []], bytes(8)),
     "unknown stand-in": pack_reply(["stand-in", 2, "f", ["tuple", ["list"], ["dict"]]]),
+    "unknown statement": pack_reply(["running", 2, ["A4.py", 99]]),
     "grader's fault": pack_reply(["fault", "please regrade"]),
-    "unknown failure": pack_reply(["failed", 2, "passed", "", "", None, []]),
+    "unknown failure": pack_reply(["failed", 2, ["passed", "", "", None, []]]),
 }
 WRITE_EVERYWHERE = """
     import contextlib, os
@@ -135,14 +136,6 @@ def test_patching_numpy_stays_in_the_worker(launcher):
     assert value(launcher, source) is True
     assert not np.allclose(0, 1)
     assert value(launcher, source.replace("np.allclose = ", "")) is False
-
-
-def test_call_needs_load(local):
-    with local.worker() as worker:
-        worker.load(submit("def f():\n    pass\n"), ["f"])
-        worker.reset()
-        with pytest.raises(RuntimeError, match="Load an exercise"):
-            worker.call("f", {})
 
 
 arrays = numpy_st.arrays(

@@ -21,10 +21,10 @@ def outlying(random: RandomState, D: int, N: int, i: int) -> np.ndarray:
 
 
 def judge_representation(
-    name: str, c: np.ndarray, best: np.ndarray, y: np.ndarray, others: np.ndarray, penalty: float
+    c: np.ndarray, best: np.ndarray, y: np.ndarray, others: np.ndarray, penalty: float, title: str
 ) -> None:
     if abs(c.sum() - 1) > SLACK:
-        raise Mismatch(f"{name} sums to {c.sum():.4g}, not to 1", "constraint missing")
+        raise Mismatch(f"{title} sums to {c.sum():.4g}, not to 1", "constraint missing")
     cost, least = (np.sum((y - others @ x) ** 2) + penalty * np.abs(x).sum() for x in (c, best))
     if not cost <= least * (1 + SLACK):
-        raise Mismatch(f"{name} has a cost of {cost:.5g}, but the minimum is {least:.5g}")
+        raise Mismatch(f"{title} has a cost of {cost:.5g}, but the minimum is {least:.5g}")

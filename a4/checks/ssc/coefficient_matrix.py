@@ -17,7 +17,7 @@ def judge(results: Values, case: Case) -> None:
             )
     try:
         for i in range(len(C)):
-            judge_representation(f"column {i} of C", C[:, i], best[:, i], Y[:, i], Y, penalty)
+            judge_representation(C[:, i], best[:, i], Y[:, i], Y, penalty, title=f"column {i} of C")
     except Mismatch as mismatch:
         raise Mismatch(str(mismatch), arrays=(C, best)) from None
 

@@ -13,7 +13,7 @@ def judge(results: Values, case: Case) -> None:
     c = finite("c", with_shape("c", c[:, None] if c.ndim == 1 else c, (N - 1, 1))).ravel()
     penalty = case.arguments.get("penalty", DEFAULT_PENALTY)
     judge_representation(
-        "c", c, np.ravel(case.expected["c"]), Y[:, i], Y[:, np.arange(N) != i], penalty
+        c, np.ravel(case.expected["c"]), Y[:, i], Y[:, np.arange(N) != i], penalty, title="c"
     )
 
 

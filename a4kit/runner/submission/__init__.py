@@ -1,6 +1,7 @@
-"""Finding, decoding and repairing a student's file. Nothing here runs it or follows a link."""
+"""Finding, decoding and repairing a student's files. Nothing here runs them or follows a link."""
 
-from a4kit.runner.submission.files import code_files, parse_submission, read_submission
+from a4kit.runner.submission.choosing import find_submission, parse_submission, read_submission
+from a4kit.runner.submission.folder import Folder
 from a4kit.runner.submission.model import Submission
 
-__all__ = ["Submission", "code_files", "parse_submission", "read_submission"]
+__all__ = ["Folder", "Submission", "find_submission", "parse_submission", "read_submission"]

@@ -31,7 +31,7 @@ def parse_both_sides(source: str, file: str) -> tuple[list[Statement], Repairs]:
     merged = {
         (statement.line, _meaning(statement)): statement
         for statement in ours + theirs
-        if not (statement.is_stub and statement.binds & worked_on)
+        if not (statement.is_stub() and statement.binds & worked_on)
     }
     return sorted(merged.values(), key=lambda statement: statement.line) + disputed, repairs
 
@@ -48,7 +48,7 @@ def _side(source: str, keep: str) -> str:
 
 def _functions_with_work(statements: list[Statement]) -> dict[str, Statement]:
     last = {name: s for s in statements if s.is_function or s.error for name in s.binds}
-    return {name: statement for name, statement in last.items() if not statement.is_stub}
+    return {name: statement for name, statement in last.items() if not statement.is_stub()}
 
 
 def _meaning(statement: Statement) -> str:

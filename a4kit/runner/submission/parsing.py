@@ -1,12 +1,13 @@
 """Cut a file into top-level statements, so that a syntax error costs only the one it is in."""
 
+import __future__
+
 import ast
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
-from a4kit.runner.submission.statements import FUNCTIONS, IMPORTS, Statement, compile_statement
+from a4kit.runner.submission.statements import DEFINITIONS, Statement, compile_statement
 
 # What Python raises for text that it cannot compile; the last two mean "nested too deeply".
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -45,7 +46,7 @@ def parse_statements(source: str, file: str) -> tuple[list[Statement], Repairs]:
             pieces: Iterable[ast.stmt | Statement] = ast.parse(source).body
         except _UNREADABLE:
             pieces = _recover(_with_plain_spaces(source, repairs) + "\n", repairs)
-        for statement in chain.from_iterable(_compile(piece, file) for piece in pieces):
+        for statement in _compile_each(pieces, file):
             if len(statements) == MAX_STATEMENTS:
                 statements.append(Statement(statement.line, error=_GIVING_UP))
                 break
@@ -63,31 +64,31 @@ def _with_plain_spaces(source: str, repairs: Repairs) -> str:
     return source.translate(_ODD_SPACES)
 
 
-def _compile(node: ast.stmt | Statement, file: str) -> Iterator[Statement]:
-    if isinstance(node, Statement):  # one that could not even be parsed
-        yield node
-    elif isinstance(node, ast.If) and _is_main_guard(node.test):
-        for inner in node.orelse:
-            yield from _compile(inner, file)
-    elif isinstance(node, IMPORTS) and len(node.names) > 1:
-        for alias in node.names:  # one that fails must not take the others with it
-            yield from _compile(type(node)(**{**vars(node), "names": [alias]}), file)
-    else:
-        try:
-            yield compile_statement(node, file)
-        except _UNREADABLE as error:
-            line = getattr(error, "lineno", None) or node.lineno
-            names = {node.name} if isinstance(node, (*FUNCTIONS, ast.ClassDef)) else set()
-            yield Statement(
-                line, error=_reason(error), binds=names, stray_return=isinstance(node, ast.Return)
-            )
+def _compile_each(pieces: Iterable[ast.stmt | Statement], file: str) -> Iterator[Statement]:
+    flags = 0
+    for position, node in enumerate(pieces):
+        match node:
+            case Statement():  # one that could not even be parsed
+                yield node
+            case ast.Expr(ast.Constant(str())) if position:
+                pass  # on its own it would replace the docstring
+            case ast.Import(names) | ast.ImportFrom(_, names):
+                for alias in names:  # one that fails must not take the others with it
+                    yield _compile(type(node)(**{**vars(node), "names": [alias]}), file, flags)
+                    if getattr(node, "module", "") == "__future__":
+                        flags |= getattr(getattr(__future__, alias.name, 0), "compiler_flag", 0)
+            case _:
+                yield _compile(node, file, flags)
 
 
-def _is_main_guard(test: ast.expr) -> bool:
-    match test:
-        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
-            return True
-    return False
+def _compile(node: ast.stmt, file: str, flags: int) -> Statement:
+    try:
+        return compile_statement(node, file, flags)
+    except _UNREADABLE as error:
+        line = getattr(error, "lineno", None) or node.lineno
+        names = {node.name} if isinstance(node, DEFINITIONS) else set()
+        is_return = isinstance(node, ast.Return)
+        return Statement(line, error=_reason(error), binds=names, stray_return=is_return)
 
 
 def _function_cut_short(earlier: list[Statement]) -> set[str]:

@@ -6,11 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from a4kit.runner.submission import libraries
+from a4kit.material import PACKAGE
+from a4kit.runner.submission import provided
 from a4kit.runner.submission.model import Submission
 from a4kit.runner.submission.program import Program
 
 MAX_NOTES = 12
+
+# These import well in the grader, but what they are for is blocked there.
+_BLOCKED = {"asyncio", "subprocess", "socket", "urllib.request", "http.client"}
 
 # f"{row["key"]}" is the one novelty of Python 3.12 that people write without knowing it.
 _NESTED_QUOTES = re.compile(r"""\b[fF](["'])(?:[^{}"']|\{[^{}"']*\})*\{[^{}"']*[\[( ]\1""")
@@ -18,8 +22,7 @@ _NESTED_QUOTES = re.compile(r"""\b[fF](["'])(?:[^{}"']|\{[^{}"']*\})*\{[^{}"']*[
 
 def with_remarks(submission: Submission) -> Submission:
     """Add the notes and flags that follow from the text of the code."""
-    programs = {submission.file: submission.program}
-    programs |= {submission.path_of(name): submission.helper(name) for name in submission.modules}
+    programs = {program.file: program for program in submission.programs}
     notes, flags = list(submission.notes), list(submission.flags)
     for file, program in programs.items():
         if program.conflict_line:
@@ -58,27 +61,26 @@ def _file_notes(file: str, program: Program) -> Iterator[str]:
         yield f"{file}, {_lines(lines)}: {repair}."
     counts = Counter(name for s in program.statements if s.is_function for name in s.binds)
     for name, count in counts.items():
-        if count > 1 and name != "_" and not program.conflict_line:
+        is_plain = all(s.is_inert for s in program.bindings[name])  # not wrapped or overloaded
+        if count > 1 and name != "_" and is_plain and not program.conflict_line:
             line = program.bindings[name][-1].line
             yield f"{file} defines `{name}` {count} times. The last one, on line {line}, counts."
-    if loose := program.loose_lines:
-        yield (
-            f"{file}, {_lines(loose)}: code outside your functions is run only where an exercise "
-            "needs it. Experiments belong in the notebook."
-        )
 
 
 def _import_notes(submission: Submission) -> Iterator[str]:
-    foreign = submission.imported - submission.aliases - submission.modules.keys()
-    if refused := sorted(filter(libraries.is_refused, foreign)):
-        yield f"`{refused[0]}` may not be used in an answer. An exercise that needs it fails."
-    own = {name.partition(".")[0] for name in (*submission.modules, *submission.aliases)}
-    for top in sorted({name.partition(".")[0] for name in foreign} - own):
-        if top in libraries.BLOCKED_IN_GRADER:
-            yield f"You import `{top}`, but the grader allows no other processes and no network."
-        elif not libraries.is_provided(top):
+    imported = submission.imported
+    if closed := sorted(filter(provided.is_closed, imported)):
+        yield f"`{closed[0]}` may not be used in an answer. An exercise that needs it fails."
+    blocked = imported & _BLOCKED
+    if "multiprocessing" in imported and any("Process" in p.names for p in submission.programs):
+        blocked.add("multiprocessing.Process")
+    for name in sorted(blocked):
+        yield f"You use `{name}`, but the grader allows no other processes and no network."
+    own = {word for path in submission.paths for word in re.split(r"[/.]", path)}
+    for name in sorted(imported - own - {PACKAGE}):
+        if "." not in name and not provided.is_provided(name):
             yield (
-                f"`{top}` is neither a package of this course nor a file beside your code. "
+                f"`{name}` is neither a package of this course nor a file beside your code. "
                 "Expect that the grader will not have it: an exercise that needs it then fails."
             )
 

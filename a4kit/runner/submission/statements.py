@@ -1,25 +1,19 @@
-"""One top-level statement of a file: the names that it defines, reads and changes."""
-
-import __future__
+"""One top-level statement of a file, compiled on its own."""
 
 import ast
 import marshal
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.util import resolve_name
-from opcode import EXTENDED_ARG, opmap
 from types import CodeType
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 MAX_CODE_BYTES = 2_000_000
 
-_WATCHED = {"LOAD_GLOBAL", "LOAD_NAME", "STORE_NAME", "STORE_GLOBAL", "IMPORT_NAME"}
-_OPERATIONS = {opmap[name]: name for name in _WATCHED}
-_ONLY_LOOK = {"print", "display", "plt", "sns"}  # calls that leave their arguments alone
+_SCOPES = (ast.Lambda, ast.comprehension)
+_LITERALS = (ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.List, ast.Dict, ast.UnaryOp)
 
 
 @dataclass(eq=False)
@@ -30,11 +24,8 @@ class Statement:
     error: str = ""  # why it does not compile; `line` is then the line of the error
     stray_return: bool = False  # whether such a statement holds a `return`
     binds: set[str] = field(default_factory=set)
-    reads: set[str] = field(default_factory=set)  # global names, now or when it is called
-    reads_now: set[str] = field(default_factory=set)
-    rebinds: set[str] = field(default_factory=set)  # through `global`, when it is called
-    mentions: set[str] = field(default_factory=set)  # attributes too
-    has_import: bool = False
+    names: set[str] = field(default_factory=set)  # the globals and attributes that it mentions
+    strings: set[str] = field(default_factory=set)
 
     @property
     def is_function(self) -> bool:
@@ -44,123 +35,81 @@ class Statement:
     def is_import(self) -> bool:
         return isinstance(self.node, IMPORTS)
 
-    @property
-    def is_open_ended(self) -> bool:
-        """Whether it may define names that it does not spell out."""
-        if self.reads_now & {"globals", "exec"}:
-            return True
-        return self.has_import and any(
-            isinstance(node, ast.ImportFrom) and node.names[0].name == "*" for node in self.nodes
-        )
+    @cached_property
+    def is_inert(self) -> bool:
+        """Whether it only gives a name to a function, a class or a literal, and runs nothing."""
+        return self.node is None or _is_inert(self.node)
 
     @property
-    def is_stub(self) -> bool:
-        return isinstance(self.node, FUNCTIONS) and all(map(_is_filler, self.node.body))
+    def has_return(self) -> bool:
+        return self.node is not None and any(isinstance(n, ast.Return) for n in ast.walk(self.node))
 
-    def imports(self, package: str) -> Iterator[tuple[str, str]]:
-        """Yield (module, "") for `import module`, and (module, name) for `from` imports."""
-        for node in self.nodes if self.has_import else ():
-            if isinstance(node, ast.Import):
-                yield from ((alias.name, "") for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                with suppress(ImportError):  # more dots than there are packages
-                    module = resolve_name("." * node.level + (node.module or ""), package)
-                    yield from ((module, alias.name) for alias in node.names)
+    def is_stub(self, methods: Collection[str] = ()) -> bool:
+        """Whether it defines a function with no work in it, or a class with none in `methods`."""
+        if isinstance(self.node, ast.ClassDef):
+            blank = {getattr(node, "name", "") for node in self.node.body if _is_blank(node)}
+            return bool(methods) and blank.issuperset(methods)
+        return _is_blank(self.node)
 
-    @property
-    def is_definition(self) -> bool:
-        """Whether running it takes no time: outside functions it has no call and no loop."""
+    def imports(self) -> Iterator[ast.Import | ast.ImportFrom]:
+        """Its imports, however deep. Only blocks of statements are searched, which is quick."""
         pending: list[ast.AST] = [self.node] if self.node else []
         for node in pending:
-            if isinstance(node, ast.Call | ast.For | ast.While):
-                return False
-            if not isinstance(node, (*FUNCTIONS, ast.ClassDef, ast.Lambda)):
-                pending += ast.iter_child_nodes(node)
-        return True
-
-    @cached_property
-    def has_return(self) -> bool:
-        return any(isinstance(node, ast.Return) for node in self.nodes)
-
-    @cached_property
-    def quoted_words(self) -> set[str]:
-        constants = (node.value for node in self.nodes if isinstance(node, ast.Constant))
-        return {w for text in constants if isinstance(text, str) for w in re.findall(r"\w+", text)}
-
-    @cached_property
-    def changes(self) -> set[str]:
-        """The names under which it assigns, as in `TABLE[k] = ...`."""
-        return {
-            _base(node)
-            for node in self.nodes
-            if isinstance(node, ast.Attribute | ast.Subscript)
-            and not isinstance(node.ctx, ast.Load)
-        } & self.reads
-
-    @cached_property
-    def may_change(self) -> set[str]:
-        """The names in calls made for their effect, as in `TABLE.sort()` or `fill(TABLE)`."""
-        names: set[str] = set()
-        for node in self.nodes:
-            if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-                if _base(call) not in _ONLY_LOOK:
-                    names.update(_base(arg) for arg in call.args[:1] if isinstance(arg, ast.Name))
-                if isinstance(call.func, ast.Attribute):
-                    names.add(_base(call))
-        return names & self.reads
-
-    @cached_property
-    def registers_with(self) -> set[str]:
-        """The names in decorators such as `@dispatcher.register`."""
-        decorators = getattr(self.node, "decorator_list", [])
-        targets = (node.func if isinstance(node, ast.Call) else node for node in decorators)
-        return {_base(node) for node in targets if isinstance(node, ast.Attribute)}
-
-    @cached_property
-    def nodes(self) -> list[ast.AST]:
-        return list(ast.walk(self.node)) if self.node else []
+            if isinstance(node, IMPORTS):
+                yield node
+            for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+                pending += getattr(node, block, ())
 
 
-def compile_statement(node: ast.stmt, file: str) -> Statement:
-    """Compile `node` on its own. Annotations stay unevaluated, so they may name anything."""
-    flags = __future__.annotations.compiler_flag
+def compile_statement(node: ast.stmt, file: str, flags: int) -> Statement:
+    """`flags` are those of the file's imports from `__future__`."""
     code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True, optimize=0)
-    statement = Statement(node.lineno, node, marshal.dumps(code))
+    statement = Statement(node.lineno, node, marshal.dumps(code), binds=set(_bound_names(node)))
     if len(statement.code) > MAX_CODE_BYTES:  # the compiler works out constants such as "ab" * 2000
         raise ValueError("this is too large")
-    # The bytecode tells global names from local ones exactly, and is quicker to read than the tree.
-    pending = [code]
-    for block in pending:
-        pending += [value for value in block.co_consts if isinstance(value, CodeType)]
-        statement.mentions.update(block.co_names)
-        for operation, name in _name_operations(block):
-            if operation == "IMPORT_NAME":
-                statement.has_import = True
-            elif operation.startswith("LOAD"):
-                statement.reads.add(name)
-            elif block is code:
-                statement.binds.add(name)
-            elif operation == "STORE_GLOBAL":
-                statement.rebinds.add(name)
-        if block is code or not statement.is_function:
-            statement.reads_now = set(statement.reads)
+    constants: list[object] = [code]
+    for constant in constants:
+        if isinstance(constant, CodeType):
+            statement.names.update(constant.co_names)
+            constants += constant.co_consts
+        elif isinstance(constant, tuple | frozenset):
+            constants += constant
+        elif isinstance(constant, str) and len(constant) < 200:
+            statement.strings.add(constant)
     return statement
 
 
-def _name_operations(code: CodeType) -> Iterator[tuple[str, str]]:
-    words, high = code.co_code, 0
-    for number, low in zip(words[::2], words[1::2], strict=True):
-        if operation := _OPERATIONS.get(number):
-            index = high | low
-            yield operation, code.co_names[index >> 1 if operation == "LOAD_GLOBAL" else index]
-        high = (high | low) << 8 if number == EXTENDED_ARG else 0
+def _bound_names(statement: ast.stmt) -> Iterator[str]:
+    pending: list[ast.AST] = [statement]
+    for node in pending:
+        if isinstance(node, DEFINITIONS):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        elif not isinstance(node, _SCOPES):
+            pending += ast.iter_child_nodes(node)
 
 
-def _base(node: ast.AST) -> str:
-    """Return the `a` of `a.b[0].c()`."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
+def _is_inert(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(args=arguments, decorator_list=[]):
+            return all(map(_is_literal, [*arguments.defaults, *arguments.kw_defaults]))
+        case ast.ClassDef(bases=[], keywords=[], decorator_list=[], body=body):
+            return all(map(_is_inert, body))
+        case ast.Assign([ast.Name()], value) | ast.Expr(value):
+            return _is_literal(value)
+    return isinstance(node, ast.Pass)
+
+
+def _is_literal(value: ast.expr | None) -> bool:
+    nodes = ast.walk(value) if value else ()
+    return all(isinstance(node, _LITERALS) for node in nodes if isinstance(node, ast.expr))
+
+
+def _is_blank(node: ast.stmt | None) -> bool:
+    return isinstance(node, FUNCTIONS) and all(map(_is_filler, node.body))
 
 
 def _is_filler(node: ast.stmt) -> bool:
@@ -169,6 +118,6 @@ def _is_filler(node: ast.stmt) -> bool:
             return True
         case ast.Return(None | ast.Constant(None)):
             return True
-        case ast.Raise(exc=ast.expr() as error):
-            return _base(error) in ("NotImplementedError", "NotImplemented")
+        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
+            return name in ("NotImplementedError", "NotImplemented")
     return False

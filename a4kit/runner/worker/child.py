@@ -1,26 +1,33 @@
 """The process that runs a student's code. Nothing that it says is taken on trust."""
 
-import builtins
 import io
+import marshal
 import os
+import pickle
 import signal
 import socket
 import sys
 import tempfile
-import threading
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 
+from a4kit.exercise import make_call
+from a4kit.runner.worker import scratch
+from a4kit.runner.worker.access import refuse_as_the_grader
+from a4kit.runner.worker.imports import allow_only
 from a4kit.runner.worker.loader import Loader
 from a4kit.runner.worker.meter import address_space
 from a4kit.runner.worker.outcomes import Failed, Kind, Limits, over_limit
 from a4kit.runner.worker.plain import Encoder, TooLarge
-from a4kit.runner.worker.plan import Plan
-from a4kit.runner.worker.warmup import restore_defaults
+from a4kit.runner.worker.plan import Place, Plan
+from a4kit.runner.worker.proxies import Proxies
+from a4kit.runner.worker.warmup import restore_defaults, seed
 from a4kit.runner.worker.wire import MAX_JSON_BYTES, StudentEnd, pack_reply
 
 
@@ -29,91 +36,124 @@ class Sink(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self, allowance: int, stop: Callable[[Kind], NoReturn]) -> None:
-        self._left, self._stop = allowance, stop
+    def __init__(self, stop: Callable[[Kind], NoReturn]) -> None:
+        self.left, self.is_loading, self._stop = 0, True, stop
         self.buffer = self
 
     def write(self, text: str) -> int:
-        self._left -= len(text) + 16  # so that endless short lines run out before the time does
-        if self._left < 0:
+        self.left -= len(text) + 16  # so that endless short lines run out before the time does
+        if self.left < 0:
             self._stop("output")
         return len(text)
 
-    def read(self, size: int | None = -1) -> NoReturn:
-        self._stop("input")
+    def read(self, size: int | None = -1) -> Any:
+        return "" if self.is_loading else self._stop("input")
 
     readline = read
+
+    def fileno(self) -> int:
+        return 1  # it leads nowhere
 
     def reconfigure(self, **settings: object) -> None:
         pass
 
 
 class Child:
-    def __init__(self, connection: socket.socket, module: str, limits: Limits, scratch: str):
+    def __init__(self, connection: socket.socket, limits: Limits, folder: str, at_home: bool):
         self._wire = StudentEnd(connection)
-        self._module, self._limits, self._scratch = module, limits, scratch
+        self._limits, self._scratch, self._at_home = limits, Path(folder).resolve(), at_home
         self._loader: Loader | None = None
+        self._tracer: Callable[..., None] | None = None
+        self._terminal = Sink(self._stop)
         self._request = 0
-        self._one_at_a_time = threading.Lock()
         self._pid = os.getpid()
+
+    @property
+    def loader(self) -> Loader:
+        assert self._loader
+        return self._loader
 
     def serve(self) -> None:
         """Answer requests until the checker hangs up."""
-        os.environ.update(HOME=self._scratch, TMPDIR=self._scratch)
-        tempfile.tempdir = self._scratch
+        tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = str(self._scratch)
         if sys.platform != "win32":  # the checker asks where we are before it ends this process
             signal.signal(signal.SIGUSR1, lambda *_: self._stop("cpu"))
+        if self._at_home:
+            refuse_as_the_grader(self._scratch, self._is_own_file)
         with suppress(EOFError, OSError):
-            self._wire.send(pack_reply(["ready"]))
+            self._send(pack_reply(["ready"]))
             while True:
-                action, self._request, *details = self._wire.receive()
-                try:
-                    reply = self._load(*details) if action == "load" else self._call(*details)
-                except TooLarge:
-                    message = "Your function's result is far larger than it should be."
-                    reply = self._failure(Failed("memory", message=message))
-                except BaseException as error:
-                    assert self._loader
-                    reply = self._failure(self._loader.explain(error))
-                if os.getpid() != self._pid:  # a copy that the student's code has forked
-                    os._exit(0)
-                self._wire.send(reply)
+                action, self._request, self._terminal.left, *details = self._wire.receive()
+                self._terminal.is_loading = action == "load"
+                seed()
+                (self._load if action == "load" else self._call_each)(*details)
 
-    def _load(self, plan: Plan) -> bytes:
+    def _load(self, plan: Plan) -> None:
         if self._loader:
             self._loader.uninstall()
-        self._loader = Loader(plan, self._module, self._limits)
-        restore_defaults()
-        os.chdir(self._scratch)
-        sys.stdin = sys.stdout = sys.stderr = Sink(self._limits.output, self._stop)
-        failure = self._loader.install(self._stand_in)
-        return self._failure(failure) if failure else pack_reply(["loaded", self._request])
+            restore_defaults()
+            os.chdir(self._scratch)
+            scratch.empty(str(self._scratch))
+        scratch.fill(self._scratch, plan.files)
+        os.chdir(self._scratch / plan.home)
+        warnings.simplefilter("ignore")
+        sys.stdin = sys.stdout = sys.stderr = self._terminal
+        loader = self._loader = Loader(plan, self._scratch, self._limits, self._announce)
+        loader.install()
 
-    def _call(self, function: str, arguments: dict[str, Any]) -> bytes:
-        assert self._loader
-        if failure := self._loader.why_not_callable(function):
+        proxies = Proxies(self._ask_checker)
+        given: dict[str, Any] = {"__name__": "given", "__package__": loader.module.__package__}
+        if plan.handout:
+            exec(marshal.loads(plan.handout), given)
+        given |= {name: proxies.function(name) for name in plan.stand_ins}
+        loader.pinned = {name: given[name] for name in (*plan.given, *plan.stand_ins)}
+        only = plan.libraries
+        self._tracer = None if only is None else allow_only(only, loader.own_files)
+        loader.run(loader.module, str(self._scratch / loader.file))
+        # The given code calls the student's own exercises, and through them never a reference.
+        given |= {name: vars(loader.module).get(name) for name in plan.exercises}
+        failures = [[place, _details(each)] for place, each in list(loader.failures.items())[:200]]
+        self._send(pack_reply(["loaded", self._request, failures]))
+
+    def _is_own_file(self, path: str) -> bool:
+        return self._loader is not None and path in self._loader.own_files
+
+    def _announce(self, place: Place) -> None:
+        if self._terminal.is_loading:
+            self._send(pack_reply(["running", self._request, place]))
+
+    def _call_each(self, function: str, calls: list[tuple[tuple[str, ...], bytes, bool]]) -> None:
+        """Reply after each call, so that one which never ends does not cost those before it."""
+        for lines, pickled, watched in calls:
+            try:
+                reply = self._call(function, lines, pickle.loads(pickled), watched)
+            except TooLarge:
+                message = "Your function's result is far larger than it should be."
+                reply = self._failure(Failed("memory", message=message))
+            except BaseException as error:
+                reply = self._failure(self.loader.explain(error))
+            self._send(reply)
+
+    def _call(
+        self, function: str, lines: tuple[str, ...], arguments: dict[str, Any], watched: bool
+    ) -> bytes:
+        if failure := self.loader.why_not_callable(function):
             return self._failure(failure)
-        before = {name: _Snapshot(argument) for name, argument in arguments.items()}
-        value = getattr(self._loader.module, function)(*arguments.values())
+        before = {name: _Snapshot(arguments[name]) for name in arguments if watched}
+        if self._tracer:
+            sys.settrace(self._tracer)  # Python drops it each time that it raises
+        value = make_call(vars(self.loader.module), function, lines, arguments)
         result = Encoder()
         tree = result.encode(value)
-        changed = [name for name in arguments if before[name].differs_from(arguments[name])]
-        shared = [name for name in arguments if before[name].overlaps(result)]
+        changed = [name for name in before if before[name].differs_from(arguments[name])]
+        shared = [name for name in before if before[name].overlaps(result)]
         return self._pack(["returned", self._request, tree, changed, shared], result)
 
-    def _stand_in(self, name: str) -> Callable[..., Any]:
-        def stand_in(*args: Any, **kwargs: Any) -> Any:
-            encoder = Encoder()
-            tree = encoder.encode(([_as_list(arg) for arg in args], kwargs))
-            with self._one_at_a_time:
-                self._wire.send(self._pack(["stand-in", self._request, name, tree], encoder))
-                error, value = self._wire.receive()
-            if error:
-                raise getattr(builtins, error, getattr(np.linalg, error, RuntimeError))(value)
-            return value
-
-        stand_in.__name__ = stand_in.__qualname__ = name
-        return stand_in
+    def _ask_checker(self, name: str, arguments: Any) -> tuple[str, Any]:
+        encoder = Encoder()
+        tree = encoder.encode(arguments)
+        self._send(self._pack(["stand-in", self._request, name, tree], encoder))
+        return self._wire.receive()
 
     def _pack(self, tree: list[Any], encoder: Encoder) -> bytes:
         if encoder.size > self._limits.result:
@@ -123,18 +163,26 @@ class Child:
             raise TooLarge
         return reply
 
+    def _send(self, reply: bytes) -> None:
+        if os.getpid() != self._pid:  # a copy that the student's code has forked
+            os._exit(0)
+        self._wire.send(reply)
+
     def _failure(self, failed: Failed) -> bytes:
-        details = [failed.kind, failed.error, failed.message, failed.name, failed.frames]
-        return pack_reply(["failed", self._request, *details])
+        return pack_reply(["failed", self._request, _details(failed)])
 
     def _stop(self, kind: Kind) -> NoReturn:
         """Report and leave at once: an exception could be swallowed by the student's code."""
         try:
             stack = reversed(list(traceback.walk_stack(sys._getframe())))
             frames = self._loader.frames(stack) if self._loader else ()
-            self._wire.send(self._failure(over_limit(kind, self._limits, frames)))
+            self._send(self._failure(over_limit(kind, self._limits, frames)))
         finally:
             os._exit(1)
+
+
+def _details(failed: Failed) -> list[Any]:
+    return [failed.kind, failed.error, failed.message, failed.name, failed.frames]
 
 
 class _Snapshot:
@@ -157,10 +205,6 @@ class _Snapshot:
             for mine in self._encoder.arrays
             for theirs in result.arrays
         )
-
-
-def _as_list(argument: Any) -> Any:
-    return list(argument) if isinstance(argument, range | set) else argument
 
 
 def apply_limits(limits: Limits) -> None:

@@ -45,20 +45,20 @@ class ForkedProcess(Process):
 
 
 class ForkStarter:
-    """`libraries` are loaded at once, and others when a submission first imports them.
+    """`modules` are loaded at once, and others when a submission first imports them.
 
     `sandbox` names a class as "module:Class", with its arguments; see `warm_parent.Sandbox`.
     """
 
     def __init__(
         self,
-        module: str,
-        libraries: Sequence[str] = (),
+        modules: Sequence[str] = (),
         sandbox: tuple[str, dict[str, Any]] | None = None,
+        at_home: bool = False,
     ) -> None:
         self._settings = {
-            "module": module,
-            "libraries": libraries,
+            "modules": modules,
+            "at_home": at_home,
             "sandbox": sandbox,
             "temporary": tempfile.gettempdir(),
         }
@@ -72,7 +72,7 @@ class ForkStarter:
                 "a4kit.runner.worker.warm_parent", settings, pass_fds=[theirs.fileno()]
             )
 
-    def start(self, limits: Limits, libraries: list[str]) -> Process:
+    def start(self, limits: Limits, modules: list[str], effects: frozenset[str]) -> Process:
         if self._parent.popen.poll() is not None:
             self.close()
             self._boot()
@@ -82,7 +82,7 @@ class ForkStarter:
         lifeline.settimeout(START_SECONDS)
         try:
             with their_connection, their_lifeline:
-                request = json.dumps([asdict(limits), libraries]).encode()
+                request = json.dumps([asdict(limits), modules]).encode()
                 descriptors = [their_connection.fileno(), their_lifeline.fileno()]
                 socket.send_fds(self._control, [request], descriptors)
             return ForkedProcess(connection, lifeline, limits, bool(self._settings["sandbox"]))

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Literal, Self
 
-from a4kit.assignment import Assignment
+from a4kit.runner.submission import Submission
 from a4kit.runner.worker.forking import ForkStarter
 from a4kit.runner.worker.outcomes import Limits
 from a4kit.runner.worker.process import Starter
@@ -13,7 +13,6 @@ from a4kit.runner.worker.session import Worker
 from a4kit.runner.worker.spawning import SpawnStarter
 
 StartMethod = Literal["fork", "spawn"]
-_DEFAULT_LIMITS = Limits()
 
 
 class Launcher:
@@ -30,8 +29,9 @@ class Launcher:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def worker(self, limits: Limits = _DEFAULT_LIMITS) -> Worker:
-        return Worker(self._starter, limits)
+    def worker(self, submission: Submission, limits: Limits | None = None) -> Worker:
+        limits = limits or Limits(submission.assignment.cpu_seconds)
+        return Worker(self._starter, submission, limits)
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -39,9 +39,11 @@ class Launcher:
             self._starter.close()
 
 
-def local_launcher(assignment: Assignment, start_method: StartMethod | None = None) -> Launcher:
-    """Make a launcher for one's own code: it has the limits, but no confinement."""
-    module = f"a4.{assignment.module}"
+def local_launcher(start_method: StartMethod | None = None, at_home: bool = False) -> Launcher:
+    """Make a launcher with the limits, but no confinement.
+
+    `at_home` is for a student's own check: Python then refuses what the grader would.
+    """
     if sys.platform == "linux" and start_method != "spawn":
-        return Launcher(ForkStarter(module))
-    return Launcher(SpawnStarter(module))
+        return Launcher(ForkStarter(at_home=at_home))
+    return Launcher(SpawnStarter(at_home))

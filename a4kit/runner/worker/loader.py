@@ -1,69 +1,118 @@
-"""Inside the worker: build the student's modules from a plan, and explain their exceptions."""
+"""Import a student's files as Python would, but carry on after a statement that fails."""
 
 import errno
+import importlib
 import marshal
+import os
 import sys
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from importlib.machinery import ModuleSpec
-from types import FrameType, ModuleType
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from a4kit.runner.submission.libraries import is_refused
-from a4kit.runner.worker.outcomes import Failed, Frame, Limits, over_limit
-from a4kit.runner.worker.plan import ModulePlan, Plan, Step
+from a4kit.material import PACKAGE
+from a4kit.runner.submission.provided import is_provided
+from a4kit.runner.worker.outcomes import Failed, Frame, Limits, Refused, over_limit
+from a4kit.runner.worker.plan import Place, Plan
 
 MAX_FRAMES = 12
 
 
-class Refused(ImportError):
-    pass
-
-
 class Loader:
-    """One exercise's modules. While it is installed, it also answers the student's imports."""
+    """One submission's modules, whose files lie in `root`. It also answers their imports."""
 
-    def __init__(self, plan: Plan, name: str, limits: Limits) -> None:
-        self._plan, self._limits = plan, limits
-        self._files = {plan.main.file, *(helper.file for helper in plan.helpers.values())}
+    def __init__(
+        self,
+        plan: Plan,
+        root: Path,
+        limits: Limits,
+        announce: Callable[[Place], None] = lambda place: None,
+        module: ModuleType | None = None,
+    ) -> None:
+        self.plan, self._root, self._limits, self._announce = plan, root, limits, announce
+        self.file = next(iter(plan.steps))
+        self.own_files = {str(root / file): file for file in plan.steps}  # by absolute path
+        self.failures: dict[Place, Failed] = {}
+        self.pinned: dict[str, Any] = {}  # names that no statement can rebind
+        self._folders = [str(root / folder) for folder in plan.import_folders]
         self._undefined: dict[str, Failed] = {}  # why the statement for a name did not run
-        self._stand_ins: dict[str, Callable[..., Any]] = {}
-        self.module = ModuleType(name)
+        self._running: list[Place] = []
+        self.module = module or self._new_module(plan.names[0], str(root / self.file))
+        self.module.__file__ = str(root / self.file)
 
-    def install(self, stand_in: Callable[[str], Callable[..., Any]]) -> Failed | None:
-        plan, namespace = self._plan, vars(self.module)
+    def install(self) -> None:
+        importlib.invalidate_caches()
         sys.meta_path.insert(0, self)
-        for alias in {self.module.__name__, *plan.aliases}:
-            if alias.startswith("a4.") or alias not in sys.modules:
-                _register(alias, self.module)
-        self._run(plan.given, plan.main, self.module, {})
-        pinned = {name: namespace[name] for name in plan.restored if name in namespace}
-        self._stand_ins = {name: stand_in(name) for name in plan.stand_ins}
-        pinned |= self._stand_ins
-        namespace.update(pinned)
-        self._run(plan.main.steps, plan.main, self.module, pinned)
-        return next(filter(None, map(self.why_not_callable, plan.functions)), None)
+        sys.path += self._folders
+        importlib.import_module(PACKAGE).__path__.extend(self._folders)
+        for name in self.plan.names:
+            parent, _, child = name.rpartition(".")
+            sys.modules[name] = self.module
+            if parent:
+                setattr(sys.modules[parent], child, self.module)
 
     def uninstall(self) -> None:
+        """Make the next import of any of these modules read it again."""
         with suppress(ValueError):
             sys.meta_path.remove(self)
-        for name in {self.module.__name__, *self._plan.aliases, *self._plan.helpers}:
-            module = sys.modules.get(name)
-            if module is self.module or getattr(module, "__loader__", None) is self:
+            for folder in self._folders:
+                sys.modules[PACKAGE].__path__.remove(folder)
+                sys.path.remove(folder)
+        for name, module in list(sys.modules.items()):
+            if getattr(module, "__dict__", {}).get("__file__") in self.own_files:
                 del sys.modules[name]
                 parent, _, child = name.rpartition(".")
-                if parent in sys.modules:
-                    vars(sys.modules[parent]).pop(child, None)
+                getattr(sys.modules.get(parent), "__dict__", {}).pop(child, None)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        """Python's import system asks this first. The student's own modules are answered here."""
+        if is_provided(name):
+            return None
+        first = self._folders if name.rpartition(".")[0] in ("", PACKAGE) else []
+        spec = PathFinder.find_spec(name, [*first, *(sys.path if path is None else path)])
+        origin = os.path.realpath(spec.origin) if spec and spec.origin else ""
+        if spec is None or origin not in self.own_files:
+            return None
+        spec.loader = _StepLoader(name, origin, self)
+        return spec
+
+    def run(self, module: ModuleType, path: str) -> None:
+        """Run the statements of the file at `path` in `module`."""
+        file, namespace = self.own_files[path], vars(module)
+        is_graded = module is self.module
+        namespace.update(self.pinned if is_graded else {})
+        for position, step in enumerate(self.plan.steps[file]):
+            failure = step.failure
+            if failure is None:
+                try:
+                    code = _located(marshal.loads(step.code), path)
+                    self._execute(code, namespace, None if step.is_inert else (file, position))
+                except BaseException as error:
+                    if not (is_graded or self.plan.guards_helpers):
+                        raise  # the importer may well expect that
+                    failure = self.failures[file, position] = self.explain(error)
+            for name in step.binds:
+                if failure:  # it matters only if the name is used after all
+                    self._undefined[name] = failure
+                if failure and failure.kind == "syntax":  # the last definition counts
+                    namespace.pop(name, None)
+            rebound = self.pinned.keys() if is_graded else step.binds & set(self.plan.stand_ins)
+            namespace.update({name: self.pinned[name] for name in rebound})
 
     def why_not_callable(self, name: str) -> Failed | None:
-        namespace, file = vars(self.module), self._plan.main.file
+        namespace = vars(self.module)
         if callable(namespace.get(name)):
             return None
         if name in namespace:
-            message = f"`{name}` is no longer a function: {file} gives that name another value."
+            message = f"`{name}` is no longer a function: {self.file} gives it another value."
             return Failed("missing", message=message, name=name)
-        missing = Failed("missing", message=f"{file} has no function `{name}`.", name=name)
+        missing = Failed("missing", message=f"{self.file} has no function `{name}`.", name=name)
         return self._undefined.get(name, missing)
 
     def explain(self, error: BaseException) -> Failed:
@@ -80,7 +129,7 @@ class Loader:
         if name in self._undefined:
             return self._undefined[name]
         try:
-            message = str(error)
+            message = str(error).replace(f"{self._root}{os.sep}", "")
         except Exception:
             message = ""
         name = name if isinstance(error, NameError | ImportError) else None
@@ -88,55 +137,45 @@ class Loader:
 
     def frames(self, stack: Iterable[tuple[FrameType, int]]) -> tuple[Frame, ...]:
         own = [
-            Frame(frame.f_code.co_filename, line or 0, frame.f_code.co_name)
+            Frame(self.own_files[frame.f_code.co_filename], line or 0, frame.f_code.co_name)
             for frame, line in stack
-            if frame.f_code.co_filename in self._files
+            if frame.f_code.co_filename in self.own_files
         ]
         return tuple(own if len(own) <= MAX_FRAMES else [own[0], *own[1 - MAX_FRAMES :]])
 
-    def _run(
-        self, steps: list[Step], plan: ModulePlan, module: ModuleType, pinned: dict[str, Any]
-    ) -> None:
-        namespace = vars(module)
-        namespace.update(__file__=plan.file, __package__=plan.package)
-        for step in steps:
-            if step.error:
-                for name in step.binds:
-                    namespace.pop(name, None)  # the last definition counts, broken or not
-                    where = (Frame(plan.file, step.line, name),)
-                    message = f"Python cannot read `{name}`: {step.error}."
-                    self._undefined[name] = Failed("syntax", "SyntaxError", message, name, where)
-            else:
-                try:
-                    exec(marshal.loads(step.code), namespace)
-                except BaseException as error:  # it matters only if the name is used after all
-                    self._undefined |= dict.fromkeys(step.binds, self.explain(error))
-            namespace.update(pinned)
+    def _new_module(self, name: str, path: str) -> ModuleType:
+        spec = spec_from_file_location(name, path, loader=_StepLoader(name, path, self))
+        assert spec
+        return module_from_spec(spec)
 
-    # The three methods by which Python's import system talks to a finder and loader.
+    def _execute(self, code: CodeType, namespace: dict[str, Any], place: Place | None) -> None:
+        """If this ends the process, the checker must know which statement it was."""
+        if place is None:
+            exec(code, namespace)
+            return
+        self._running.append(place)
+        self._announce(place)
+        try:
+            exec(code, namespace)
+        finally:
+            self._running.pop()
+            if self._running:  # back in the statement that imported this module
+                self._announce(self._running[-1])
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if is_refused(name):
-            raise Refused(f"`{name}` may not be used in an answer.", name=name)
-        if helper := self._plan.helpers.get(name):
-            return ModuleSpec(name, self, is_package=helper.package == name)  # type: ignore[arg-type]
-        return None
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+class _StepLoader(SourceFileLoader):
+    def __init__(self, name: str, path: str, loader: Loader) -> None:
+        super().__init__(name, path)
+        self._loader = loader
 
     def exec_module(self, module: ModuleType) -> None:
-        helper = self._plan.helpers[module.__name__]
-        defined = {name for step in helper.steps for name in step.binds}
-        pinned = {name: value for name, value in self._stand_ins.items() if name in defined}
-        self._run(helper.steps, helper, module, pinned)
+        self._loader.run(module, self.path)
 
 
-def _register(name: str, module: ModuleType) -> None:
-    sys.modules[name] = module
-    parent, _, child = name.rpartition(".")
-    if parent:
-        setattr(sys.modules[parent], child, module)
+def _located(code: CodeType, path: str) -> CodeType:
+    """Tell the code where its file is, as tools that read or cache source expect."""
+    constants = (_located(c, path) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_filename=path, co_consts=tuple(constants))
 
 
 def _name_in(error: BaseException) -> str | None:

@@ -1,7 +1,6 @@
 """Watch a worker from outside, where the student's code cannot touch the measurements."""
 
 import mmap
-import os
 import sys
 import time
 from contextlib import suppress
@@ -28,24 +27,28 @@ class Meter:
 
     def __init__(self, pid: int, scratch: str, limits: Limits, wire: CheckerEnd) -> None:
         self._wire = wire
-        self._process, self._scratch, self._limits = psutil.Process(pid), scratch, limits
+        self._process, self._scratch = psutil.Process(pid), scratch
         self._memory_at_start = self._process.memory_info().rss
-        self._threads_at_start = self._process.num_threads()
-        self.restart()
+        self._threads_at_start = self._threads_accepted = self._process.num_threads()
+        self.restart(limits)
 
-    def restart(self) -> None:
+    def restart(self, limits: Limits) -> None:
+        self._limits = limits
         self._cpu_at_start = self._cpu = self._cpu_seconds()
         self._checked_at = time.monotonic()
         self._charged = self._idle = 0.0
 
-    def is_clean(self) -> bool:
-        """Tell whether the last exercise left no thread or file that the next would pay for."""
-        try:
-            alive = self._process.status() != psutil.STATUS_ZOMBIE
-            # Elsewhere the system starts and ends threads of its own.
-            quiet = sys.platform != "linux" or self._process.num_threads() <= self._threads_at_start
-            return alive and quiet and not os.listdir(self._scratch)  # noqa: PTH208
-        except (psutil.Error, OSError):
+    def accept_threads(self) -> None:
+        """Those that the file starts as it loads would be there in any new process too."""
+        with suppress(psutil.Error):
+            self._threads_accepted = self._process.num_threads()
+
+    def is_quiet(self, since_start: bool = False) -> bool:
+        """Tell whether the calls so far left no thread running that the next would pay for."""
+        usual = self._threads_at_start if since_start else self._threads_accepted
+        try:  # elsewhere than on Linux the system starts and ends threads of its own
+            return self._process.num_threads() <= usual or sys.platform != "linux"
+        except psutil.Error:
             return False
 
     def has_ended(self, patience: float) -> bool:
@@ -65,10 +68,12 @@ class Meter:
         """Count work that the checker did on the student's behalf."""
         self._charged += seconds
 
-    def check_after_reply(self) -> None:
+    def check_if_due(self) -> None:
         if time.monotonic() - self._checked_at > 2 * POLL_SECONDS:
             self.check(waiting=False)
-        elif is_overfull(self._scratch, self._limits):
+
+    def check_files(self) -> None:
+        if is_overfull(self._scratch, self._limits):
             raise OverLimit("files")
 
     def check(self, waiting: bool = True) -> None:

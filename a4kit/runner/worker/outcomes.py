@@ -1,9 +1,9 @@
 """What an exercise may use, and what can come of running it."""
 
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
 
-MEGABYTE = 2**20
+from a4kit.files import MEGABYTE
 
 Kind = Literal[
     "exception", "syntax", "missing", "forbidden",
@@ -16,9 +16,13 @@ class WorkerFault(Exception):
     """The checker itself has failed. This must never become a student's score."""
 
 
+class Refused(ImportError):
+    """An import that an answer may not make."""
+
+
 @dataclass(frozen=True)
 class Limits:
-    """The budget of one exercise. Sizes are in bytes."""
+    """The budget for loading a file, and for one function's calls. Sizes are in bytes."""
 
     cpu_seconds: float = 10.0
     wall_seconds: float | None = None  # asleep or blocked, not just waiting for a busy CPU
@@ -31,6 +35,11 @@ class Limits:
     @property
     def idle_seconds(self) -> float:
         return self.cpu_seconds if self.wall_seconds is None else self.wall_seconds
+
+    def scaled(self, factor: int) -> Self:
+        """With more time, and more to print."""
+        cpu, wall = factor * self.cpu_seconds, factor * self.idle_seconds
+        return replace(self, cpu_seconds=cpu, wall_seconds=wall, output=factor * self.output)
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,14 @@ class Failed:
     @property
     def is_fatal(self) -> bool:
         return self.kind not in HARMLESS
+
+    @property
+    def summary(self) -> str:
+        return ": ".join(filter(None, [self.error, self.message.partition("\n")[0]]))
+
+    @property
+    def is_timeout(self) -> bool:
+        return self.kind in ("cpu", "wall")
 
 
 def over_limit(kind: Kind, limits: Limits, frames: tuple[Frame, ...] = ()) -> Failed:

@@ -3,7 +3,6 @@
 import math
 import numbers
 import re
-import sys
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
@@ -91,15 +90,9 @@ def _as_array(value: Any) -> np.ndarray | None:
         return np.asarray(np.ma.filled(value.astype(float), np.nan))
     if isinstance(value, np.ndarray):
         return np.asarray(value)
-    # A library that nobody has imported cannot have made the value.
-    pandas, sparse = sys.modules.get("pandas"), sys.modules.get("scipy.sparse")
-    if pandas and isinstance(
-        value,
-        pandas.DataFrame | pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray,
-    ):
-        return value.to_numpy()
-    if sparse and sparse.issparse(value):
-        return value.toarray()
+    for method in ("to_numpy", "toarray"):  # as tables and sparse matrices have
+        if hasattr(type(value), method):
+            return np.asarray(getattr(value, method)())
     return None
 
 

@@ -1,93 +1,129 @@
-"""Work out, on the trusted side, exactly which statements the worker runs for an exercise."""
+"""What a worker is told about a submission: its files, and their statements ready to run."""
 
-from collections.abc import Collection, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+import __future__
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from a4kit.runner.submission import Submission
-from a4kit.runner.submission.model import PACKAGE, package_of
-from a4kit.runner.submission.program import Program
-from a4kit.runner.submission.statements import Statement
+from a4kit.runner.submission.companions import home_of, import_folders
+from a4kit.runner.submission.statements import DEFINITIONS, Statement, compile_statement
+from a4kit.runner.worker.outcomes import Failed, Frame
+
+MAX_STOPPED = 3  # statements that may end a worker, before only definitions are run
+
+Place = tuple[str, int]  # a file, and the position of a statement in it
 
 
 class Step(NamedTuple):
-    code: bytes  # marshalled; empty if the statement does not compile
+    code: bytes  # marshalled
     binds: set[str]
-    line: int
-    error: str
+    is_inert: bool
+    failure: Failed | None  # why it is not run
 
 
-class ModulePlan(NamedTuple):
-    file: str
-    package: str
-    steps: list[Step]
+@dataclass(frozen=True, eq=False)
+class Mending:
+    """Right code to put in the place of the student's, so that a mistake costs only once."""
+
+    handout: bytes  # the module as it was handed out, compiled and marshalled
+    given: frozenset[str]  # the names to take from that
+    stand_ins: Mapping[str, Callable[..., Any]]  # these run in the checker, so their source stays
 
 
 class Plan(NamedTuple):
-    main: ModulePlan
-    aliases: set[str]
-    helpers: dict[str, ModulePlan]
-    functions: Sequence[str]
-    given: list[Step]  # run first, in the student's namespace
-    restored: set[str]
-    stand_ins: list[str]
+    names: list[str]  # under which the graded file is imported
+    home: str
+    import_folders: list[str]
+    files: dict[str, bytes]
+    steps: dict[str, list[Step]]  # by file, the graded one first
+    guards_helpers: bool
+    libraries: tuple[str, ...] | None = None  # the only ones allowed
+    handout: bytes = b""
+    given: frozenset[str] = frozenset()
+    stand_ins: tuple[str, ...] = ()
+    exercises: tuple[str, ...] = ()  # the names that the given code takes from the student
 
 
-def make_plan(
-    submission: Submission,
-    functions: Sequence[str],
-    given: str,
-    restore: Collection[str],
-    stand_ins: Collection[str],
-) -> Plan:
-    program, handout = submission.program, _parse_given(given)
-    borrowed = set(submission.borrowed)
-    if any(m in submission.aliases for s in program.open_ended for m, _ in s.imports(PACKAGE)):
-        borrowed |= handout.bindings.keys() - program.bindings.keys()
-    replaced = ({*restore, *borrowed} & handout.bindings.keys()) - set(stand_ins)
+@dataclass
+class Recovery:
+    """What loading has taught about one submission. It holds for all its later workers.
 
-    # The given code calls the student's functions and the other way round, so go back and forth.
-    roots = set(functions)
-    while True:
-        statements, names = program.needed(roots, submission.reads, skip={*replaced, *stand_ins})
-        restored = names & replaced
-        wanted = {n for name in restored for s in handout.bindings[name] for n in s.reads}
-        imported = {name for name in wanted if (s := handout.definition(name)) and s.is_import}
-        if wanted - imported <= roots:
-            break
-        roots |= wanted - imported
+    The first try is Python's own, but for the guard around each statement of the graded file.
+    """
 
-    from_handout = [s for s in handout.statements if s.binds & (restored | imported)]
-    return Plan(
-        main=ModulePlan(submission.file, PACKAGE, _steps(statements)),
-        aliases=submission.aliases,
-        helpers={
-            module: _helper_plan(submission, module, functions) for module in submission.modules
-        },
-        functions=list(functions),
-        given=_steps(from_handout),
-        restored=restored,
-        stand_ins=list(stand_ins),
-    )
+    submission: Submission
+    stopped: dict[Place, Failed] = field(default_factory=dict)  # these ended a process
+    left_out: Mapping[Place, Failed] = field(default_factory=dict)  # others not to run
+    lazily_annotated: set[Place] = field(default_factory=set)
+    guards_helpers: bool = False
+
+    def statement(self, place: Place) -> Statement:
+        file, position = place
+        return next(p for p in self.submission.programs if p.file == file).statements[position]
+
+    def learn_from(self, failures: Mapping[Place, Failed]) -> bool:
+        """Tell whether another try could get more of the file to work."""
+        before = self.guards_helpers, len(self.lazily_annotated)
+        for place, failure in failures.items():
+            self.guards_helpers |= any(
+                frame.function == "<module>" and frame.file != self.submission.file
+                for frame in failure.frames
+            )
+            statement = self.statement(place)
+            if failure.kind == "exception" and isinstance(statement.node, DEFINITIONS):
+                self.lazily_annotated.add(place)  # such as `x: NDArray`, with no import of it
+        return before != (self.guards_helpers, len(self.lazily_annotated))
+
+    def plan(
+        self, libraries: tuple[str, ...] | None = None, mending: Mending | None = None
+    ) -> Plan:
+        submission = self.submission
+        sources = {p.file: p.source.encode(errors="replace") for p in submission.programs}
+        steps = {
+            p.file: [self._step((p.file, at), each) for at, each in enumerate(p.statements)]
+            for p in submission.programs
+        }
+        plan = Plan(
+            submission.module_names,
+            home_of(submission.file),
+            import_folders(submission.file),
+            sources | submission.data,
+            steps,
+            self.guards_helpers,
+            libraries,
+        )
+        if mending is None:
+            return plan
+        return plan._replace(
+            handout=mending.handout,
+            given=mending.given,
+            stand_ins=tuple(mending.stand_ins),
+            exercises=tuple(submission.assignment.functions),
+        )
+
+    def _step(self, place: Place, statement: Statement) -> Step:
+        failure = self.stopped.get(place) or self.left_out.get(place)
+        node, code = statement.node, statement.code
+        if node is None:
+            name = min(statement.binds, default="")
+            message = f"Python cannot read `{name}`: {statement.error}."
+            where = (Frame(place[0], statement.line, name),)
+            failure = Failed("syntax", "SyntaxError", message, name, where)
+        elif place in self.lazily_annotated:
+            code = compile_statement(node, place[0], __future__.annotations.compiler_flag).code
+        elif len(self.stopped) >= MAX_STOPPED and not _is_definition(statement):
+            failure = failure or _GIVEN_UP
+        return Step(code, statement.binds, statement.is_inert, failure)
 
 
-@lru_cache(maxsize=4)
-def _parse_given(source: str) -> Program:
-    return Program(source, "<given>")
+_GIVEN_UP = Failed(
+    "missing",
+    message=f"After {MAX_STOPPED} statements outside your functions had to be stopped, the others "
+    "were not run.",
+)
 
 
-def _helper_plan(submission: Submission, module: str, functions: Sequence[str]) -> ModulePlan:
-    """A helper module runs its definitions, and whatever else the other files name."""
-    helper, file = submission.helper(module), submission.path_of(module)
-    others = [submission.helper(other) for other in submission.modules if other != module]
-    mentioned = {name for other in others for name in other.mentions & helper.bindings.keys()}
-    mentioned |= set(functions)
-    defined = {name for name in helper.definitions if not helper.bindings[name][-1].is_import}
-    statements, _ = helper.needed(
-        defined | mentioned | submission.program.mentions, lambda statement: statement.reads
-    )
-    return ModulePlan(file, package_of(module, file), _steps(statements))
-
-
-def _steps(statements: list[Statement]) -> list[Step]:
-    return [Step(s.code, s.binds, s.line, s.error) for s in statements]
+def _is_definition(statement: Statement) -> bool:
+    return statement.is_inert or statement.is_import or isinstance(statement.node, DEFINITIONS)

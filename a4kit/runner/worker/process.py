@@ -13,6 +13,7 @@ from typing import IO, Any, Protocol
 
 import psutil
 
+from a4kit.assignment import course_libraries
 from a4kit.material import material_root
 from a4kit.runner.worker.meter import Meter
 from a4kit.runner.worker.outcomes import Limits, WorkerFault
@@ -20,12 +21,10 @@ from a4kit.runner.worker.wire import POLL_SECONDS, CheckerEnd, Garbled
 
 START_SECONDS = 300  # generous: importing the libraries from a cold, busy disk is slow
 
-_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "RAYON")
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "RAYON")
 _ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_POOLS} | {
     "VECLIB_MAXIMUM_THREADS": "1",
-    "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then works, one job at a time
     "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory limit
-    "MPLBACKEND": "agg",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
@@ -38,15 +37,14 @@ _PROJECT = Path(__file__).parents[3]
 
 # The project's folder stays off the path: a student's random.py there would hide the library.
 _BOOT = """
-import importlib.machinery, json, sys
+import importlib.machinery, json, pathlib, sys
 sys.path[:], project, material, module, settings = json.loads(sys.argv.pop())
 class Project:
     def find_spec(name, path=None, target=None):
         if name in ("a4kit", "grading"):
             return importlib.machinery.PathFinder.find_spec(name, [project])
 sys.meta_path.insert(0, Project)
-import pathlib, a4kit.material
-a4kit.material.use_material(pathlib.Path(material))
+importlib.import_module("a4kit.material").use_material(pathlib.Path(material))
 importlib.import_module(module).main(**settings)
 """
 
@@ -86,7 +84,8 @@ class Process(ABC):
 
 
 class Starter(Protocol):
-    def start(self, limits: Limits, libraries: list[str]) -> Process: ...
+    def start(self, limits: Limits, modules: list[str], effects: frozenset[str]) -> Process:
+        """`modules` are to be warmed. `effects` tell what loading may change in a process."""
 
     def release(self, process: Process) -> None:
         """Take back a healthy process."""
@@ -99,6 +98,7 @@ class Interpreter:
 
     def __init__(self, module: str, settings: dict[str, Any], **options: Any) -> None:
         inherited = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
+        declared = {k: v for each in course_libraries() for k, v in each.environment.items()}
         self._log: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
         if sys.platform == "win32":  # either way, Ctrl-C does not reach it
             options["creationflags"] = subprocess.CREATE_NO_WINDOW
@@ -110,7 +110,7 @@ class Interpreter:
         try:
             self.popen = subprocess.Popen(
                 [sys.executable, "-P", "-s", "-c", _BOOT, arguments],
-                env=_ENVIRONMENT | inherited,
+                env=_ENVIRONMENT | declared | inherited,
                 cwd=Path(sys.executable).anchor,
                 stderr=self._log,
                 **{"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, **options},

@@ -42,3 +42,10 @@ def empty(scratch: str) -> None:
                     inner.chmod(0o700)
                     inner.rename(Path(scratch, os.urandom(8).hex()))
             entry.rmdir()
+
+
+def fill(scratch: Path, files: dict[str, bytes]) -> None:
+    """Make the copy of a submission, in which its code may do as it likes."""
+    for path, content in files.items():
+        (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+        (scratch / path).write_bytes(content)

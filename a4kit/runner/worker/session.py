@@ -1,33 +1,46 @@
-"""The trusted side of the conversation with one submission."""
+"""The trusted side of the work with one submission."""
 
-import signal
-import sys
+import ast
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
-from typing import Any, Self, get_args
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
+from a4kit.exercise import Case
 from a4kit.runner.submission import Submission
-from a4kit.runner.worker.meter import OverLimit
-from a4kit.runner.worker.outcomes import Failed, Frame, Kind, Limits, Returned, over_limit
-from a4kit.runner.worker.plain import Decoder, TooLarge, printable
-from a4kit.runner.worker.plan import make_plan
-from a4kit.runner.worker.process import Process, Starter
-from a4kit.runner.worker.stand_ins import StandIns
-from a4kit.runner.worker.warmup import libraries_for
-from a4kit.runner.worker.wire import Garbled
+from a4kit.runner.worker.conversation import Conversation
+from a4kit.runner.worker.outcomes import Failed, Limits, Returned
+from a4kit.runner.worker.plan import MAX_STOPPED, Mending, Place, Recovery
+from a4kit.runner.worker.process import Starter
+from a4kit.runner.worker.warmup import modules_to_warm
 
-_GARBLED = Failed("crash", message="Your code wrote to the checker's own connection.")
+MAX_LOADS = MAX_STOPPED + 5
+MAX_NOTES = 5
+SECRET_ROOM = 3  # times the budget, as other inputs and another machine may well take longer
+
+
+class Call(NamedTuple):
+    case: Case
+    lines: tuple[str, ...] = ()  # see `make_call`
+    watched: bool = True  # whether to look for changes to the arguments, and views of them
+
+
+class _Setting(NamedTuple):
+    libraries: tuple[str, ...] | None
+    mending: Mending | None
 
 
 class Worker:
-    """Serves one submission, exercise by exercise. Use it as a context manager."""
+    """Runs one submission's functions, in as few processes as it can. Use it in a `with`."""
 
-    def __init__(self, starter: Starter, limits: Limits) -> None:
+    def __init__(self, starter: Starter, submission: Submission, limits: Limits) -> None:
+        self.submission, self.recovery = submission, Recovery(submission)
         self._starter, self._limits = starter, limits
-        self._process: Process | None = None
-        self._stand_ins = StandIns({})
-        self._fatal: Failed | None = None
+        self._conversation: Conversation | None = None
+        self._setting = _Setting(None, None)
+        self._has_seen_secrets = False
+        self._unloadable: dict[_Setting, Failed] = {}
+        self.load_failures: dict[Place, Failed] = {}  # of the file as it was handed in
 
     def __enter__(self) -> Self:
         return self
@@ -35,131 +48,115 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self.reset()
 
-    def load(
+    @property
+    def is_fresh(self) -> bool:
+        """Whether no earlier call can have left anything behind for the next."""
+        return self._conversation is None
+
+    @property
+    def stand_ins_used(self) -> set[str]:
+        return self._conversation.stand_ins.used if self._conversation else set()
+
+    @property
+    def notes(self) -> list[str]:
+        """For the student: the statements that loading had to pass over."""
+        failures = sorted((self.load_failures | self.recovery.stopped).items())
+        notes = (
+            f"{place[0]}, line {self.recovery.statement(place).line}, was skipped. {why.summary}"
+            for place, why in failures
+            if why.kind != "syntax"  # the submission's own notes tell of those
+        )
+        return list(dict.fromkeys(notes))[:MAX_NOTES]
+
+    def run(
         self,
-        submission: Submission,
-        functions: Sequence[str],
-        *,
-        given: str = "",
-        restore: Collection[str] = (),
-        stand_ins: Mapping[str, Callable[..., Any]] | None = None,
-    ) -> Failed | None:
-        """Start an exercise, with a fresh namespace and a fresh budget for the calls that follow.
+        function: str,
+        calls: Sequence[Call],
+        libraries: tuple[str, ...] | None = None,
+        mending: Mending | None = None,
+    ) -> list[Returned | Failed]:
+        """Make all the calls in one request, on one budget. `libraries`: allow only these.
 
-        The names in `restore` are defined from the source text `given` instead of the student's.
-        The names in `stand_ins` call those functions here, so their source stays here too.
+        Students get to read about public cases, so those never go to a process that has seen a
+        secret one.
         """
-        self._stand_ins, self._fatal = StandIns(stand_ins or {}), None
-        plan = make_plan(submission, functions, given, restore, self._stand_ins.functions)
-        if self._process and not self._process.meter.is_clean():
-            self._end()
-        if self._process is None:
-            libraries = libraries_for(submission)
-            self._process = self._starter.start(self._limits, libraries)
-        self._process.meter.restart()
-        outcome = self._ask("load", plan)
-        return outcome if isinstance(outcome, Failed) else None
+        is_secret = any(call.case.secret for call in calls)
+        if self._has_seen_secrets and not is_secret:
+            self.reset()
+        conversation = self.load(libraries, mending)
+        if isinstance(conversation, Failed):
+            return [conversation] * len(calls)
+        self._has_seen_secrets |= is_secret
+        limits = self._limits.scaled(SECRET_ROOM) if is_secret else self._limits
+        for call in calls:
+            conversation.stand_ins.make_room_for(call.case.arguments)
+        request = [(call.lines, call.case.pickled, call.watched) for call in calls]
+        return conversation.call_each(function, request, limits)
 
-    def call(self, function: str, arguments: dict[str, Any]) -> Returned | Failed:
-        """Call a loaded function, passing the arguments by position."""
-        self._stand_ins.make_room_for(arguments)
-        return self._fatal or self._ask("call", function, arguments)
+    def load(
+        self, libraries: tuple[str, ...] | None = None, mending: Mending | None = None
+    ) -> Conversation | Failed:
+        """Have a process with the file loaded in it, or tell why that cannot be."""
+        setting = _Setting(libraries, mending)
+        if self._conversation and (setting != self._setting or not self._conversation.is_sound()):
+            self.reset()
+        self._setting = setting
+        for tries_left in reversed(range(MAX_LOADS)):
+            if self._conversation or setting in self._unloadable:
+                break
+            self._try_loading(setting, tries_left)
+        return self._conversation or self._unloadable[setting]
 
     def reset(self) -> None:
-        """Give the next `load` a new process, where starting one is cheap."""
-        if self._process:
-            process, self._process = self._process, None
-            self._starter.release(process)
+        """Give the next call a new process, where starting one is cheap."""
+        conversation, self._conversation = self._conversation, None
+        if conversation and conversation.is_sound() and not self._has_seen_secrets:
+            self._starter.release(conversation.process)
+        elif conversation:
+            conversation.end()
+        self._has_seen_secrets = False
 
-    def _end(self) -> None:
-        if self._process:
-            process, self._process = self._process, None
-            process.end()
-
-    def _ask(self, action: str, *details: Any) -> Returned | Failed:
-        process = self._process
-        if process is None:
-            raise RuntimeError("Load an exercise before calling its functions.")
-        outcome: Returned | Failed
-        try:
-            process.requests += 1
-            process.wire.send((action, process.requests, *details), process.meter.check)
-            outcome = self._await_reply(process)
-        except OverLimit as over:
-            outcome = over_limit(over.kind, self._limits, self._where_is(process))
-        except Garbled:
-            outcome = _GARBLED
-        except ConnectionError:
-            self._process = None
-            outcome = self._explain_exit(process.exit_code())
-        except BaseException:  # an interrupt, say: the process is in an unknown state
-            self._end()
-            raise
-        if isinstance(outcome, Failed) and outcome.is_fatal:
-            self._fatal = outcome
-            self._end()
-        return outcome
-
-    def _await_reply(self, process: Process) -> Returned | Failed:
-        meter, stand_ins = process.meter, self._stand_ins
-        while True:
-            reply, data = process.wire.receive(self._limits.result, meter.check)
-            meter.check_after_reply()
-            match reply:
-                case ["stand-in", process.requests, str(name), tree] if name in stand_ins.functions:
-                    process.wire.send(stand_ins.serve(name, tree, data, meter), meter.check)
-                case ["returned", process.requests, tree, list(changed), list(shared)]:
-                    try:
-                        value = Decoder(data).decode(tree)
-                    except (ValueError, TypeError, OverflowError, TooLarge):
-                        raise Garbled from None
-                    return Returned(value, _names(changed), _names(shared))
-                case ["loaded", process.requests]:
-                    return Returned(None)
-                case ["failed", process.requests, *details]:
-                    return _read_failure(details)
-                case _:
-                    raise Garbled
-
-    def _where_is(self, process: Process) -> tuple[Frame, ...]:
-        """Ask a process that is about to be ended which line it is on. It need not answer."""
-        deadline = time.monotonic() + 0.3
-
-        def waiting() -> None:
-            if time.monotonic() > deadline:
-                raise Garbled
-
-        if sys.platform != "win32":
-            with suppress(Garbled, OSError):
-                process.send_signal(signal.SIGUSR1)
-                match process.wire.receive(0, waiting)[0]:
-                    case ["failed", _, *details]:
-                        return _read_failure(details).frames
-        return ()
-
-    def _explain_exit(self, code: int) -> Failed:
-        # A signal shows as a negative code, and a crash on Windows as a huge one.
-        return over_limit("exit" if 0 <= code < 256 else "crash", self._limits)
+    def _try_loading(self, setting: _Setting, tries_left: int) -> None:
+        modules, effects = modules_to_warm(self.submission), _effects(self.submission)
+        process = self._starter.start(self._limits, modules, effects)
+        self._conversation = Conversation(process, setting.mending)
+        clock = _Stopwatch()
+        loaded = self._conversation.load(self.recovery.plan(*setting), clock.switch_to)
+        if isinstance(loaded, Failed):
+            self.reset()
+            culprit = clock.slowest() if loaded.is_timeout else clock.place
+            if tries_left and culprit and culprit not in self.recovery.stopped:
+                self.recovery.stopped[culprit] = loaded
+            else:
+                self._unloadable[setting] = loaded
+        elif tries_left and self.recovery.learn_from(loaded):
+            self.reset()
+        elif setting == (None, None):
+            self.load_failures = loaded
 
 
-def _names(names: list[Any]) -> tuple[str, ...]:
-    if not all(isinstance(name, str) and name.isidentifier() for name in names):
-        raise Garbled
-    return tuple(name[:80] for name in names[:20])
+class _Stopwatch:
+    """How long each statement took. The one that meets the limit need not be the slow one."""
+
+    def __init__(self) -> None:
+        self.place: Place | None = None
+        self._seconds: defaultdict[Place, float] = defaultdict(float)
+        self._since = 0.0
+
+    def switch_to(self, place: Place | None) -> None:
+        now = time.monotonic()
+        if self.place:
+            self._seconds[self.place] += now - self._since
+        self.place, self._since = place, now
+
+    def slowest(self) -> Place | None:
+        self.switch_to(None)
+        return max(self._seconds, key=self._seconds.__getitem__, default=None)
 
 
-def _read_failure(details: list[Any]) -> Failed:
-    match details:
-        case [kind, str(error), str(message), None | str() as name, list(frames)]:
-            if kind in get_args(Kind):
-                stack = tuple(map(_read_frame, frames[:20]))
-                name = name and printable(name, 80)
-                return Failed(kind, printable(error, 80), printable(message, 600), name, stack)
-    raise Garbled
-
-
-def _read_frame(frame: Any) -> Frame:
-    match frame:
-        case [str(file), int(line), str(function)] if 0 <= line < 10**7:
-            return Frame(printable(file, 300), line, printable(function, 80))
-    raise Garbled
+def _effects(submission: Submission) -> frozenset[str]:
+    """The statements that may change a process for good."""
+    statements = (s for program in submission.programs for s in program.statements)
+    return frozenset(
+        ast.dump(s.node) for s in statements if s.node and not (s.is_inert or s.is_import)
+    )

@@ -21,15 +21,16 @@ from a4kit.runner.worker.warmup import prepare_interpreter, warm_up
 
 
 class SpawnedProcess(Process):
-    def __init__(self, module: str, limits: Limits, libraries: list[str]) -> None:
-        self.libraries, self._scratch = libraries, tempfile.mkdtemp(prefix="a4-")
+    def __init__(self, limits: Limits, modules: list[str], at_home: bool) -> None:
+        self.effects: frozenset[str] = frozenset()
+        self.modules, self._scratch = modules, tempfile.mkdtemp(prefix="a4-")
         connection, theirs = socket.socketpair()
         settings = {
             "checker": os.getpid(),
             "descriptor": theirs.fileno(),
-            "module": module,
+            "at_home": at_home,
             "limits": asdict(limits),
-            "libraries": libraries,
+            "modules": modules,
             "scratch": self._scratch,
         }
         inherited = [] if sys.platform == "win32" else [theirs.fileno()]
@@ -70,22 +71,23 @@ class SpawnedProcess(Process):
 
 
 class SpawnStarter:
-    def __init__(self, module: str) -> None:
-        self._module = module
+    def __init__(self, at_home: bool) -> None:
+        self._at_home = at_home
         self._kept: SpawnedProcess | None = None
 
-    def start(self, limits: Limits, libraries: list[str]) -> Process:
-        kept, self._kept = self._kept, None
-        if kept:
-            if (
-                kept.limits == limits
-                and {*libraries} <= {*kept.libraries}
-                and kept.meter.is_clean()
-            ):
-                return kept
-            kept.end()
-            libraries = list(dict.fromkeys(kept.libraries + libraries))
-        return SpawnedProcess(self._module, limits, libraries)
+    def start(self, limits: Limits, modules: list[str], effects: frozenset[str]) -> Process:
+        process, self._kept = self._kept, None
+        if process and not (
+            process.limits == limits
+            and {*modules} <= {*process.modules}
+            and process.effects <= effects  # or a statement that was removed would live on
+            and process.meter.is_quiet(since_start=True)
+        ):
+            process.end()
+            modules, process = list(dict.fromkeys(process.modules + modules)), None
+        process = process or SpawnedProcess(limits, modules, self._at_home)
+        process.effects = effects
+        return process
 
     def release(self, process: Process) -> None:
         assert isinstance(process, SpawnedProcess)
@@ -101,15 +103,15 @@ class SpawnStarter:
 def main(
     checker: int,
     descriptor: int,
-    module: str,
+    at_home: bool,
     limits: dict[str, Any],
-    libraries: list[str],
+    modules: list[str],
     scratch: str,
 ) -> NoReturn:
     """Run in the new process."""
     threading.Thread(target=_end_with, args=(psutil.Process(checker), scratch), daemon=True).start()
     prepare_interpreter()
-    warm_up(libraries)
+    warm_up(modules)
     print(os.getpid(), flush=True)
     if sys.platform == "win32":
         connection = socket.fromshare(sys.stdin.buffer.read())
@@ -121,7 +123,7 @@ def main(
         os.dup2(nowhere, standard)
     apply_limits(Limits(**limits))
     try:
-        Child(connection, module, Limits(**limits), scratch).serve()
+        Child(connection, Limits(**limits), scratch, at_home).serve()
     finally:
         _leave(scratch)
 

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from a4kit.files import MEGABYTE
 from a4kit.runner.worker.meter import Meter, OverLimit, address_space
-from a4kit.runner.worker.outcomes import MEGABYTE
 from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge
+from a4kit.runner.worker.proxies import ON_OBJECT, Handle
 
 # No single NumPy or solver call, which cannot be interrupted, takes long on arguments this small.
 MAX_ARGUMENT_BYTES = MEGABYTE
@@ -17,12 +18,19 @@ MAX_AXIS = 2000
 MAX_ITEMS = 50_000
 MAX_RESULT_BYTES = 32 * MEGABYTE
 MAX_MEMORY = 512 * MEGABYTE
+MAX_INSTANCES = 200  # the oldest are forgotten
 
 
 class StandIns:
     def __init__(self, functions: Mapping[str, Callable[..., Any]]) -> None:
         self.functions = functions
+        self.used: set[str] = set()
+        self._classes = tuple(each for each in functions.values() if isinstance(each, type))
+        self._instances: dict[int, Any] = {}
         self._max_bytes, self._max_axis = MAX_ARGUMENT_BYTES, MAX_AXIS
+
+    def has(self, name: str) -> bool:
+        return name in self.functions or (name == ON_OBJECT and bool(self._classes))
 
     def make_room_for(self, arguments: dict[str, Any]) -> None:
         """Whatever the checker itself hands to the student may well be handed on."""
@@ -39,7 +47,7 @@ class StandIns:
                 raise TooLarge
             args, kwargs = Decoder(data, self._max_axis, MAX_ITEMS).decode(tree)
             with warnings.catch_warnings(action="ignore"), _memory_cap(), _deadline(meter.cpu_left):
-                result = self.functions[name](*args, **kwargs)
+                result = self._call(name, args, kwargs)
             if _measure(result).size > MAX_RESULT_BYTES:
                 raise TooLarge
             return "", result
@@ -50,6 +58,35 @@ class StandIns:
             return next(known).__name__, str(error)[:500]
         finally:
             meter.charge(time.thread_time() - started)
+
+    def _call(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        self.used.add(name)
+        function = self._use_instance if name == ON_OBJECT else self.functions[name]
+        kwargs = {key: self._instance_for(value) for key, value in kwargs.items()}
+        result = function(*map(self._instance_for, args), **kwargs)
+        return self._handle_for(result) if isinstance(result, self._classes) else result
+
+    def _use_instance(
+        self, instance: Any, name: str, is_call: bool, /, *args: Any, **kwargs: Any
+    ) -> Any:
+        if name.startswith("_") or not isinstance(instance, self._classes):
+            raise AttributeError(name)
+        found = getattr(instance, name)
+        if is_call:
+            return found(*args, **kwargs)
+        return self._handle_for(instance)._replace(method=name) if callable(found) else found
+
+    def _instance_for(self, argument: Any) -> Any:
+        is_handle = isinstance(argument, dict) and ON_OBJECT in argument
+        return self._instances[argument[ON_OBJECT]] if is_handle else argument
+
+    def _handle_for(self, instance: Any) -> Handle:
+        number = next((n for n, known in self._instances.items() if known is instance), None)
+        if number is None:
+            number = max(self._instances, default=0) + 1
+            self._instances[number] = instance
+            self._instances.pop(number - MAX_INSTANCES, None)
+        return Handle(number)
 
 
 def _measure(value: Any) -> Encoder:

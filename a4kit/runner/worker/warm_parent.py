@@ -8,7 +8,6 @@ import pkgutil
 import select
 import signal
 import socket
-import sys
 import tempfile
 import traceback
 from collections.abc import Callable
@@ -16,7 +15,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from a4kit.runner.submission.libraries import INSTRUCTOR_PACKAGES
 from a4kit.runner.worker.child import Child, apply_limits
 from a4kit.runner.worker.outcomes import Limits
 from a4kit.runner.worker.scratch import empty
@@ -26,7 +24,8 @@ from a4kit.runner.worker.wire import pack_reply
 _PR_SET_PDEATHSIG = 1
 
 # Given a scratch folder, prepares in the parent the function by which a worker confines itself.
-Sandbox = Callable[[str], Callable[[], None]]
+# That returns the descriptors which must stay open.
+Sandbox = Callable[[str], Callable[[], list[int]]]
 
 
 class Running(NamedTuple):
@@ -36,8 +35,8 @@ class Running(NamedTuple):
 
 
 class WarmParent:
-    def __init__(self, control: socket.socket, module: str, sandbox: Sandbox | None, root: str):
-        self._control, self._module, self._sandbox, self._root = (control, module, sandbox, root)
+    def __init__(self, control: socket.socket, sandbox: Sandbox | None, root: str, at_home: bool):
+        self._control, self._sandbox, self._root, self._at_home = control, sandbox, root, at_home
         self._running: list[Running] = []
         self._spare_folders: list[str] = []
         self._prctl = ctypes.CDLL(None).prctl
@@ -58,8 +57,8 @@ class WarmParent:
                     request, descriptors, *_ = socket.recv_fds(self._control, 8192, 2)
                     if not request:
                         return
-                    limits, libraries = json.loads(request)
-                    if warm_up(libraries):
+                    limits, modules = json.loads(request)
+                    if warm_up(modules):
                         gc.freeze()
                     self._fork(Limits(**limits), *(socket.socket(fileno=d) for d in descriptors))
         finally:
@@ -84,7 +83,7 @@ class WarmParent:
         connection: socket.socket,
         limits: Limits,
         scratch: str,
-        confine: Callable[[], None] | None,
+        confine: Callable[[], list[int]] | None,
     ) -> NoReturn:
         try:
             self._prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
@@ -94,12 +93,11 @@ class WarmParent:
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 inherited = {int(name) for name in os.listdir("/proc/self/fd")}  # noqa: PTH208
                 apply_limits(limits)
-                if confine:
-                    confine()
-                for descriptor in inherited - {0, 1, 2, connection.fileno()}:
+                kept = confine() if confine else []
+                for descriptor in inherited - {0, 1, 2, connection.fileno(), *kept}:
                     with suppress(OSError):
                         os.close(descriptor)
-                Child(connection, self._module, limits, scratch).serve()
+                Child(connection, limits, scratch, self._at_home).serve()
         except BaseException as error:
             connection.sendall(pack_reply(["fault", repr(error)]))  # counts only before "ready"
         finally:
@@ -120,23 +118,22 @@ class WarmParent:
 
 def main(
     control: int,
-    module: str,
-    libraries: list[str],
+    modules: list[str],
+    at_home: bool,
     sandbox: tuple[str, dict[str, Any]] | None,
     temporary: str,
 ) -> NoReturn:
     checker, connection = os.getppid(), socket.socket(fileno=control)
+    sandbox_class = pkgutil.resolve_name(sandbox[0]) if sandbox else None
     prepare_interpreter()
-    warm_up(libraries)
+    warm_up(modules)
     # Until here there was nothing to clear up. From here on, leave only between requests.
     signal.signal(signal.SIGTERM, lambda *_: connection.shutdown(socket.SHUT_RD))
     root = tempfile.mkdtemp(prefix="a4-", dir=temporary)
     try:
-        prepared = pkgutil.resolve_name(sandbox[0])(**sandbox[1]) if sandbox else None
-        for name in [name for name in sys.modules if name.partition(".")[0] in INSTRUCTOR_PACKAGES]:
-            del sys.modules[name]  # so that importing them is refused
+        prepared = sandbox_class(**sandbox[1]) if sandbox and sandbox_class else None
         gc.freeze()  # the collector would touch every object, and each fork would copy them all
-        WarmParent(connection, module, prepared, root).serve(checker)
+        WarmParent(connection, prepared, root, at_home).serve(checker)
     except Exception:
         traceback.print_exc()
     finally:

@@ -4,113 +4,94 @@ import builtins
 import concurrent.futures
 import importlib
 import math
+import multiprocessing.context
+import multiprocessing.pool
 import random
 import sys
+import threading
 import warnings
-from collections.abc import Iterable
-from types import ModuleType
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from a4kit.runner.submission import Submission
+from a4kit.assignment import course_libraries
+from a4kit.runner.submission import Submission, provided
+from a4kit.runner.worker.imports import close_modules
+
+_pristine: dict[str, dict[str, Any]] = {}  # what each warmed module held at the start
 
 
-def _use_numpy(_: ModuleType) -> None:
+def _use_numpy(_: object) -> None:
     X = np.random.RandomState(0).rand(6, 3)
     np.linalg.svd(X), np.linalg.eigh(X.T @ X), np.unique(X), np.nanmean(X), str(X)
 
 
-def _use_svm(svm: ModuleType) -> None:
-    y = np.array([0, 0, 1, 1])
-    for _ in range(12):  # Python tunes code that has run a few times, and forks inherit that
-        svm.SVC().fit(np.eye(4), y).score(np.eye(4), y)
+@cache
+def _warm_ups() -> dict[str, Callable[[Any], object] | None]:
+    """Only what the course lists, because these imports happen before any confinement."""
+    declared = {name: use for each in course_libraries() for name, use in each.warm.items()}
+    return {"numpy": _use_numpy, **declared}
 
 
-def _use_pandas(pd: ModuleType) -> None:
-    frame = pd.DataFrame(np.eye(3))
-    str(frame.fillna(frame.mean()).describe())
+def modules_to_warm(submission: Submission) -> list[str]:
+    imported = set(submission.imported)
+    words = imported.union(*(program.names for program in submission.programs))
+    for library in course_libraries():
+        imported.update(library.warm if words.intersection(library.signs) else ())
+    course = (
+        name for name in imported if f"{name.replace('.', '/')}.py" in provided.course_files()
+    )
+    allowed = sorted(name for name in course if not provided.is_closed(name))
+    return [name for name in _warm_ups() if name in imported] + allowed
 
 
-def _use_cluster(cluster: ModuleType) -> None:
-    cluster.KMeans(2, random_state=0).fit_predict(np.eye(4))
-
-
-def _use_cvxpy(cp: ModuleType) -> None:
-    for solver in (None, cp.CLARABEL):
-        x = cp.Variable(2)
-        cost = cp.sum_squares(np.eye(2) @ x) + cp.norm1(x)
-        cp.Problem(cp.Minimize(cost), [cp.sum(x) >= 1]).solve(solver=solver)
-
-
-def _use_pyplot(plt: Any) -> None:
-    """Nobody will see the plots, so skip what takes the time: drawing them."""
-    plt.plot([0, 1])
-    plt.close("all")
-    plt.show = plt.pause = lambda *args, **kwargs: plt.close("all")
-    plt.savefig = plt.tight_layout = plt.Figure.savefig = plt.Figure.tight_layout = _do_nothing
-    plt.Figure.show = _do_nothing
-
-
-def _do_nothing(*args: object, **kwargs: object) -> None:
-    pass
-
-
-# A fixed list, because these imports happen before any confinement.
-WARM_UPS = {
-    "numpy": _use_numpy,
-    "cvxpy": _use_cvxpy,
-    "matplotlib.pyplot": _use_pyplot,
-    "pandas": _use_pandas,
-    "sklearn.cluster": _use_cluster,
-    "sklearn.svm": _use_svm,
-} | dict.fromkeys(
-    ["a4.datasets.tumours", "a4.evaluation", "numpy.ma", "numpy.typing", "statistics"]
-    + [f"scipy.{name}" for name in ("linalg", "optimize", "sparse.csgraph", "spatial", "stats")]
-    + [f"sklearn.{name}" for name in ("compose", "decomposition", "impute", "metrics")]
-    + [f"sklearn.{name}" for name in ("model_selection", "pipeline", "preprocessing")],
-    _do_nothing,
-)
-
-_pristine: dict[str, dict[str, Any]] = {m.__name__: vars(m).copy() for m in (builtins, math)}
-
-
-def libraries_for(submission: Submission) -> list[str]:
-    names = set(submission.imported)
-    if names & {"pylab", "matplotlib"} or {"plot", "hist"} & submission.program.mentions:
-        names.add("matplotlib.pyplot")  # pandas imports it for df.plot()
-    return [name for name in WARM_UPS if name in names]
-
-
-def warm_up(libraries: Iterable[str]) -> bool:
+def warm_up(modules: Iterable[str]) -> bool:
     """Tell whether there was anything new to do."""
-    fresh = [name for name in libraries if name not in _pristine]
-    with warnings.catch_warnings(action="ignore"):
-        for name in fresh:
+    fresh = [name for name in modules if name not in _pristine]
+    for name in fresh:
+        _pristine[name] = {}
+        # One that is broken or missing fails again in the student's import, with their line.
+        with warnings.catch_warnings(action="ignore"), suppress(Exception):
             module = importlib.import_module(name)
-            WARM_UPS[name](module)
+            if use := _warm_ups().get(name):
+                use(module)
             _pristine[name] = vars(module).copy()
     return bool(fresh)
 
 
 def prepare_interpreter() -> None:
-    importlib.import_module("a4")
-    warm_up(["numpy", "numpy.ma", "numpy.typing"])
-    _pristine["numpy.linalg"] = vars(np.linalg).copy()
-    sys.breakpointhook = _do_nothing
+    _warm_ups()
+    provided.closed_modules(), provided.library_names(), provided.course_entries()
+    close_modules()
+    sys.breakpointhook = lambda *args, **kwargs: None
     # The grader allows threads but no processes, and the results are the same.
     vars(concurrent.futures)["ProcessPoolExecutor"] = concurrent.futures.ThreadPoolExecutor
+    vars(multiprocessing)["Pool"] = multiprocessing.pool.ThreadPool
+    context: Any = multiprocessing.context.BaseContext
+    context.Pool = staticmethod(multiprocessing.pool.ThreadPool)
+    context.Lock = staticmethod(threading.Lock)  # a pool's own lock is a file in shared memory
+    standard = (builtins, importlib, math)
+    own = ("numpy", "numpy.linalg", "numpy.ma", "numpy.typing", "statistics")
+    warm_up([*own, *(module.__name__ for module in standard)])
+    _pristine["sys"] = {"path": sys.path.copy()}
 
 
 def restore_defaults() -> None:
-    """Undo what an earlier exercise may have set, so that each verdict stands alone."""
+    """Undo what an earlier load may have set, in a process that is used again."""
     for name, contents in _pristine.items():
-        vars(sys.modules[name]).update(contents)
+        if contents:
+            vars(sys.modules[name]).update(contents)
+    sys.path = sys.path.copy()
+    sys.settrace(None)
     sys.setrecursionlimit(1000)
     warnings.resetwarnings()
-    warnings.simplefilter("ignore")
     np.seterr(all="warn", under="ignore")
+
+
+def seed() -> None:
+    """So that verdicts repeat."""
     np.random.seed(0)
     random.seed(0)
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")

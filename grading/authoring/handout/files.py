@@ -12,7 +12,6 @@ from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from a4kit.material import material_root
 from a4kit.notebook_file import Cell, notebook_bytes, read_notebook
-from a4kit.runner.submission.course_copies import HANDED_OUT, describe_handout
 from a4kit.update.pairing import id_of, successors
 from a4kit.workspace import MANIFEST
 from grading.authoring.handout.environment import environment_fields
@@ -54,7 +53,6 @@ def handout_files(url: str | None = None, onto: Path | None = None) -> dict[str,
             cell.source = cell.source.splitlines(keepends=True)
         contents[name] = notebook_bytes(notebook)
 
-    contents[HANDED_OUT] = describe_handout()
     fields = environment_fields()
     for name, template in _TEMPLATES.items():
         text = _read(Path(__file__).with_name("templates") / template).decode()

@@ -10,7 +10,8 @@ from a4kit.errors import A4Error
 from a4kit.runner.submission import parse_submission
 from a4kit.runner.worker import Launcher, local_launcher
 from a4kit.runner.worker.forking import ForkStarter
-from a4kit.runner.worker.warmup import libraries_for
+from a4kit.runner.worker.warmup import modules_to_warm
+from grading.reference import stub_source
 from grading.scoring.isolation import landlock, seccomp
 
 __all__ = ["can_confine", "grading_launcher", "require_confinement"]
@@ -25,18 +26,14 @@ def grading_launcher(
     among those libraries.
     """
     if not confine:
-        return local_launcher(assignment)
-    from grading.reference import (
-        stub_source,  # not at the top: the warm parent imports this package
-    )
-
+        return local_launcher()
     require_confinement()
     here = Path.cwd()
     courses = [folder for folder in here.parents if (folder / "nbgrader_config.py").exists()]
     settings = {"hidden": [str(path.resolve()) for path in (here, *courses, *hidden)]}
     sandbox = ("grading.scoring.isolation.sandbox:Sandbox", settings)
-    libraries = libraries_for(parse_submission(stub_source(assignment), "handout.py"))
-    return Launcher(ForkStarter(f"a4.{assignment.module}", libraries, sandbox))
+    handout = parse_submission(stub_source(assignment), assignment.file, assignment)
+    return Launcher(ForkStarter(modules_to_warm(handout), sandbox))
 
 
 def can_confine() -> bool:

@@ -55,3 +55,6 @@ class Ruleset:
 
     def enforce(self) -> None:
         call("syscall", _RESTRICT_SELF, self._descriptor, 0)
+
+    def close(self) -> None:
+        os.close(self._descriptor)

@@ -7,20 +7,19 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from a4kit.material import material_root
-from a4kit.runner.submission.libraries import INSTRUCTOR_PACKAGES, LIBRARIES, OPEN_MODULES
+from a4kit.material import PACKAGE, SOLUTIONS, material_root
+from a4kit.runner.submission.provided import library_names
+from a4kit.runner.worker.access import SYSTEM_PATHS, course_paths
+from grading.material import BUNDLED
 from grading.scoring.isolation.landlock import LIST, READ
 
-_SYSTEM_FILES = ("/dev/urandom", "/dev/zero", "/etc/ld.so.cache", "/etc/localtime")
-_SYSTEM_FOLDERS = ("/usr/share/zoneinfo", "/usr/share/fonts")
+_PRIVATE = (PACKAGE, SOLUTIONS, "grading", "notebooks")
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 
 
 def readable_paths(hidden: list[Path]) -> Iterator[tuple[Path, int]]:
     """Yield paths with their Landlock rights. Folders in `hidden` are left out of them."""
-    course_package = material_root() / "a4"
-    project = course_package.parent
-    hidden = [*hidden, course_package, *(project / name for name in INSTRUCTOR_PACKAGES)]
+    hidden = [*hidden, *(root / name for root in {material_root(), BUNDLED} for name in _PRIVATE)]
 
     standard = {Path(sysconfig.get_path("stdlib")), Path(os.__file__).parent}
     standard |= {Path(entry) for entry in sys.path if Path(entry).name == "lib-dynload"}
@@ -34,17 +33,16 @@ def readable_paths(hidden: list[Path]) -> Iterator[tuple[Path, int]]:
 
     for folder in _shared_library_folders():
         yield from ((file, READ) for file in folder.glob("*.so*") if file.is_file())
-    for name in _SYSTEM_FILES + _SYSTEM_FOLDERS:
+    for name in SYSTEM_PATHS:
         yield from _without(Path(name), hidden)
 
-    yield course_package, LIST
-    for name in OPEN_MODULES:
-        yield from ((course_package / entry, READ) for entry in (name, f"{name}.py"))
+    yield material_root() / PACKAGE, LIST
+    yield from ((path, READ) for path in course_paths())
 
 
 def _library_folders() -> set[Path]:
     """Find where the libraries are installed. Other folders on the path may be the instructor's."""
-    specs = filter(None, map(find_spec, LIBRARIES))
+    specs = filter(None, map(find_spec, library_names() - {"a4kit"}))
     packages = (place for spec in specs for place in spec.submodule_search_locations or ())
     return {Path(package).parent for package in packages}
 
@@ -59,7 +57,7 @@ def _shared_library_folders() -> set[Path]:
 
 def _is_private(entry: Path) -> bool:
     return (
-        entry.name in (*INSTRUCTOR_PACKAGES, *_PACKAGE_FOLDERS, "a4")
+        entry.name in (*_PRIVATE, *_PACKAGE_FOLDERS)
         or entry.name.startswith(".")
         or entry.suffix in (".pth", ".egg-link")
         or os.path.exists(entry / "nbgrader_config.py")  # noqa: PTH110 (never raises)

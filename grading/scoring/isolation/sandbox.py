@@ -3,9 +3,11 @@
 import os
 import platform
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from a4kit.runner.worker.access import OWN_STATISTICS
 from grading.scoring.isolation import landlock, seccomp
 from grading.scoring.isolation.kernel import drop_privileges
 from grading.scoring.isolation.readable import readable_paths
@@ -15,10 +17,13 @@ class Sandbox:
     def __init__(self, hidden: list[str], abi: int | None = None) -> None:
         self._abi = abi or landlock.abi_version()
         self._readable = dict(readable_paths([Path(path) for path in hidden]))
+        needed = [*self._readable, Path(os.devnull)]
+        self._top_folders = {Path(*path.resolve().parts[:2]) for path in needed} - {Path("/proc")}
+        self._readable[Path("/proc")] = landlock.READ_FILE  # `_confine` narrows that
         self._rulesets: dict[str, landlock.Ruleset] = {}
         seccomp.common_rules(platform.machine())
 
-    def __call__(self, scratch: str) -> Callable[[], None]:
+    def __call__(self, scratch: str) -> Callable[[], list[int]]:
         """Return the function that confines its caller to `scratch`."""
         if scratch not in self._rulesets:
             ruleset = self._rulesets[scratch] = landlock.Ruleset(self._abi)
@@ -26,17 +31,30 @@ class Sandbox:
                 ruleset.allow(path, rights)
             ruleset.allow(Path(os.devnull), landlock.READ | landlock.WRITE)
             ruleset.allow(Path(scratch), landlock.READ | landlock.WRITE)
-        return partial(_confine, self._rulesets[scratch])
+        return partial(self._confine, self._rulesets[scratch], scratch)
+
+    def _confine(self, ruleset: landlock.Ruleset, scratch: str) -> list[int]:
+        # A worker's own files in /proc exist only after the fork, and adding them to the shared
+        # rules would open them to other workers. So a second set of rules, which allows everything
+        # else, narrows the first. The kernel renews a file in /proc that nobody holds open.
+        statistics = [Path(f"/proc/{os.getpid()}", name) for name in OWN_STATISTICS]
+        held = [os.open(path, os.O_PATH) for path in statistics]
+        narrowing = landlock.Ruleset(self._abi)
+        for path in (*self._top_folders, Path(scratch), *statistics):
+            narrowing.allow(path, landlock.READ | landlock.WRITE)
+        drop_privileges()
+        ruleset.enforce()
+        narrowing.enforce()
+        narrowing.close()
+        seccomp.enforce()
+        _prove_confinement()
+        return held
 
 
-def _confine(ruleset: landlock.Ruleset) -> None:
-    drop_privileges()
-    ruleset.enforce()
-    seccomp.enforce()
-    # Never run a submission on faith: this very file must be closed now, and the libraries open.
+def _prove_confinement() -> None:
+    """Never run a submission on faith: the libraries must be open now, and the rest closed."""
     os.close(os.open(os.__file__, os.O_RDONLY))
-    try:
-        os.close(os.open(__file__, os.O_RDONLY))
-    except PermissionError:
-        return
-    raise RuntimeError("the grader's own files are still readable")
+    for path in (__file__, f"/proc/{os.getppid()}/stat"):
+        with suppress(PermissionError):
+            os.close(os.open(path, os.O_RDONLY))
+            raise RuntimeError(f"{path} is still readable")

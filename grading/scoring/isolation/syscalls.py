@@ -9,6 +9,7 @@ ALLOWED: dict[str, Numbers] = {
     "pwrite64": (18, 68), "readv": (19, 65), "writev": (20, 66), "dup": (32, 23),
     "dup2": (33, None), "dup3": (292, 24), "pipe": (22, None), "pipe2": (293, 59),
     "sendto": (44, 206), "recvfrom": (45, 207), "ftruncate": (77, 46), "fsync": (74, 82),
+    "fdatasync": (75, 83),
     "poll": (7, None), "ppoll": (271, 73), "select": (23, None), "pselect6": (270, 72),
     # Paths, over which Landlock has the last word
     "mkdir": (83, None), "mkdirat": (258, 34), "rmdir": (84, None), "unlink": (87, None),
@@ -34,7 +35,7 @@ ALLOWED: dict[str, Numbers] = {
     # About itself and the machine
     "getpid": (39, 172), "getppid": (110, 173), "getuid": (102, 174), "geteuid": (107, 175),
     "getgid": (104, 176), "getegid": (108, 177), "getrusage": (98, 165), "uname": (63, 160),
-    "sysinfo": (99, 179), "getrandom": (318, 278),
+    "sysinfo": (99, 179), "getrandom": (318, 278), "umask": (95, 166), "getitimer": (36, 102),
 }
 
 # Allowed with certain arguments only; seccomp.py has the conditions.

@@ -1,0 +1,62 @@
+"""Inside the worker: what takes the place of an earlier exercise. `stand_ins` is the other end."""
+
+import builtins
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+ON_OBJECT = "."  # in place of a function's name, for what is asked of an instance
+
+
+class Handle(NamedTuple):
+    """An instance that stays in the checker, or with `method`, one of its methods."""
+
+    number: int
+    method: str = ""
+
+
+class Proxies:
+    def __init__(self, ask_checker: Callable[[str, Any], tuple[str, Any]]) -> None:
+        self._ask_checker = ask_checker
+        self._one_at_a_time = threading.Lock()
+
+    def function(self, name: str) -> Callable[..., Any]:
+        """For a class, this makes its instances."""
+
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            return self.ask(name, *args, **kwargs)
+
+        stand_in.__name__ = stand_in.__qualname__ = name
+        return stand_in
+
+    def ask(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        arguments = [*map(_plain, args)], {key: _plain(arg) for key, arg in kwargs.items()}
+        with self._one_at_a_time:
+            error, value = self._ask_checker(name, arguments)
+        if error:
+            raise getattr(builtins, error, getattr(np.linalg, error, RuntimeError))(value)
+        if not isinstance(value, Handle):
+            return value
+        instance = _Instance(self, value.number)
+        return (
+            partial(self.ask, ON_OBJECT, instance, value.method, True) if value.method else instance
+        )
+
+
+class _Instance:
+    def __init__(self, proxies: Proxies, number: int) -> None:
+        self._proxies, self._number = proxies, number
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._proxies.ask(ON_OBJECT, self, name, False)
+
+
+def _plain(argument: Any) -> Any:
+    if isinstance(argument, _Instance):
+        return {ON_OBJECT: argument._number}
+    return list(argument) if isinstance(argument, range | set) else argument
