@@ -1,19 +1,22 @@
 """course.toml: deadlines, the late rule, weights, the scale and limits."""
 
 import json
+import math
 import re
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Collection
 from datetime import UTC, date, datetime, time
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn, TypeVar
 from zoneinfo import ZoneInfo
 
-from charset_normalizer import from_bytes
+from msgspec import Meta, Struct, ValidationError, convert, field
+from msgspec.structs import fields, replace
 
-from a4kit.assignment import assignments
+from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
+from a4kit.text import decode
 from grading.files import MEGABYTE
 from grading.students import student_key
 
@@ -43,14 +46,21 @@ grace_minutes = 0
 # fail_after_days = 3
 
 [grading]
-confine = true    # false runs students' code with your own rights
-cpu_seconds = 10  # for each exercise
-# jobs = 2        # submissions graded at once; one per core unless set
+confine = true      # false runs students' code with your own rights
+# cpu_seconds = 10  # for each exercise; the assignment's own limit unless set
+# jobs = 2          # submissions graded at once; one per core unless set
 """
 _ASSIGNMENT_TEMPLATE = """
 [assignments.{name}]
 # deadline = "2027-03-27 23:59"
 release_model_answers = false
+
+[assignments.{name}.weights]  # where they differ from [weights]
+# code = 50
+# report = 50
+
+[assignments.{name}.late]  # whatever differs from [late]
+# points_per_day = 0.5
 
 [assignments.{name}.extensions]  # a student's own deadline
 # s1234567 = "2027-04-03 23:59"
@@ -59,47 +69,83 @@ release_model_answers = false
 # s1234567 = "2027-03-28 09:30"
 """
 
-
-@dataclass(frozen=True)
-class Weights:
-    code: float  # the two add up to 1
-    report: float
-
-
-@dataclass(frozen=True)
-class Scale:
-    minimum: float
-    maximum: float
-    cap: float
-    fail: float
-    decimals: int
+# The kinds of value. The text is what an error asks for.
+_Number = Annotated[float, Meta(ge=0, le=1e6), "a number from 0 to a million, without quotes"]
+_Seconds = Annotated[float, Meta(ge=0.01, le=1e6), "a number from 0.01 up, without quotes"]
+_Decimals = Annotated[int, Meta(ge=0, le=6), "a whole number from 0 to 6, without quotes"]
+_Jobs = Annotated[int, Meta(ge=1, le=1024), "a whole number from 1 to 1024, without quotes"]
+_Switch = Annotated[bool, "true or false, without quotes"]
+_Text = Annotated[str | None, "text in quotes"]
+_Table = Annotated[dict[str, Any], "a table, with its name in [brackets]"]
+_Section = TypeVar("_Section", bound=Struct)
 
 
-@dataclass(frozen=True)
-class LateRule:
-    points_per_day: float
-    grace_minutes: float
-    fail_after_days: float  # infinite unless set
+class Weights(Struct, frozen=True):
+    code: _Number = 40  # once they are loaded, the two add up to 1
+    report: _Number = 60
+
+    @property
+    def required(self) -> list[str]:
+        """The parts that a student must hand in."""
+        return [part for part in ("code", "report") if getattr(self, part)]
 
 
-@dataclass(frozen=True)
-class AssignmentSettings:
+class Scale(Struct, frozen=True):
+    minimum: _Number = 0
+    maximum: _Number = 10
+    cap: _Number = 10
+    fail: _Number = 0
+    decimals: _Decimals = 1
+
+
+class LateRule(Struct, frozen=True):
+    points_per_day: _Number = 1
+    grace_minutes: _Number = 0
+    fail_after_days: _Number = math.inf
+
+
+class AssignmentSettings(Struct, frozen=True):
     deadline: datetime | None  # all times are in UTC
     extensions: dict[str, datetime]  # by student, as typed
     handed_in: dict[str, datetime]
     release_model_answers: bool
-
-
-@dataclass(frozen=True)
-class Settings:
-    timezone: ZoneInfo | None
     weights: Weights
-    scale: Scale
     late: LateRule
-    confine: bool
     cpu_seconds: float
+
+
+class Settings(Struct, frozen=True):
+    timezone: ZoneInfo | None
+    scale: Scale
+    confine: bool
     jobs: int | None  # None: one per core
     assignments: dict[str, AssignmentSettings]  # has every assignment
+
+
+class _GradingSection(Struct, frozen=True):
+    confine: _Switch = True
+    cpu_seconds: _Seconds = 0  # 0 stands for not set, here and below
+    jobs: _Jobs = 0
+
+
+class _AssignmentSection(Struct, frozen=True):
+    weights: Weights
+    late: LateRule
+    deadline: Any = None
+    extensions: _Table = field(default_factory=dict)
+    handed_in: _Table = field(default_factory=dict)
+    release_model_answers: _Switch = False
+
+
+class _File(Struct, frozen=True):
+    version: _Number = 1
+    material: _Text = None
+    timezone: _Text = None
+    weights: Weights = Weights()
+    scale: _Table = field(default_factory=dict)
+    late: LateRule = LateRule()
+    grading: _GradingSection = _GradingSection()
+    assignments: _Table = field(default_factory=dict)
 
 
 def settings_template(material: str | None = None) -> str:
@@ -111,43 +157,26 @@ def settings_template(material: str | None = None) -> str:
 
 def named_material(root: Path) -> str | None:
     """The one setting that is needed before the course's assignments are known."""
-    return _Section(_parse(root / FILE_NAME))._take("material", None, (str,), "a path in quotes")
+    return _checked(_parse(root / FILE_NAME).get("material"), _Text, "material")
 
 
 def load_settings(root: Path) -> Settings:
     """Read the course.toml in `root`. Whatever it leaves out has the template's value."""
-    top = _Section(_parse(root / FILE_NAME))
-    if top.number("version", 1) != 1:
-        top.refuse("version", "is not 1, so a newer release of a4 wrote this file")
-    zone = top.zone("timezone")
-    top.read.add("material")
-    late, grading, sections = map(top.section, ("late", "grading", "assignments"))
-    settings = Settings(
-        timezone=zone,
-        weights=_weights(top.section("weights")),
-        scale=_scale(top.section("scale")),
-        late=LateRule(
-            late.number("points_per_day", 1),
-            late.number("grace_minutes", 0),
-            late.number("fail_after_days", float("inf")),
-        ),
-        confine=grading.switch("confine", True),
-        cpu_seconds=grading.number("cpu_seconds", 10, least=0.01),
-        jobs=grading.whole("jobs", 0, least=1, most=1024) or None,
-        assignments={name: _assignment(sections.section(name), zone) for name in assignments()},
-    )
-    top.refuse_unread()
-    return settings
+    values = _parse(root / FILE_NAME)
+    if _checked(values.get("version", 1), _Number, "version") != 1:
+        _refuse("version", "is not 1, so a newer release of a4 wrote this file")
+    file = _overridden(_File(), values, "")
+    _refuse_unknown(file.assignments, assignments(), "assignments", "an assignment of this course")
+    zone = _zone(file.timezone)
+    each = {name: _assignment(assignment, file, zone) for name, assignment in assignments().items()}
+    return Settings(zone, _scale(file.scale), file.grading.confine, file.grading.jobs or None, each)
 
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MEGABYTE:
             raise A4Error(f"{FILE_NAME} is larger than 1 MB.")
-        text = from_bytes(path.read_bytes()).best()
-        if text is None:
-            raise A4Error(f"{FILE_NAME} is not text.")
-        return tomllib.loads(str(text))
+        return tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
         raise A4Error(f"Cannot read {path}: {error.strerror}.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -157,109 +186,98 @@ def _parse(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def _weights(section: "_Section") -> Weights:
-    code, report = section.number("code", 40), section.number("report", 60)
-    section.refuse_unread()  # a mistyped key says more than the sum would
-    if round(code + report, 6) not in (1, 100):
-        section.refuse("code", f"and weights.report add up to {code + report:g}, not 100")
-    return Weights(code / (code + report), report / (code + report))
+def _overridden(defaults: _Section, values: object, where: str) -> _Section:
+    """`defaults` with the table `values` laid over it, key by key."""
+    table, kinds = _checked(values, _Table, where), {f.name: f.type for f in fields(defaults)}
+    _refuse_unknown(table, kinds, where, "a setting")
+    changes = {}
+    for key, value in table.items():
+        if isinstance(section := getattr(defaults, key), Struct):
+            changes[key] = _overridden(section, value, f"{where}.{key}")
+        else:
+            changes[key] = _checked(value, kinds[key], f"{where}.{key}")
+    return replace(defaults, **changes)
 
 
-def _scale(section: "_Section") -> Scale:
-    minimum, maximum = section.number("minimum", 0), section.number("maximum", 10)
-    if maximum <= minimum:
-        section.refuse("maximum", "must be above scale.minimum")
-    cap, fail = section.number("cap", maximum, least=minimum), section.number("fail", minimum)
-    if fail > cap:
-        section.refuse("fail", "is above the highest grade")
-    return Scale(minimum, maximum, cap, fail, section.whole("decimals", 1, least=0, most=6))
+def _checked(value: object, kind: Any, where: str) -> Any:
+    try:
+        return convert(value, kind)
+    except ValidationError:
+        _refuse(where, f"must be {kind.__metadata__[-1]}, not {value!r}")
 
 
-def _assignment(section: "_Section", zone: ZoneInfo | None) -> AssignmentSettings:
-    def per_student(key: str) -> dict[str, datetime]:
-        table = section.section(key)
-        spelled: dict[str, str] = {}
-        for student in table.values:
-            if (other := spelled.setdefault(student_key(student), student)) != student:
-                table.refuse(student, f"is the same student as {other}")
-        return {student: table.moment(student, zone) for student in table.values}
+def _refuse_unknown(keys: Collection[str], known: Collection[str], where: str, what: str) -> None:
+    for key in sorted(set(keys) - set(known)):
+        choices = get_close_matches(key.lower(), known, n=1) or sorted(known)
+        _refuse(f"{where}.{key}", f"is not {what}. Use {' or '.join(choices)}, or remove it")
 
-    section.read.add("deadline")
+
+def _refuse(where: str, problem: str) -> NoReturn:
+    raise A4Error(f"{FILE_NAME}: {where.removeprefix('.')} {problem}.") from None
+
+
+def _assignment(assignment: Assignment, file: _File, zone: ZoneInfo | None) -> AssignmentSettings:
+    where, values = f"assignments.{assignment.name}", file.assignments.get(assignment.name, {})
+    own = _overridden(_AssignmentSection(file.weights, file.late), values, where)
+    weights = _shares(own.weights, "weights" if own.weights == file.weights else f"{where}.weights")
+    has_report = any(not question.bonus for question in assignment.questions)
     return AssignmentSettings(
-        section.moment("deadline", zone) if "deadline" in section.values else None,
-        per_student("extensions"),
-        per_student("handed_in"),
-        section.switch("release_model_answers", False),
+        None if own.deadline is None else _moment(own.deadline, zone, f"{where}.deadline"),
+        _per_student(own.extensions, zone, f"{where}.extensions"),
+        _per_student(own.handed_in, zone, f"{where}.handed_in"),
+        own.release_model_answers,
+        weights if has_report else Weights(code=1, report=0),
+        own.late,
+        file.grading.cpu_seconds or assignment.cpu_seconds,
     )
 
 
-@dataclass
-class _Section:
-    """A TOML table that checks what is taken from it, and knows what was not."""
+def _shares(weights: Weights, where: str) -> Weights:
+    total = weights.code + weights.report
+    if round(total, 6) not in (1, 100):
+        _refuse(f"{where}.code", f"and {where}.report add up to {total:g}, not 100")
+    return Weights(weights.code / total, weights.report / total)
 
-    values: dict[str, Any]
-    prefix: str = ""
-    read: set[str] = field(default_factory=set)
-    sections: list["_Section"] = field(default_factory=list)
 
-    def refuse(self, key: str, problem: str) -> NoReturn:
-        raise A4Error(f"{FILE_NAME}: {self.prefix}{key} {problem}.")
+def _scale(values: dict[str, Any]) -> Scale:
+    ends = _overridden(Scale(), values, "scale")
+    scale = _overridden(Scale(cap=ends.maximum, fail=ends.minimum), values, "scale")
+    if scale.maximum <= scale.minimum:
+        _refuse("scale.maximum", "must be above scale.minimum")
+    if scale.cap < max(scale.minimum, scale.fail):
+        _refuse("scale.cap", "is the highest grade, so scale.minimum and .fail cannot be above it")
+    return scale
 
-    def refuse_unread(self) -> None:
-        for key in sorted(self.values.keys() - self.read):
-            known = get_close_matches(key.lower(), self.read, n=1) or sorted(self.read)
-            self.refuse(key, f"is not a setting. Use {' or '.join(known)}")
-        for section in self.sections:
-            section.refuse_unread()
 
-    def _take(self, key: str, default: Any, types: tuple[type, ...], wanted: str) -> Any:
-        self.read.add(key)
-        if key in self.values and type(self.values[key]) not in types:
-            self.refuse(key, f"must be {wanted}, not {self.values[key]!r}")
-        return self.values.get(key, default)
+def _zone(name: str | None) -> ZoneInfo | None:
+    try:
+        return None if name is None else ZoneInfo(name.strip())
+    except (KeyError, ValueError, OSError):
+        _refuse("timezone", f'must be a name such as "Europe/Amsterdam", not {name!r}')
 
-    def section(self, key: str) -> "_Section":
-        values = self._take(key, {}, (dict,), f"a table, [{self.prefix}{key}]")
-        self.sections.append(_Section(values, f"{self.prefix}{key}."))
-        return self.sections[-1]
 
-    def switch(self, key: str, default: bool) -> bool:
-        return self._take(key, default, (bool,), "true or false, without quotes")
+def _per_student(times: dict[str, Any], zone: ZoneInfo | None, where: str) -> dict[str, datetime]:
+    spelled: dict[str, str] = {}
+    for student in times:
+        if (other := spelled.setdefault(student_key(student), student)) != student:
+            _refuse(f"{where}.{student}", f"is the same student as {other}")
+    return {student: _moment(value, zone, f"{where}.{student}") for student, value in times.items()}
 
-    def number(self, key: str, default: float, least: float = 0) -> float:
-        value = self._take(key, default, (int, float), "a number, without quotes")
-        if key in self.values and not least <= value <= 1e6:
-            self.refuse(key, f"must be between {least:g} and a million")
-        return float(value)
 
-    def whole(self, key: str, default: int, least: int, most: int) -> int:
-        value = self._take(key, default, (int,), "a whole number, without quotes")
-        if key in self.values and not least <= value <= most:
-            self.refuse(key, f"must be between {least} and {most}")
-        return value
-
-    def zone(self, key: str) -> ZoneInfo | None:
-        name = self._take(key, None, (str,), 'a name such as "Europe/Amsterdam"')
-        try:
-            return None if name is None else ZoneInfo(name.strip())
-        except (KeyError, ValueError, OSError):
-            self.refuse(key, f'must be a name such as "Europe/Amsterdam", not {name!r}')
-
-    def moment(self, key: str, zone: ZoneInfo | None) -> datetime:
-        wanted = 'a time with the year first, such as "2027-03-27 23:59"'
-        text = str(self._take(key, None, (str, date, datetime), wanted)).strip()
-        try:
-            moment = datetime.fromisoformat(re.sub(r" +(\d):", r" 0\1:", text.replace("/", "-")))
-        except ValueError:
-            self.refuse(key, f"must be {wanted}, not {text!r}")
-        if not 1970 < moment.year < 3000:
-            self.refuse(key, f"is in the year {moment.year}")
-        if len(text) <= len("2027-03-27"):  # a day alone lasts to its end
-            moment = datetime.combine(moment, time(23, 59))
-        if moment.tzinfo is None:
-            if zone is None:
-                self.refuse(key, 'needs a zone. Set timezone = "Europe/Amsterdam" or the like')
-            moment = moment.replace(tzinfo=zone)
-            if moment.utcoffset() != moment.replace(fold=1).utcoffset():
-                self.refuse(key, "falls in the hour when the clocks change. Add +01:00 or the like")
-        return moment.astimezone(UTC)
+def _moment(value: object, zone: ZoneInfo | None, where: str) -> datetime:
+    text = str(value).strip() if isinstance(value, str | date) else ""
+    try:
+        moment = datetime.fromisoformat(re.sub(r" +(\d):", r" 0\1:", text.replace("/", "-")))
+    except ValueError:
+        _refuse(where, f'must be a time with the year first, as in "2027-03-27 23:59", not {value}')
+    if not 1970 < moment.year < 3000:
+        _refuse(where, f"is in the year {moment.year}")
+    if len(text) <= len("2027-03-27"):  # a day alone lasts to its end
+        moment = datetime.combine(moment, time(23, 59))
+    if moment.tzinfo is None:
+        if zone is None:
+            _refuse(where, 'needs a zone. Set timezone = "Europe/Amsterdam" or the like')
+        moment = moment.replace(tzinfo=zone)
+        if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+            _refuse(where, "falls in the hour when the clocks change. Add +01:00 or the like")
+    return moment.astimezone(UTC)

@@ -13,9 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from a4kit.errors import A4Error
+from a4kit.text import decode
 from grading.files import MEGABYTE, write_atomically
 
 MAX_BYTES = 50 * MEGABYTE
@@ -23,9 +22,7 @@ MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000
 HEADER_WITHIN = 50  # rows of titles and notes that may stand above the header
 
-# Among all code pages, a list with a few accents is taken for Baltic or Central European.
-# Only with "ascii" among them does charset-normalizer stop at text that reads well as UTF-8.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251"]
+_BINARY = re.compile(r"\A%PDF-|[\x00-\x08]")  # a small PDF can be all printable
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
 
 
@@ -115,11 +112,11 @@ def _readings(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     if data.startswith(b"PK\x03\x04"):
         yield from ((",", _filled(sheet)) for sheet in _sheets(data, path))
         return
-    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if text is None:
+    text = decode(data)
+    if _BINARY.search(text):
         raise A4Error(f"{path.name} is not text. Save it as CSV or .xlsx.")
     for delimiter in ",;\t|":
-        yield delimiter, _filled(_lines(str(text), delimiter, path))
+        yield delimiter, _filled(_lines(text, delimiter, path))
 
 
 def _filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Row]:

@@ -11,7 +11,9 @@ from a4kit.assignment import Assignment, find_assignment
 from a4kit.errors import A4Error
 
 
-def _student_number(context: click.Context, parameter: click.Parameter, typed: str) -> str:
+def _student_number(context: click.Context, parameter: click.Parameter, typed: str | None) -> str:
+    if typed is None:
+        return ""
     if number := re.fullmatch(r"[sS]?([0-9]{1,30})", typed.strip()):
         return f"s{number[1]}"
     if not re.fullmatch(r"\w[\w.@-]{0,63}", typed.strip()):
@@ -21,7 +23,7 @@ def _student_number(context: click.Context, parameter: click.Parameter, typed: s
 
 @click.command("report")
 @click.argument("assignment_name", metavar="ASSIGNMENT")
-@click.option("--student", required=True, callback=_student_number, help="Your student number.")
+@click.option("--student", callback=_student_number, help="Your student number.")
 @click.option("--name", default="", help="Your name, to print beside your number.")
 @click.option("--template", is_flag=True, help="Write a document for Word or LibreOffice instead.")
 def command(assignment_name: str, student: str, name: str, template: bool) -> None:
@@ -33,7 +35,9 @@ def command(assignment_name: str, student: str, name: str, template: bool) -> No
 
     assignment, root = find_assignment(assignment_name), find_workspace()
     pdf = root / f"{assignment.stem}_{student}.pdf"
-    if template:
+    if assignment.questions and not student:
+        raise click.UsageError("Give your student number, as in --student s1234567.")
+    if assignment.questions and template:
         _write_template(pdf, assignment, student, name)
         return
 
@@ -45,7 +49,9 @@ def command(assignment_name: str, student: str, name: str, template: bool) -> No
     from a4kit.report.pdf import is_typeset_here
 
     left: list[str] = []
-    if pdf.is_file() and not is_typeset_here(pdf.read_bytes()):
+    if not assignment.questions:
+        click.echo(f"{assignment.name} has no report. You hand in only your code.")
+    elif pdf.is_file() and not is_typeset_here(pdf.read_bytes()):
         click.echo(
             f"{pdf} is a PDF of your own, so it stays as it is, and its answers are not checked.\n"
             "To make the report from the notebook instead, rename that file."
@@ -55,7 +61,8 @@ def command(assignment_name: str, student: str, name: str, template: bool) -> No
     left += [*obstacles.in_the_code(root, assignment), *obstacles.in_git(root, assignment)]
     _show("Before you hand in:", left, "red")
     if not left:
-        click.secho(f"\nNothing stands in the way. Read {pdf.name}, and upload it.", fg="green")
+        upload = f" Read {pdf.name}, and upload it." if assignment.questions else ""
+        click.secho(f"\nNothing stands in the way.{upload}", fg="green")
 
 
 def _write_pdf(pdf: Path, assignment: Assignment, student: str, name: str) -> Iterable[str]:

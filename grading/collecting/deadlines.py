@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from grading.collecting.receipts import Receipt, Stamp, load_receipts, read_timestamp
 from grading.collecting.roster import known_students
 from grading.course import Course
-from grading.settings import FILE_NAME, Settings, load_settings
+from grading.settings import FILE_NAME, AssignmentSettings, load_settings
 from grading.students import Matcher
 
 _CLOCKS = {
@@ -28,7 +29,7 @@ Verdict = Literal["on time", "unverified", "unknown", "late"]
 
 @dataclass(frozen=True)
 class Lateness:
-    """The verdict on a submission's latest part.
+    """The verdict on the latest of a submission's required parts.
 
     "unverified" is on time by a commit date alone. "unknown" has no time of hand-in at all.
     """
@@ -61,11 +62,11 @@ def load_lateness(course: Course, assignment: Assignment) -> dict[str, Lateness]
         if deadline is None or not folder.is_dir():
             verdicts[student] = Lateness(deadline=deadline)
             continue
-        due = Deadline(deadline, settings)
+        due = Deadline(deadline, rules, settings.timezone)
         if student in handed_in:
-            verdict = due.judge_time("work", handed_in[student], INSTRUCTOR)
+            verdict = due.lateness_at("work", handed_in[student], INSTRUCTOR)
         else:
-            verdict = due.judge(receipts.get(student), read_timestamp(folder))
+            verdict = due.lateness(receipts.get(student), read_timestamp(folder))
         verdicts[student] = replace(verdict, deadline=deadline)
     return verdicts
 
@@ -85,39 +86,40 @@ def _by_student(times: dict[str, datetime], matcher: Matcher, table: str) -> dic
 
 @dataclass(frozen=True)
 class Deadline:
-    """One student's deadline, under the course's late rule."""
+    """One student's deadline, under the assignment's late rule."""
 
     time: datetime
-    settings: Settings
+    rules: AssignmentSettings
+    zone: ZoneInfo | None
 
-    def judge(self, receipt: Receipt | None, timestamp: datetime | None) -> Lateness:
+    def lateness(self, receipt: Receipt | None, timestamp: datetime | None) -> Lateness:
         # nbgrader's exchange may have replaced the folder since the receipt was written.
         if timestamp and (receipt is None or receipt.timestamp != timestamp):
-            return self.judge_time("work", timestamp, _CLOCKS["timestamp"])
+            return self.lateness_at("work", timestamp, _CLOCKS["timestamp"])
         if receipt is None:
             return Lateness("unknown", "", "The work has no timestamp.txt.")
         parts = {"code": receipt.code, "report": receipt.report}
         verdicts = [
-            self.judge_stamp(name, part.stamp)
+            self._lateness_of_part(name, part.stamp)
             for name, part in parts.items()
-            if part and not part.untouched
+            if part and not part.untouched and name in self.rules.weights.required
         ]
         return max(verdicts, key=_severity, default=Lateness())
 
-    def judge_stamp(self, part: str, stamp: Stamp) -> Lateness:
-        clock, time = _CLOCKS[stamp.clock], stamp.earliest(self.settings.timezone)
-        if stamp.clock == "platform" and self.settings.timezone is None:
+    def _lateness_of_part(self, part: str, stamp: Stamp) -> Lateness:
+        clock, time = _CLOCKS[stamp.clock], stamp.earliest(self.zone)
+        if stamp.clock == "platform" and self.zone is None:
             raise A4Error(f"The platform's times have no zone. Set timezone in {FILE_NAME}.")
         if stamp.clock in ("platform", "timestamp"):
-            return self.judge_time(part, time, clock)
+            return self.lateness_at(part, time, clock)
         if not self._days_late(stamp.seen):
-            return self.judge_time(part, stamp.seen, COLLECTOR, "was collected")
+            return self.lateness_at(part, stamp.seen, COLLECTOR, "was collected")
         if stamp.clock == "commit":
-            return self._judge_commit(part, stamp, time)
+            return self._lateness_of_commit(part, stamp, time)
         if stamp.marked_late is False:
             return Lateness("on time", "Canvas", f"Canvas did not mark the {part} as late.")
         if stamp.marked_late:
-            rule = self.settings.late
+            rule = self.rules.late
             return Lateness(
                 "late",
                 "Canvas",
@@ -126,20 +128,20 @@ class Deadline:
                 undecided=rule.points_per_day > 0 or math.isfinite(rule.fail_after_days),
             )
         if not self._days_late(time):
-            return self.judge_time(part, time, clock, "was there by")
+            return self.lateness_at(part, time, clock, "was there by")
         said = f"The {part} has no time of hand-in, and {clock} is after the deadline."
         return Lateness("unknown", clock, f"{said} It counts as on time.")
 
-    def _judge_commit(self, part: str, stamp: Stamp, earliest: datetime) -> Lateness:
+    def _lateness_of_commit(self, part: str, stamp: Stamp, earliest: datetime) -> Lateness:
         dated, seen = self._show(stamp.time), self._show(stamp.seen)
         if self._days_late(earliest) > self._days_late(stamp.time):
             what = f"is dated {dated}, but had not been pushed by"
-            return self.judge_time(part, earliest, COLLECTOR, what)
+            return self.lateness_at(part, earliest, COLLECTOR, what)
         if stamp.time > stamp.seen:
             what = f"is dated {dated}, in the future, and was collected"
-            return self.judge_time(part, stamp.seen, COLLECTOR, what)
+            return self.lateness_at(part, stamp.seen, COLLECTOR, what)
         if self._days_late(stamp.time):
-            return self.judge_time(part, stamp.time, _CLOCKS["commit"], "was committed")
+            return self.lateness_at(part, stamp.time, _CLOCKS["commit"], "was committed")
         return Lateness(
             "unverified",
             _CLOCKS["commit"],
@@ -148,10 +150,10 @@ class Deadline:
             stamp.time,
         )
 
-    def judge_time(
+    def lateness_at(
         self, part: str, time: datetime, clock: str, what: str = "was handed in"
     ) -> Lateness:
-        days, rule = self._days_late(time), self.settings.late
+        days, rule = self._days_late(time), self.rules.late
         outcome = f"{days} day{'s' * (days > 1)} late" if days else "on time"
         return Lateness(
             "late" if days else "on time",
@@ -166,16 +168,16 @@ class Deadline:
     def _days_late(self, time: datetime) -> int:
         # Platforms show whole minutes, so a deadline of 23:59 lasts until 23:59:59.
         time = time.astimezone(UTC).replace(second=0, microsecond=0)
-        grace = timedelta(minutes=self.settings.late.grace_minutes)
+        grace = timedelta(minutes=self.rules.late.grace_minutes)
         if time <= self.time + grace:
             return 0
         # Within one zone Python subtracts wall-clock times: a day of 23 or 25 hours is one day.
-        zone = self.settings.timezone or UTC
+        zone = self.zone or UTC
         overdue = time.astimezone(zone) - self.time.astimezone(zone) - grace
         return max(1, math.ceil(overdue / timedelta(days=1)))
 
     def _show(self, time: datetime) -> str:
-        return f"{time.astimezone(self.settings.timezone or UTC):%Y-%m-%d %H:%M %Z}"
+        return f"{time.astimezone(self.zone or UTC):%Y-%m-%d %H:%M %Z}"
 
 
 def _severity(lateness: Lateness) -> tuple[object, ...]:

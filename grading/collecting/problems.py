@@ -18,7 +18,7 @@ class Problem:
     text: str
 
 
-def open_problems(ledger: Ledger, zone: tzinfo | None) -> list[Problem]:
+def open_problems(ledger: Ledger, zone: tzinfo | None, required: list[str]) -> list[Problem]:
     found = list(ledger.unreachable.items())
     # A refusal stands until the same sender hands in something newer.
     latest: dict[str, HandIn] = {}
@@ -31,6 +31,7 @@ def open_problems(ledger: Ledger, zone: tzinfo | None) -> list[Problem]:
     found += {
         student: f"{file.path} is not a PDF. Put a PDF of it in their submitted folder, and collect"
         for student, file in uploads
+        if "report" in required
         if student and student not in reported and _WORD_PROCESSOR.search(file.path)
     }.items()
     problems = (Problem(ticket(f"{student} {text}"), student, text) for student, text in found)

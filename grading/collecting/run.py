@@ -73,7 +73,9 @@ def open_collection(course: Course, assignment: Assignment) -> Iterator["Collect
 class Collection:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._course, self._assignment = course, assignment
-        self._zone = load_settings(course.root).timezone
+        settings = load_settings(course.root)
+        self._zone = settings.timezone
+        self._required = settings.assignments[assignment.name].weights.required
         self._roster = load_roster(course)
         self._state = state_folder(course, assignment)
         self._store = FileStore(self._state.parent / "files")
@@ -196,7 +198,9 @@ class Collection:
     def dismiss(self, which: str) -> None:
         """Close a case without giving its work to anyone."""
         cases = [doubt.sender.ticket for doubt in self.doubts()]
-        cases += [problem.ticket for problem in open_problems(self._ledger, self._zone)]
+        cases += [
+            problem.ticket for problem in open_problems(self._ledger, self._zone, self._required)
+        ]
         if which not in cases and which not in self._ledger.dismissed:
             raise A4Error(f"There is no open case {which!r}.")
         self._ledger.dismissed.add(which)
@@ -207,7 +211,7 @@ class Collection:
         outcome = Outcome(doubts=self.doubts())
         writer = FolderWriter(self._course, self._assignment, self._store, self._ledger, self._zone)
         writer.prepare()
-        outcome.problems = open_problems(self._ledger, self._zone) + self._strays
+        outcome.problems = open_problems(self._ledger, self._zone, self._required) + self._strays
         held = {problem.student: problem.text for problem in outcome.problems if problem.student}
         for doubt in outcome.doubts:
             text = f"unmatched work may be theirs (case {doubt.sender.ticket})"

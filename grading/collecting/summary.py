@@ -16,6 +16,7 @@ from grading.collecting.receipts import Receipt, load_problems, load_receipts
 from grading.collecting.roster import known_students, load_roster
 from grading.collecting.run import Outcome
 from grading.course import Course
+from grading.settings import load_settings
 from grading.terminal import printable
 
 SHOW_ALL_UP_TO = 40  # students; in a larger class, those with nothing to remark are only counted
@@ -47,13 +48,14 @@ def print_summary(
     students, roster = known_students(course), load_roster(course)
     receipts, held = load_receipts(course, assignment), load_problems(course, assignment)
     lateness = load_lateness(course, assignment)
+    required = load_settings(course.root).assignments[assignment.name].weights.required
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("Student", "Name", "Status", "Remarks"):
         table.add_column(heading, overflow="fold", no_wrap=heading in ("Student", "Status"))
     counts: Counter[str] = Counter()
     for id_, student in sorted(students.items()):
         receipt, verdict = receipts.get(id_), lateness.get(id_, Lateness())
-        status = _status(course, assignment, id_, receipt)
+        status = _status(_parts(course, assignment, id_, receipt), required)
         statuses = [status] + ["late"] * (verdict.verdict == "late") + ["unsettled"] * (id_ in held)
         counts.update(statuses)
         remarks = _remarks(receipt, verdict, outcome.unused.get(id_, []))
@@ -79,7 +81,9 @@ def print_summary(
     _print_cases(console, assignment, outcome)
 
 
-def _status(course: Course, assignment: Assignment, student: str, receipt: Receipt | None) -> str:
+def _parts(
+    course: Course, assignment: Assignment, student: str, receipt: Receipt | None
+) -> dict[str, bool]:
     if receipt:
         code, report = bool(receipt.code), bool(receipt.report)
     else:  # through nbgrader's exchange, or nothing at all
@@ -88,9 +92,13 @@ def _status(course: Course, assignment: Assignment, student: str, receipt: Recei
         folder = course.submitted(student, assignment.name)
         code = read_submission(folder, assignment) is not None
         report = bool(find_report(folder, assignment))
-    if code:
-        return "complete" if report else "no report"
-    return "no code" if report else "missing"
+    return {"code": code, "report": report}
+
+
+def _status(handed_in: dict[str, bool], required: list[str]) -> str:
+    if not any(handed_in.values()):
+        return "missing"
+    return next((f"no {part}" for part in required if not handed_in[part]), "complete")
 
 
 def _remarks(receipt: Receipt | None, lateness: Lateness, unused: list[str]) -> list[str]:

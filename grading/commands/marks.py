@@ -39,6 +39,8 @@ def command(name: str, output: Path | None, numbers: tuple[int, ...], sheet: Pat
     from grading.terminal import printable
 
     course, assignment = Course.here(), find_assignment(name)
+    if not assignment.questions:
+        raise A4Error(f"{assignment.name} has no report, so there is nothing to mark.")
     if output and not sheet:
         n_rows = write_sheet(course, assignment, output, numbers)
         click.echo(printable(f"Wrote {output}, with a row for each of {n_rows} reports."))

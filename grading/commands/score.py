@@ -60,7 +60,10 @@ def _rules(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None
     # Only --unconfined lifts the confinement: a student's folder could pose as a course.
     settings = load_settings(course.root)
     return ClassRules(
-        assignment.name, course.secret, settings.cpu_seconds, not unconfined
+        assignment.name,
+        course.secret,
+        settings.assignments[assignment.name].cpu_seconds,
+        not unconfined,
     ), settings.jobs
 
 

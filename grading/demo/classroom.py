@@ -61,21 +61,27 @@ def write_roster(path: Path, students: list[SimulatedStudent], repositories: Pat
 
 
 def push_code(student: SimulatedStudent, handout: Path, folder: Path, deadline: datetime) -> None:
-    """Clone the handout, and commit an answer to both assignments in good time."""
+    """Clone the handout, and commit an answer to each assignment."""
     if student.habit.code is None:
         return
     clone = folder / student.id
     subprocess.run(["git", "clone", "--quiet", handout, clone], check=True)
     for assignment in assignments().values():
         source = simulated_source(assignment, student.habit.code, student.number)
-        (clone / "a4" / f"{assignment.module}.py").write_text(source, encoding="utf-8")
+        (clone / assignment.file).write_text(source, encoding="utf-8")
+        # Where there is a report, that is what a late student is late with.
+        days = -2 if assignment.questions else student.habit.days_late
+        _commit(clone, student, deadline + timedelta(days=days, hours=-3))
+
+
+def _commit(clone: Path, student: SimulatedStudent, time: datetime) -> None:
     identity = {
         "NAME": student.name,
         "EMAIL": f"{student.id}@example.invalid",
-        "DATE": (deadline - timedelta(days=2)).isoformat(),
+        "DATE": time.isoformat(),
     }
     signed = {f"GIT_{who}_{k}": v for who in ("AUTHOR", "COMMITTER") for k, v in identity.items()}
-    commit = ["git", "commit", "--quiet", "--all", "--no-gpg-sign", "--message", "Do the exercises"]
+    commit = ["git", "commit", "--quiet", "--all", "--allow-empty", "--no-gpg-sign", "-m", "Work"]
     subprocess.run(commit, cwd=clone, env=os.environ | signed, check=True)
 
 

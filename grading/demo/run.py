@@ -57,10 +57,14 @@ class Demo:
             self.command("a4-grade roster ../roster.csv"),
         ]
         for name, assignment in assignments().items():
+            reports = f" ../{name}-download.zip" if assignment.questions else ""
             steps += [
-                self.command(f"a4-grade collect {name} ../{name}-download.zip"),
+                self.command(f"a4-grade collect {name}{reports}"),
                 self.command(f"nbgrader autograde {name}"),
-                ("(simulated marks are entered)", partial(self._mark, assignment)),
+            ]
+            if assignment.questions:
+                steps.append(("(simulated marks are entered)", partial(self._mark, assignment)))
+            steps += [
                 self.command(f"nbgrader generate_feedback {name}"),
                 self.command(f"a4-grade export {name} --format csv --output {name}-grades.csv"),
                 self.command(
@@ -96,8 +100,9 @@ class Demo:
         for student in self.students:
             classroom.push_code(student, folder / "handout", repositories, self.deadline)
         for name, assignment in assignments().items():
-            download = folder / f"{name}-download.zip"
-            classroom.upload_reports(download, assignment, self.students, self.deadline)
+            if assignment.questions:
+                download = folder / f"{name}-download.zip"
+                classroom.upload_reports(download, assignment, self.students, self.deadline)
 
     def _set_rules(self) -> None:
         path = self.course.root / "course.toml"

@@ -55,7 +55,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class StudentMarks:
-    """One student's submission as the markers know it."""
+    """One student's marks on one assignment."""
 
     id: str = ""  # its address in formgrader
     flagged: bool = False
@@ -70,12 +70,12 @@ class MarkBook:
 
     def __init__(self, database: sqlite3.Connection, assignment: Assignment) -> None:
         self._database = database
-        self.scripts: dict[str, StudentMarks] = {}
+        self.students: dict[str, StudentMarks] = {}
         for student, id_, flagged, name, *columns in database.execute(_SELECT, (assignment.name,)):
-            if student not in self.scripts:
-                self.scripts[student] = StudentMarks(id_, bool(flagged))
+            if student not in self.students:
+                self.students[student] = StudentMarks(id_, bool(flagged))
             grade_id, automatic, manual, extra, needs_marker, comment_id, comment = columns
-            self.scripts[student].marks[name] = Mark(
+            self.students[student].marks[name] = Mark(
                 grade_id, automatic, manual, extra, bool(needs_marker), comment_id, comment or ""
             )
 
@@ -98,10 +98,10 @@ def open_marks(course: Course, assignment: Assignment, *, write: bool) -> Iterat
         yield MarkBook(database, assignment)
 
 
-def load_scripts(course: Course, assignment: Assignment) -> dict[str, StudentMarks]:
-    """By student. Only those who have been autograded have one."""
+def load_marks(course: Course, assignment: Assignment) -> dict[str, StudentMarks]:
+    """By student. Only those who have been autograded are there."""
     with open_marks(course, assignment, write=False) as book:
-        return book.scripts
+        return book.students
 
 
 def record_marks(
@@ -113,11 +113,11 @@ def record_marks(
     questions = {question.number: question for question in assignment.questions}
     with open_marks(course, assignment, write=True) as book:
         for student, given in marks.items():
-            if student not in book.scripts:
+            if student not in book.students:
                 raise A4Error(f"{student} has no autograded {assignment.name} to mark.")
             for number, (score, comment) in given.items():
                 if number not in questions or not 0 <= score <= questions[number].points:
                     raise A4Error(f"{student} cannot have {score:g} for question {number}.")
-                mark = book.scripts[student][questions[number].name]
+                mark = book.students[student][questions[number].name]
                 book.set_score(mark, score)
                 book.set_comment(mark, comment)

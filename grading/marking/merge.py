@@ -32,7 +32,7 @@ class Merged:
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _TypedCell:
     """A score or a comment that a marker typed."""
 
     line: int
@@ -48,56 +48,56 @@ class _Entry:
 
 def merge_sheet(course: Course, assignment: Assignment, path: Path) -> Merged:
     """Store what is new in the sheet. A sheet with a mistake in it changes nothing."""
-    cells = defaultdict(list)
-    for entry in _read_entries(course, assignment, path):
-        cells[entry.student, entry.question, isinstance(entry.value, str)].append(entry)
+    by_mark = defaultdict(list)
+    for cell in _typed_cells(course, assignment, path):
+        by_mark[cell.student, cell.question, isinstance(cell.value, str)].append(cell)
     # Reports are read first: markers in formgrader have to wait while we hold the gradebook.
     reports = {
         student: file_digest(report)
-        for student in {student for student, _, _ in cells}
+        for student in {student for student, _, _ in by_mark}
         if (report := find_report(course.submitted(student, assignment.name), assignment))
     }
     merged = Merged()
     with open_marks(course, assignment, write=True) as book:
-        for entry, *others in cells.values():
-            if rival := next((other for other in others if other.value != entry.value), None):
+        for cell, *others in by_mark.values():
+            if rival := next((other for other in others if other.value != cell.value), None):
                 conflict = f"line {rival.line} has {_show(rival.value)}"
             else:
-                conflict = _store(entry, book, reports.get(entry.student), merged)
+                conflict = _store(cell, book, reports.get(cell.student), merged)
             if conflict:
                 merged.conflicts.append(
-                    f"{entry.student}, question {entry.question.number}: "
-                    f"line {entry.line} has {_show(entry.value)}, but {conflict}."
+                    f"{cell.student}, question {cell.question.number}: "
+                    f"line {cell.line} has {_show(cell.value)}, but {conflict}."
                 )
     return merged
 
 
-def _store(entry: _Entry, book: MarkBook, report: str | None, merged: Merged) -> str:
-    """Store the entry, or say what stands in its way."""
+def _store(cell: _TypedCell, book: MarkBook, report: str | None, merged: Merged) -> str:
+    """Store what was typed, or say what stands in its way."""
     if report is None:
         return "the student handed in no report"
-    if entry.student not in book.scripts:
+    if cell.student not in book.students:
         return "the student has not been autograded"
-    mark = book.scripts[entry.student][entry.question.name]
-    if _says(mark, entry.value):
+    mark = book.students[cell.student][cell.question.name]
+    if _holds(mark, cell.value):
         return ""
-    if entry.sent and entry.sent.report != report:
+    if cell.sent and cell.sent.report != report:
         return "the report was replaced after the sheet went out"
-    if isinstance(entry.value, str):
-        if mark.comment != entry.before.comment:
+    if isinstance(cell.value, str):
+        if mark.comment != cell.before.comment:
             return f"the gradebook has {_show(mark.comment)}"
-        book.set_comment(mark, entry.value)
+        book.set_comment(mark, cell.value)
         merged.comments += 1
     else:
-        if mark.manual != entry.before.manual:
+        if mark.manual != cell.before.manual:
             earlier = " for an earlier report" * mark.outdated
             return f"the gradebook has {_show(mark.manual)}{earlier}"
-        book.set_score(mark, entry.value)
+        book.set_score(mark, cell.value)
         merged.scores += 1
     return ""
 
 
-def _says(mark: Mark, value: float | str) -> bool:
+def _holds(mark: Mark, value: float | str) -> bool:
     """Whether `value` is what `mark` holds, as far as a spreadsheet preserves it."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", mark.comment).split() == value.split()
@@ -112,7 +112,7 @@ def _show(value: float | str | None) -> str:
     return "no mark" if value is None else f"{value:g}"
 
 
-def _read_entries(course: Course, assignment: Assignment, path: Path) -> list[_Entry]:
+def _typed_cells(course: Course, assignment: Assignment, path: Path) -> list[_TypedCell]:
     """The cells that were filled in or changed since the sheet went out."""
     known = [text for q in assignment.questions for text in (q.name, score_heading(q))]
     table = read_table(path, [*FIELDS["number"], *known, "sheet"])
@@ -125,7 +125,7 @@ def _read_entries(course: Course, assignment: Assignment, path: Path) -> list[_E
         )
     matcher = Matcher(known_students(course).values())
     load_sent = cache(partial(_load_sent, course, assignment))
-    entries: list[_Entry] = []
+    cells: list[_TypedCell] = []
     errors = []
     for row in table.rows:
         id_ = row.cells[id_column]
@@ -140,13 +140,13 @@ def _read_entries(course: Course, assignment: Assignment, path: Path) -> list[_E
                 raise A4Error(f"{table.where(row)}: the student_id {id_!r} {fits}.")
             student = students[0].id
             for question, value in _values(table, row, columns):
-                entries.append(_Entry(row.line, student, question, value, sent.get(student)))
+                cells.append(_TypedCell(row.line, student, question, value, sent.get(student)))
         except A4Error as error:
             errors.append(error.message)
     if errors:
         more = [f"... and {len(errors) - _ERRORS_SHOWN} more."] * (len(errors) > _ERRORS_SHOWN)
         raise A4Error("\n".join(["Nothing was imported.", *errors[:_ERRORS_SHOWN], *more]))
-    return [entry for entry in entries if not _says(entry.before, entry.value)]
+    return [cell for cell in cells if not _holds(cell.before, cell.value)]
 
 
 def _columns(table: Table, assignment: Assignment) -> dict[int, tuple[Question, bool]]:

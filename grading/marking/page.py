@@ -17,7 +17,7 @@ from grading.authoring.lessons import marking_guide
 from grading.collecting.parts import find_notebook, find_report
 from grading.course import Course
 from grading.gradebook.database import forget_cached_rows
-from grading.gradebook.marks import StudentMarks, load_scripts
+from grading.gradebook.marks import StudentMarks, load_marks
 from grading.marking.markup import templates
 from grading.marking.notebook import Block, read_blocks
 from grading.marking.report import DrawnReport, draw_report
@@ -46,20 +46,21 @@ def marking_page(resources: dict[str, Any]) -> str:
 def _render(course: Course, assignment: Assignment, resources: dict[str, Any]) -> str:
     student = resources["student"]
     folder, cache = course.submitted(student, assignment.name), course.state / "pages"
-    scripts = load_scripts(course, assignment)
-    order = sorted(scripts, key=lambda each: scripts[each].id)  # nbgrader's: random, and fixed
+    marks_of = load_marks(course, assignment)
+    order = sorted(marks_of, key=lambda each: marks_of[each].id)  # nbgrader's: random, and fixed
     place = order.index(student)
     reports = {
         each: report
         for each in order[place + 1 :] + order[: place + 1]  # this student comes last
-        if (report := find_report(course.submitted(each, assignment.name), assignment))
+        if assignment.questions
+        and (report := find_report(course.submitted(each, assignment.name), assignment))
     }
     report = reports.get(student)
     drawn = draw_report(report, cache) if report else DrawnReport()
     if upcoming := next(iter(reports.values()), None):
         Thread(target=draw_report, args=(upcoming, cache), daemon=True).start()
 
-    markable = [scripts[each] for each in reports]
+    markable = [marks_of[each] for each in reports]
     submission = None if folder.is_symlink() else read_submission(folder, assignment)
     return (
         templates("grading.marking")
@@ -70,12 +71,12 @@ def _render(course: Course, assignment: Assignment, resources: dict[str, Any]) -
             assignment=assignment,
             exercises=assignment.exercises,
             guide=marking_guide(assignment),
-            script=scripts[student],
+            marks=marks_of[student],
             record=load_results(course, assignment, [student]).get(student),
             place=place,
-            addresses=[scripts[each].id for each in order],
+            addresses=[marks_of[each].id for each in order],
             progress={
-                question.name: _progress(markable, question.name, scripts[student])
+                question.name: _progress(markable, question.name, marks_of[student])
                 for question in assignment.questions
             },
             report_path=report.relative_to(course.root).as_posix() if report else None,
@@ -86,14 +87,14 @@ def _render(course: Course, assignment: Assignment, resources: dict[str, Any]) -
     )
 
 
-def _progress(scripts: list[StudentMarks], question: str, current: StudentMarks) -> Progress:
-    unmarked = [script.id for script in scripts if script[question].score is None]
+def _progress(markable: list[StudentMarks], question: str, current: StudentMarks) -> Progress:
+    unmarked = [marks.id for marks in markable if marks[question].score is None]
     return Progress(len(unmarked), next((id_ for id_ in unmarked if id_ != current.id), None))
 
 
 def _notebook(folder: Path, assignment: Assignment) -> list[Block]:
     path = find_notebook(folder, assignment)
     try:
-        return read_blocks(path) if path else []
+        return read_blocks(path, assignment) if path else []
     except A4Error as error:
         return [Block("text", error.message)]

@@ -49,7 +49,7 @@ def draw_report(report: Path, cache: Path) -> DrawnReport:
 
 
 def _rasterise(report: Path) -> bytes:
-    # In its own process, a PDF that hangs or crashes the library costs the marker one page view.
+    # In its own process, so that a PDF that hangs or crashes the library leaves the server up.
     command = [sys.executable, "-P", str(Path(__file__).with_name("rasterise.py"))]
     with report.open("rb") as pdf:
         run = subprocess.run(

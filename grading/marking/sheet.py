@@ -22,7 +22,7 @@ from grading.collecting.parts import find_report
 from grading.collecting.roster import known_students
 from grading.course import Course
 from grading.files import file_digest, save_json, write_atomically
-from grading.gradebook.marks import Mark, load_scripts
+from grading.gradebook.marks import Mark, load_marks
 from grading.tables import write_csv
 
 DECIMALS = 4
@@ -58,14 +58,14 @@ def write_sheet(
         raise A4Error(f"{assignment.name} has no question {min(unknown)}.")
 
     sheet = f"{assignment.name}-{secrets.token_hex(4)}"
-    scripts, sent = load_scripts(course, assignment), {}
+    marks_of, sent = load_marks(course, assignment), {}
     pairs = [(score_heading(question), f"comment_{question.number}") for question in questions]
     rows: list[list[Cell]] = [[*_LEADING, *(text for pair in pairs for text in pair), "sheet"]]
     for id_, student in sorted(known_students(course).items()):
         report = find_report(course.submitted(id_, assignment.name), assignment)
-        if report is None or id_ not in scripts:
+        if report is None or id_ not in marks_of:
             continue
-        marks = {question.name: scripts[id_][question.name] for question in questions}
+        marks = {question.name: marks_of[id_][question.name] for question in questions}
         sent[id_] = SentRow(file_digest(report), marks)
         cells = [cell for mark in marks.values() for cell in (_score_cell(mark), mark.comment)]
         rows.append([id_, student.name, report.relative_to(course.root).as_posix(), *cells, sheet])

@@ -91,9 +91,8 @@ class _Batch:
         if not settings.confine:
             self._log.warning("Students' code runs with your own rights: confine = false.")
         secret, hidden = self._course.secret, (self._course.root,)
-        rules = ClassRules(
-            self._assignment.name, secret, settings.cpu_seconds, settings.confine, hidden
-        )
+        cpu_seconds = settings.assignments[self._assignment.name].cpu_seconds
+        rules = ClassRules(self._assignment.name, secret, cpu_seconds, settings.confine, hidden)
         with Pool(rules, len(waiting), settings.jobs) as pool:
             outcomes = pool.grade(self._digested(waiting))
             for folder, outcome in with_progress(outcomes, len(waiting), self._log.info):

@@ -17,7 +17,6 @@ _NOT_FOR_RUNNING = 'raise RuntimeError("Only `nbgrader autograde` in an a4 cours
 
 
 def source_notebook(assignment: Assignment) -> bytes:
-
     cells = [
         _exercise_cell(exercise.name, exercise.points, _NOT_FOR_RUNNING)
         for exercise in assignment.exercises
@@ -36,13 +35,14 @@ def graded_notebook(assignment: Assignment, result: SubmissionResult) -> bytes:
 
 def cover_notebook(assignment: Assignment) -> bytes:
     """nbgrader's assignment list and fetch_feedback look for a notebook at a release's top."""
-    lesson = f"notebooks/{assignment.name}.ipynb"
+    lesson, report = assignment.notebook, f"{assignment.stem}_<student number>.pdf"
     text = (
         f"# {assignment.title}\n\n"
-        f"The lesson is [{lesson}]({lesson}). Your code goes in `a4/{assignment.module}.py`.\n\n"
-        f"Before you submit, put your report `{assignment.stem}_<student number>.pdf` in this "
-        "folder. Leave this notebook in it too: your feedback is found by its name."
+        f"The lesson is [{lesson}]({lesson}). Your code goes in `{assignment.file}`.\n\n"
+        "Leave this notebook in this folder: your feedback is found by its name."
     )
+    if assignment.questions:
+        text += f" Before you submit, put your report `{report}` here too."
     cell = {"cell_type": "markdown", "id": "cover", "metadata": {}, "source": text}
     return _notebook(assignment, [cell])
 

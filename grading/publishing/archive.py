@@ -52,6 +52,6 @@ def _only_platform(platforms: set[str]) -> str:
 
 
 def _entry(account: Account, file: str) -> str:
-    """A platform drops, in silence, whatever does not repeat the names of its own download."""
+    """A platform ignores, with no warning, a file that is not named as in its own download."""
     joint = _FLAT_JOINTS[account.platform] if account.flat else "/"
     return f"{account.folder}{joint}{file}"

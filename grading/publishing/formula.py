@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
-from grading.settings import Scale, Settings
+from grading.settings import Scale, Weights
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,9 @@ class Calculation:
 
 
 def calculate(
-    code_share: float, report_share: float, penalty: float, settings: Settings
+    code_share: float, report_share: float, penalty: float, weights: Weights, scale: Scale
 ) -> Calculation:
     """The shares are points earned over points asked for, so a bonus can take one above 1."""
-    scale, weights = settings.scale, settings.weights
     span = scale.maximum - scale.minimum
     code, report = span * weights.code * code_share, span * weights.report * report_share
     earned = scale.minimum + code + report

@@ -11,7 +11,7 @@ def page_renderer(standings: Standings) -> Callable[[Standing], bytes]:
     assignment = standings.assignment
     template = templates("grading.publishing").get_template("student.html")
     guide = None
-    if standings.settings.assignments[assignment.name].release_model_answers:
+    if standings.rules.release_model_answers:
         from grading.authoring.lessons import marking_guide  # takes seconds to import
 
         guide = marking_guide(assignment)

@@ -12,22 +12,23 @@ from grading.collecting.parts import find_report
 from grading.collecting.receipts import ANYONE, load_problems
 from grading.collecting.roster import known_students
 from grading.course import Course
-from grading.gradebook.marks import StudentMarks, load_scripts
+from grading.gradebook.marks import StudentMarks, load_marks
 from grading.publishing.formula import Calculation, calculate, rounded
 from grading.scoring.staleness import Record, load_results
-from grading.settings import Settings, load_settings
+from grading.settings import AssignmentSettings, Settings, load_settings
 from grading.students import Student
 
 
 @dataclass
 class Standing:
     student: Student
-    script: StudentMarks
+    marks: StudentMarks
     lateness: Lateness
     record: Record | None
     has_folder: bool
     has_report: bool
     problem: str  # why collect may have missed some of their work
+    required: list[str]  # the parts that count
 
     scores: dict[str, float | None] = field(default_factory=dict)  # by exercise and question
     code_score: float | None = None
@@ -42,9 +43,13 @@ class Standing:
         return self.record.result if self.record and self.record.current else None
 
     @property
+    def has_code(self) -> bool:
+        return self.record is not None and self.record.result.file is not None
+
+    @property
     def missing(self) -> list[str]:
-        has_code = self.record is not None and self.record.result.file is not None
-        return [part for part, has in (("code", has_code), ("report", self.has_report)) if not has]
+        handed_in = {"code": self.has_code, "report": self.has_report}
+        return [part for part in self.required if not handed_in[part]]
 
     @property
     def code_notes(self) -> list[str]:
@@ -72,6 +77,10 @@ class Standings:
     unmatched: str  # the open cases that could be anyone's
 
     @property
+    def rules(self) -> AssignmentSettings:
+        return self.settings.assignments[self.assignment.name]
+
+    @property
     def code_max(self) -> float:
         return sum(exercise.points for exercise in self.assignment.exercises)
 
@@ -83,19 +92,20 @@ class Standings:
 def load_standings(course: Course, assignment: Assignment) -> Standings:
     """Work out every grade afresh from the gradebook, the submissions and course.toml."""
     settings = load_settings(course.root)
-    records, scripts = load_results(course, assignment), load_scripts(course, assignment)
+    records, marks = load_results(course, assignment), load_marks(course, assignment)
     lateness, problems = load_lateness(course, assignment), load_problems(course, assignment)
     standings = Standings(course, assignment, settings, [], problems.get(ANYONE, ""))
     for id_, student in sorted(known_students(course).items()):
         folder = course.submitted(id_, assignment.name)
         standing = Standing(
             student,
-            scripts.get(id_, StudentMarks()),
+            marks.get(id_, StudentMarks()),
             lateness.get(id_, Lateness()),
             records.get(id_),
             has_folder=folder.is_dir(),
             has_report=find_report(folder, assignment) is not None,
             problem=problems.get(id_, ""),
+            required=standings.rules.weights.required,
         )
         _add_scores(standing, assignment)
         standings.students.append(standing)
@@ -109,12 +119,12 @@ def load_standings(course: Course, assignment: Assignment) -> Standings:
 
 
 def _add_scores(standing: Standing, assignment: Assignment) -> None:
-    script = standing.script
+    marks = standing.marks
     code = {
-        exercise.name: script[exercise.name].score if standing.result else None
+        exercise.name: marks[exercise.name].score if standing.result else None
         for exercise in assignment.exercises
     }
-    report = {question.name: script[question.name].score for question in assignment.questions}
+    report = {question.name: marks[question.name].score for question in assignment.questions}
     standing.scores = code | report
     standing.code_score, standing.report_score = _total(code.values()), _total(report.values())
 
@@ -125,10 +135,10 @@ def _total(scores: Iterable[float | None]) -> float | None:
 
 
 def _decide(standing: Standing, standings: Standings, uncollected: set[str]) -> None:
-    """Importing a grade publishes it, so any doubt leaves the student without one."""
+    """A platform shows an imported grade at once, so one that may still change is held back."""
     settings = standings.settings
-    if doubt := _doubt_about_work(standing, standings.assignment):
-        standing.status, standing.reason = doubt
+    if hold := _hold_for_work(standing, standings.assignment):
+        standing.status, standing.reason = hold
     elif standing.missing:
         standing.status = f"missing {' and '.join(standing.missing)}"
         standing.reason = _reason_to_wait(standing, uncollected, standings.unmatched)
@@ -136,19 +146,20 @@ def _decide(standing: Standing, standings: Standings, uncollected: set[str]) -> 
             standing.grade = rounded(settings.scale.fail, settings.scale)
     elif standing.lateness.fails:
         standing.status, standing.grade = "too late", rounded(settings.scale.fail, settings.scale)
-    elif doubt := _doubt_about_marks(standing):
-        standing.status, standing.reason = doubt
+    elif hold := _hold_for_marks(standing, standings.assignment):
+        standing.status, standing.reason = hold
     else:
         standing.calculation = calculate(
             (standing.code_score or 0) / standings.code_max,
-            (standing.report_score or 0) / standings.report_max,
+            (standing.report_score or 0) / standings.report_max if standings.report_max else 0,
             standing.lateness.penalty,
-            settings,
+            standings.rules.weights,
+            settings.scale,
         )
         standing.status, standing.grade = "final", standing.calculation.grade
 
 
-def _doubt_about_work(standing: Standing, assignment: Assignment) -> tuple[str, str] | None:
+def _hold_for_work(standing: Standing, assignment: Assignment) -> tuple[str, str] | None:
     autograde = f"Run `nbgrader autograde {assignment.name}`."
     if standing.problem:
         return "not collected", standing.problem
@@ -158,7 +169,7 @@ def _doubt_about_work(standing: Standing, assignment: Assignment) -> tuple[str, 
         return "stale", "The work that was graded is no longer in submitted/. Collect it again."
     if standing.record and not standing.record.current:
         return "stale", f"The work or the checks changed after grading. {autograde}"
-    if standing.script.flagged:
+    if standing.marks.flagged:
         return "flagged", "A marker flagged this submission. Take the flag off in formgrader."
     return None
 
@@ -177,9 +188,14 @@ def _reason_to_wait(standing: Standing, uncollected: set[str], unmatched: str) -
     return ""
 
 
-def _doubt_about_marks(standing: Standing) -> tuple[str, str] | None:
-    lacking = [name for name, score in standing.scores.items() if score is None]
-    if outdated := [name for name in lacking if standing.script[name].outdated]:
+def _hold_for_marks(standing: Standing, assignment: Assignment) -> tuple[str, str] | None:
+    names = {
+        "code": [exercise.name for exercise in assignment.exercises],
+        "report": [question.name for question in assignment.questions],
+    }
+    counting = [name for part in standing.required for name in names[part]]
+    lacking = [name for name in counting if standing.scores[name] is None]
+    if outdated := [name for name in lacking if standing.marks[name].outdated]:
         return "recheck", f"The work was replaced after marking. Confirm {_names(outdated)}."
     if lacking:
         return "unmarked", f"Mark {_names(lacking)}."

@@ -45,7 +45,7 @@ def summary(standings: Standings) -> list[str]:
 
 
 def _timing(lateness: Lateness) -> list[str]:
-    """Without the times, so that students in the same position share a line."""
+    """A note on lateness. It leaves the time out, so that students can be grouped by it."""
     days = f"{lateness.days} day{'s' * (lateness.days != 1)}"
     return {
         "on time": [],

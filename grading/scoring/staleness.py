@@ -43,7 +43,8 @@ def is_current(stored: StoredScore, rules: str, folder: Path) -> bool:
 
 def rules_digest(course: Course, assignment: Assignment) -> str:
     """What the course folder adds to the checks: the secret, and the limit."""
-    return digest(course.secret + f"{load_settings(course.root).cpu_seconds:g}".encode())
+    cpu_seconds = load_settings(course.root).assignments[assignment.name].cpu_seconds
+    return digest(course.secret + f"{cpu_seconds:g}".encode())
 
 
 def checks_digest(rules: str, result: SubmissionResult) -> str:

@@ -54,6 +54,9 @@ def test_without_a_receipt_timestamp_txt_decides(course, timestamp, days):
         ('handed_in.avoorb = "2023-05-01 9:30"', 0, False),
         ("[late]\npoints_per_day = 0.5\ngrace_minutes = 10", 0.5, False),
         ("[late]\nfail_after_days = 1", 2, True),
+        ("late.points_per_day = 3\n[late]\npoints_per_day = 2\ngrace_minutes = 10", 3, False),
+        ("[assignments.ssc.late]\npoints_per_day = 3", 2, False),
+        ("weights = {code = 100, report = 0}", 0, False),  # only the report was late
     ],
 )
 def test_the_rules_apply_without_collecting_again(course, download, extra, penalty, fails):
@@ -115,14 +118,15 @@ def test_moodles_worksheet_gives_the_times(course, download, tmp_path, text):
 
 def test_handing_in_later_never_costs_less(course):
     configure(course, "[late]\ngrace_minutes = 5")
-    rules = load_settings(course.root)
+    loaded = load_settings(course.root)
+    rules, zone = loaded.assignments["pca"], loaded.timezone
     minutes = st.integers(-3000, 3000).map(lambda n: timedelta(minutes=n))
 
     @settings(max_examples=150, derandomize=True, deadline=None)
     @given(minutes, minutes)
     def check(one, other):
-        due = Deadline(datetime(2023, 10, 28, 21, 59, tzinfo=UTC), rules)
-        early, late = (due.judge_time("", due.time + d, "").days for d in sorted([one, other]))
+        due = Deadline(datetime(2023, 10, 28, 21, 59, tzinfo=UTC), rules, zone)
+        early, late = (due.lateness_at("", due.time + d, "").days for d in sorted([one, other]))
         assert early <= late
         assert (early > 0) == (min(one, other) > timedelta(minutes=5))
 

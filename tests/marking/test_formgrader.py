@@ -7,7 +7,7 @@ import pytest
 
 from a4.checks.pca import assignment as PCA
 from grading.course import Course
-from grading.gradebook.marks import load_scripts
+from grading.gradebook.marks import load_marks
 from tests.marking.helpers import (
     ADA,
     ATTACK,
@@ -33,8 +33,8 @@ class Server:
     token: str
 
     def address(self, student):
-        script = load_scripts(self.course, PCA)[student]
-        return f"{self.url}formgrader/submissions/{script.id}/"
+        marks = load_marks(self.course, PCA)[student]
+        return f"{self.url}formgrader/submissions/{marks.id}/"
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +83,7 @@ def test_a_mark_reaches_the_export_after_a_regrade(page, server):
     nbgrader(course.root, "autograde", "pca", "--force", "--student", BOB)
     assert exported(course)[BOB]["question_3"] == "0.5"
     assert outcome(course, BOB) == ("9.2", "final")
-    assert load_scripts(course, PCA)[BOB]["question_3"].comment == "Nearly."
+    assert load_marks(course, PCA)[BOB]["question_3"].comment == "Nearly."
 
 
 def test_the_report_opens_at_the_bookmark_beside_rubric_and_model_answer(page, server):
@@ -146,13 +146,13 @@ def test_a_slip_or_a_failed_save_keeps_the_marker_on_the_page(page, server):
     page.fill("#question_4", "0.5")
     page.keyboard.press("Enter")
     expect(page.locator("#unsaved")).to_be_visible()
-    assert load_scripts(server.course, PCA)[DEE]["question_4"].score is None
+    assert load_marks(server.course, PCA)[DEE]["question_4"].score is None
 
     page.unroute("**/api/grade/*")
     page.click("#retry")
     expect(page.locator("#unsaved")).to_be_hidden()
     assert page.url == f"{server.address(DEE)}#question_4"
-    assert load_scripts(server.course, PCA)[DEE]["question_4"].score == 0.5
+    assert load_marks(server.course, PCA)[DEE]["question_4"].score == 0.5
 
 
 def test_a_mark_on_a_replaced_report_can_be_confirmed(page, server):
@@ -167,4 +167,4 @@ def test_a_mark_on_a_replaced_report_can_be_confirmed(page, server):
     task.get_by_role("button", name="Confirm").click()
     expect(page.locator("[data-task=question_1]")).to_have_class("marked")
     expect(task.locator(".warning")).to_be_hidden()
-    assert load_scripts(server.course, PCA)[DEE]["question_1"].score == 1
+    assert load_marks(server.course, PCA)[DEE]["question_1"].score == 1

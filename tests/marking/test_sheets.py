@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from a4.checks.pca import assignment as PCA
 from grading.gradebook.database import open_gradebook
-from grading.gradebook.marks import load_scripts
+from grading.gradebook.marks import load_marks
 from grading.marking.merge import Merged, merge_sheet
 from grading.marking.sheet import write_sheet
 from tests.marking.helpers import (
@@ -43,7 +43,7 @@ def bring_back(course, *rows, code=0):
 
 
 def stored(course, student, number=1):
-    held = load_scripts(course, PCA)[student][f"question_{number}"]
+    held = load_marks(course, PCA)[student][f"question_{number}"]
     return held.score, held.comment
 
 

@@ -88,6 +88,7 @@ def test_the_file_is_named_after_the_assignment_and_the_student(work, typed):
 
 def test_bad_input_is_named(work):
     assert "student number" in report("pca", "--student", "../s1", exit_code=2)
+    assert "student number" in report("pca", exit_code=2)
     (work / NOTEBOOK).write_text('{\n<<<<<<< HEAD\n"cells": []}')
     assert "Run `a4 update`" in report(exit_code=1)
     (work / NOTEBOOK).write_text("[]")

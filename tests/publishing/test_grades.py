@@ -78,6 +78,21 @@ def test_an_unmarked_bonus_holds_the_grade_back_but_not_the_scores(course):
     assert "3 of 5 students have a final grade" in listing
 
 
+def test_a_report_that_weighs_nothing_is_neither_required_nor_waited_for(course):
+    set_rules(course, pca="weights = {code = 100, report = 0}")
+    grades = [outcome(course, student) for student in (ADA, CY, DEE)]
+    assert grades == [("10.0", "final"), ("8.8", "final"), ("0.0", "missing code")]
+    said = a4_grade(course.root, "collect", "pca")
+    assert "3 complete, 1 missing, 1 no code" in said
+
+
+def test_code_that_weighs_nothing_is_not_required(marked):
+    set_rules(marked, "[weights]\ncode = 0\nreport = 100")
+    mark(marked, DEE, [1, 1, 1, 1, 1, 0, 1, 1, 2])
+    grades = [outcome(marked, student) for student in (BOB, CY, DEE)]
+    assert grades == [("5.0", "final"), ("0.0", "missing report"), ("10.0", "final")]
+
+
 def test_other_weights_and_another_scale_need_no_regrade(marked):
     set_rules(marked, "[weights]\ncode = 80\nreport = 20\n[scale]\nminimum = 1\ndecimals = 2")
     assert outcome(marked, BOB) == ("8.20", "final")  # 1 + 9 * (0.8 * 7/8 + 0.2 * 1/2)
@@ -172,7 +187,8 @@ def test_a_flag_holds_the_grade_back(marked):
 def defaults(tmp_path_factory):
     root = tmp_path_factory.mktemp("defaults")
     (root / "course.toml").write_text(settings_template())
-    return load_settings(root)
+    loaded = load_settings(root)
+    return loaded.assignments["pca"].weights, loaded.scale
 
 
 @settings(derandomize=True, max_examples=300)
@@ -182,7 +198,7 @@ def test_the_formula_agrees_with_exact_arithmetic(defaults, code, report, days):
     exact = max(min(4 * code / 8 + 6 * report / 9, 10) - days, 0)
     tenths = int(exact * 10 + Fraction(1, 2))
     stored = round(float(code), 6)  # as the grader stores a third
-    grade = calculate(stored / 8, float(report) / 9, days, defaults).grade
+    grade = calculate(stored / 8, float(report) / 9, days, *defaults).grade
     assert grade == Decimal(tenths) / 10
 
 

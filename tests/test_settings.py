@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
+from a4kit.assignment import assignments
 from a4kit.errors import A4Error
-from grading.settings import load_settings, settings_template
+from grading.settings import LateRule, Weights, load_settings, settings_template
 
 ZONE = 'timezone = "Europe/Amsterdam"\n[assignments.pca]\n'
 
@@ -21,8 +23,24 @@ def load(tmp_path):
 def test_the_template_states_the_defaults(load):
     settings = load(settings_template())
     assert settings == load("")
-    assert (settings.weights.code, settings.scale.cap, settings.confine) == (0.4, 10, True)
-    assert settings.assignments["pca"].deadline is None
+    pca = settings.assignments["pca"]
+    assert (pca.weights.code, settings.scale.cap, settings.confine) == (0.4, 10, True)
+    assert pca.deadline is None
+
+
+def test_an_assignments_own_rules_replace_the_courses_key_by_key(load):
+    pca, ssc = load(
+        "weights = {code = 30, report = 70}\nlate = {points_per_day = 2, grace_minutes = 5}\n"
+        "[assignments.ssc]\nweights = {code = 100, report = 0}\nlate.points_per_day = 0"
+    ).assignments.values()
+    assert (pca.weights, pca.late) == (Weights(0.3, 0.7), LateRule(2, 5))
+    assert (ssc.weights, ssc.late) == (Weights(1, 0), LateRule(0, 5))
+
+
+def test_the_cpu_limit_is_the_assignments_unless_it_is_set(load, monkeypatch):
+    monkeypatch.setitem(assignments(), "pca", replace(assignments()["pca"], cpu_seconds=3))
+    assert load("").assignments["pca"].cpu_seconds == 3
+    assert load("grading.cpu_seconds = 20").assignments["pca"].cpu_seconds == 20
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -30,7 +48,7 @@ def test_every_commented_setting_of_the_template_works(load, encoding):
     settings = load(
         re.sub(r"^# (\w+ = )", r"\1", settings_template(), flags=re.MULTILINE), encoding
     )
-    assert (settings.jobs, settings.late.fail_after_days) == (2, 3)
+    assert (settings.jobs, settings.assignments["pca"].late.fail_after_days) == (2, 3)
     assert settings.assignments["pca"].extensions == {
         "s1234567": datetime(2027, 4, 3, 21, 59, tzinfo=UTC)
     }
@@ -56,13 +74,21 @@ def test_spellings_of_a_deadline(load, value):
     ("text", "message"),
     [
         ("[grading]\ncpu_second = 5", "grading.cpu_second is not a setting. Use cpu_seconds"),
-        ("[assignments.pcaa]", "assignments.pcaa is not a setting. Use pca"),
+        ("[assignments.pcaa]", "assignments.pcaa is not an assignment of this course. Use pca"),
+        ("[assignments.trees]", "Use pca or ssc, or remove it"),
+        ("timzone = 1", "course.toml: timzone is not a setting. Use timezone"),
+        (ZONE + "late.grace = 1", "assignments.pca.late.grace is not a setting. Use"),
+        (ZONE + "weights.code = 100", "assignments.pca.weights.report add up to 160"),
+        (ZONE + "deadline = 20270327", "assignments.pca.deadline must be a time"),
+        ("assignments.pca = 1", "assignments.pca must be a table"),
+        ("[scale]\nfail = 11", "cannot be above it"),
+        ("\0\1\2", "not valid TOML"),
         ("[weights]\ncoed = 50\nreport = 50", "weights.coed is not a setting"),
         ('[grading]\nconfine = "false"', "must be true or false"),
         ("[grading]\ncpu_seconds = true", "must be a number"),
-        ("[grading]\ncpu_seconds = 0", "must be between"),
+        ("[grading]\ncpu_seconds = 0", "grading.cpu_seconds must be a number from 0.01"),
         ("[grading]\njobs = 1.5", "whole number"),
-        ("[late]\npoints_per_day = nan", "must be between"),
+        ("[late]\npoints_per_day = nan", "must be a number from 0"),
         ("[late]\npoints_per_day = 0,5", "line 2"),
         ("[weights]\ncode = 50", "add up to 110"),
         ("[scale]\nminimum = 10", "must be above"),

@@ -39,11 +39,18 @@ def test_a_table_as_people_save_it(tmp_path, data):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("Søren Ødegård", "cp1252"), ("Иван Петров", "cp1251")],
+    [("Søren Ødegård", "cp1252"), ("Иван Петров", "cp1251"), ("Jiří Dvořák", "cp1250")],
 )
 def test_a_short_list_in_a_windows_code_page(tmp_path, name, encoding):
     (path := tmp_path / "list.csv").write_text(f"id;name\ns1234567;{name}\n", encoding=encoding)
     assert cells(path) == [("s1234567", name)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_long_list_whose_only_accents_are_at_its_end(tmp_path, encoding):
+    text = "id;name\n" + "s1234567;Jan de Boer\n" * 15_000 + "s1;Jürgen Müller\n"
+    (path := tmp_path / "list.csv").write_text(text, encoding=encoding)
+    assert cells(path)[-1] == ("s1", "Jürgen Müller")
 
 
 def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
@@ -64,6 +71,8 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
         (b"", "is empty"),
         (b"id,name\n1,Berg, van der\n", "line 2 has more cells"),
         (b'id,name\n1,"Ada\n2,Bo\n', "line 2 opens a quote"),
+        (b"%PDF-1.7\n1 0 obj\n", "is not text"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(40), "is not text"),  # an old .xls
         (b"PK\x03\x04 not a workbook", "not a readable"),
         (b"id,name\n" + b"1,x\n" * 200, "more than 100 rows"),
     ],

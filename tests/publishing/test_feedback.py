@@ -77,6 +77,14 @@ def test_a_page_gives_nothing_away_until_the_answers_are_released(marked, api):
     assert_self_contained(page)
 
 
+def test_a_page_shows_the_assignments_own_weights(marked, api):
+    set_rules(marked, pca="weights = {code = 80, report = 20}")
+    assert api.generate_feedback("pca", BOB)["success"]
+    page = page_of(marked, BOB)
+    assert page.select_one("#grade").text == "8.0"
+    assert [row.td.text for row in page.select(".banner tr")] == ["Code, 80%", "Report, 20%"]
+
+
 def test_a_page_is_never_stale(marked, api):
     def regenerated():
         assert api.generate_feedback("pca", BOB, force=False)["success"]
@@ -137,10 +145,11 @@ def test_the_zip_repeats_the_names_of_other_downloads(course, api, platform, sta
 def test_the_class_page_counts_scores_and_names_mistakes(marked):
     a4_grade(marked.root, "overview", "pca", "--output", "class.html")
     page = BeautifulSoup((marked.root / "class.html").read_bytes(), "html.parser")
-    grades, code, report = (image["alt"] for image in page.select("img"))
-    assert "5 final grades" in grades
-    assert "4. mean_impute: 3 full marks, 0 some, 0 none" in code
-    assert "Question 2: 1 full marks, 1 some, 0 none, 1 no score yet" in report
+    bins = [each.text for each in page.select(".histogram .spoken") if each.text[-3:] != ": 0"]
+    assert bins == ["0 to 0.5: 3", "6.5 to 7: 1", "9.5 to 10: 1"]
+    rows = [" ".join(row.text.split()) for row in page.select("#exercises tr, #questions tr")]
+    assert "4. mean_impute 3 full marks 1.00 / 1" in rows
+    assert "Question 2 1 full marks 1 some 1 no score yet 0.75 / 1" in rows
     assert "categorical columns kept" in [name.text for name in page.select("#mistakes strong")]
     assert ATTACK in page.text
     assert_self_contained(page)
