@@ -8,7 +8,6 @@ from a4kit.errors import A4Error
 
 Cell = dict[str, Any]
 
-
 MAX_BYTES = 200 * 2**20
 
 
@@ -44,6 +43,8 @@ def source_of(cell: Cell) -> str:
     return "".join(cell["source"])  # a string or a list of lines
 
 
-def role_of(cell: Cell) -> str | None:
-    """What the handout made this cell for: "lesson", "question" or "answer"."""
-    return cell.get("metadata", {}).get("a4", {}).get("role")
+def printed_by(output: dict[str, Any]) -> str | None:
+    """The text of a stream or an error. Any other output has its content under "data"."""
+    if output["output_type"] == "error":
+        return f"{output['ename']}: {output['evalue']}"
+    return "".join(output["text"]) if output["output_type"] == "stream" else None

@@ -5,6 +5,10 @@ import sys
 
 from a4kit.assignment import Assignment
 from a4kit.checks.files import work_folder
+from a4kit.errors import A4Error
+from a4kit.notebook_file import read_notebook, source_of
+
+_DEFINITION = re.compile(r"^(?:def |class |(?=\w+ *=(?!=)))(\w+)", re.MULTILINE)
 
 
 def defined_in_notebook(assignment: Assignment) -> frozenset[str]:
@@ -16,6 +20,9 @@ def defined_in_notebook(assignment: Assignment) -> frozenset[str]:
             for name, value in shell.user_ns.items()
             if not str(getattr(value, "__module__", "")).endswith(f".{assignment.module}")
         )
-    saved = work_folder() / assignment.notebook
-    text = saved.read_text(encoding="utf-8", errors="replace") if saved.is_file() else ""
-    return frozenset(re.findall(r'"(?:def )?(\w+)(?:(?<=\w)\(.*:(?:\\n)?"| = )', text))
+    try:
+        cells = read_notebook(work_folder() / assignment.notebook)["cells"]
+    except A4Error:  # the checks need no notebook
+        return frozenset()
+    code = (source_of(cell) for cell in cells if cell["cell_type"] == "code")
+    return frozenset(_DEFINITION.findall("\n".join(code)))

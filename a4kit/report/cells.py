@@ -7,7 +7,7 @@ from typing import Any
 
 import lxml.html
 
-from a4kit.notebook_file import Cell, source_of
+from a4kit.notebook_file import Cell, printed_by, source_of
 from a4kit.report.images import IMAGE_TYPES, Bundle, Images
 from a4kit.report.markdown import Markdown
 from a4kit.report.nodes import Node, as_typed, element, printable
@@ -36,17 +36,17 @@ class Cells:
         markdown = Markdown(partial(self.images.from_link, attachments=attachments))
         try:
             drawn = markdown.convert(text)
-        except RecursionError:
+        except RecursionError:  # emphasis can nest without limit
+            drawn = None
+        if drawn is None:
             self.flaws.append("a cell is nested too deeply, so it is shown as typed")
             return as_typed(text, block=True)
         self.flaws += [f"this formula is shown as typed: {typed}" for typed in markdown.untypeset]
         return drawn
 
     def _output(self, output: dict[str, Any]) -> Node:
-        if output["output_type"] == "error":
-            return self._printed(f"{output['ename']}: {output['evalue']}")
-        if output["output_type"] == "stream":
-            return self._printed("".join(output["text"])) if output["name"] == "stdout" else ""
+        if (printed := printed_by(output)) is not None:
+            return "" if output.get("name") == "stderr" else self._printed(printed)
         data = output["data"]
         if any(kind in data for kind in IMAGE_TYPES):
             return self.images.from_bundle(data, "figure")

@@ -1,14 +1,13 @@
-"""Markdown, as Jupyter shows it, as document nodes."""
+"""Markdown as document nodes."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from uuid import uuid4
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from a4kit.report.maths import MAX_LENGTH, formula
+from a4kit.markdown import parse
+from a4kit.report.maths import formula
 from a4kit.report.nodes import Node, as_typed, element, printable
 
 _WRAPPERS = {"em": "emphasis", "strong": "strong", "s": "struck", "blockquote": "quote"}
@@ -22,24 +21,6 @@ _HTML_WRAPPERS = {
     "sup": "superscript",
 }
 _IMG = re.compile(r"""<img\s(?:[^<>]*\s)?src\s*=\s*["']?((?<=")[^"]*|(?<=')[^']*|[^\s>]+)""", re.I)
-_PARSER = MarkdownIt("commonmark", {"maxNesting": 1000})  # past its limit, it drops the text
-_PARSER.enable(["table", "strikethrough"]).disable("html_block")
-
-# Like Jupyter, take formulas out first and leave a ticket, since their *, | and - are no Markdown.
-_STAMP = uuid4().hex  # nothing that a student types looks like a ticket
-_TICKET = re.compile(rf"@{_STAMP}(\d+)@")
-_LATEX = rf"(?:\\.|(?!\n[ \t]*\n)[^\\]){{1,{MAX_LENGTH}}}?"  # ends with its paragraph at the latest
-_FORMULA = re.compile(
-    rf"""
-    (?P<code> ^[ ]*(?P<fence>```|~~~)[^`\n]*\n.*?(?:^[ ]*(?P=fence)|\Z)
-            | (?<!`)(?P<ticks>`++)[^\n]*?(?<!`)(?P=ticks)(?!`) )
-    | \$\$ (?P<display>{_LATEX}) \$\$   | \\\\\[ (?P<display2>{_LATEX}) \\\\\]
-    | \$ (?P<inline>{_LATEX}) \$        | \\\\\( (?P<inline2>{_LATEX}) \\\\\)
-    | (?P<display3> \\begin\{{(?P<name>[a-zA-Z]+\*?)\}} {_LATEX} \\end\{{(?P=name)\}} )
-    | (?P<escape> \\[$`\\] )
-    """,
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
-)
 
 
 class Markdown:
@@ -48,20 +29,11 @@ class Markdown:
     def __init__(self, image: Callable[[str, str], Node]) -> None:
         self.image = image
         self.untypeset: list[str] = []
-        self._taken: list[re.Match[str]] = []
 
-    def convert(self, text: str) -> Node:
-        tokens = _PARSER.parse(_FORMULA.sub(self._take_out, printable(text)))
-        return self._all(SyntaxTreeNode(tokens).children)
-
-    def _take_out(self, match: re.Match[str]) -> str:
-        if match.lastgroup in ("code", "escape"):
-            return match[0]
-        self._taken.append(match)
-        return f"@{_STAMP}{len(self._taken) - 1}@"
-
-    def _put_back(self, text: object) -> str:
-        return _TICKET.sub(lambda ticket: self._taken[int(ticket[1])][0], str(text))
+    def convert(self, text: str) -> Node | None:
+        """None if the text is nested too deeply."""
+        tokens = parse(printable(text))
+        return None if tokens is None else self._all(SyntaxTreeNode(tokens).children)
 
     def _all(self, nodes: Iterable[SyntaxTreeNode]) -> list[Node]:
         drawn: list[Node] = []
@@ -81,8 +53,12 @@ class Markdown:
     def _one(self, node: SyntaxTreeNode) -> Node:
         match node.type:
             case "text":
-                pieces = _TICKET.split(node.content)  # text, a ticket's number, text, ...
-                return [self._maths(piece) if i % 2 else piece for i, piece in enumerate(pieces)]
+                return node.content
+            case "formula":
+                if drawn := formula(node.content, block=node.block):
+                    return drawn
+                self.untypeset.append(node.markup)
+                return as_typed(node.markup, block=node.block)
             case "softbreak":
                 return " "
             case "hardbreak":
@@ -90,15 +66,14 @@ class Markdown:
             case "hr":
                 return element("rule")
             case "code_inline":
-                return as_typed(self._put_back(node.content))
+                return as_typed(node.content)
             case "fence" | "code_block":
                 language = node.info.split()[0] if node.info.strip() else None
-                code = self._put_back(node.content).rstrip("\n")
-                return as_typed(code, block=True, language=language)
+                return as_typed(node.content.rstrip("\n"), block=True, language=language)
             case "image":
-                return self.image(self._put_back(node.attrs["src"]), self._put_back(node.content))
+                return self.image(str(node.attrs["src"]), node.content)
             case "html_inline":
-                return self._html(self._put_back(node.content))
+                return self._html(node.content)
             case "bullet_list":
                 return element("bullets", *map(self._one, node.children))
             case "ordered_list":
@@ -113,22 +88,13 @@ class Markdown:
         body = self._all(node.children)
         match node.type:
             case "paragraph":
-                text = _TICKET.sub("", node.children[0].content)
+                text = "".join(each.content for each in node.walk() if each.type == "text")
                 return element("paragraph", body, rtl=_reads_right_to_left(text))
             case "heading":
                 return element("subheading", body)
-            case "link" if re.match("https?://.", url := self._put_back(node.attrs["href"])):
+            case "link" if re.match("https?://.", url := str(node.attrs["href"])):
                 return element("link", body, url=url)
         return element(_WRAPPERS[node.type], body) if node.type in _WRAPPERS else body
-
-    def _maths(self, number: str) -> Node:
-        match = self._taken[int(number)]
-        kind = str(match.lastgroup)
-        block = kind.startswith("display")
-        if drawn := formula(match[kind], block=block):
-            return drawn
-        self.untypeset.append(match[0])
-        return as_typed(match[0], block=block)
 
     def _html(self, tag: str) -> Node:
         """Line breaks and images work as in the notebook. Any other tag is shown as typed."""

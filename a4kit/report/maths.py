@@ -1,24 +1,12 @@
 """LaTeX formulas as document nodes, by way of MathML."""
 
-import html
 import re
 import unicodedata
 from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
-
+from a4kit.mathml import to_mathml
 from a4kit.report.nodes import Node, element
 
-MAX_LENGTH = 5000
-MAX_DEPTH = 24
-
-# Commands that Jupyter knows and latex2mathml does not, or reads differently.
-_SYNONYMS = {
-    r"\\(arg|Pr)(?![A-Za-z])": r"\\operatorname{\1}",
-    r"\\(begin|end)\{(?:aligned|align|eqnarray\*?)\}": r"\\\1{align*}",
-    r"\\not\s*=": r"\\neq ",
-    r"\\(?:nonumber|notag|label\{[^{}]*\})": "",
-}
 _SCRIPTS = {
     "msub": "b",
     "msup": "t",
@@ -48,54 +36,47 @@ _GROUPS = {"math", "mrow", "mstyle", "mtd", "mpadded"}
 
 def formula(latex: str, *, block: bool) -> Node | None:
     """Typeset `latex`, or return None if any part of it would be lost or garbled."""
-    braces = re.sub(r"\\.", "", latex)
-    if len(latex) > MAX_LENGTH or braces.count("{") != braces.count("}"):
-        return None
-    for pattern, replacement in _SYNONYMS.items():
-        latex = re.sub(pattern, replacement, latex)
+    tree = to_mathml(latex, block=block)
     try:
-        tree = convert_to_element(latex, display="block" if block else "inline")
-        return element("formula", _convert(tree, 0), block=block)
-    except Exception:  # latex2mathml's errors share no base class
+        return None if tree is None else element("formula", _convert(tree), block=block)
+    except ValueError:
         return None
 
 
-def _convert(node: Element, depth: int) -> Node:
-    if depth > MAX_DEPTH:
-        raise ValueError("nested too deeply")
+def _convert(node: Element) -> Node:
     if node.tag in ("mi", "mn", "mo", "mtext"):
         return _styled(node, _token(node))
     if node.tag == "mtable":
-        rows = [[_convert(cell, depth + 2) for cell in row] for row in node]
+        rows = [[_convert(cell) for cell in row] for row in node]
         aligns = [cell.get("columnalign", "center") for cell in max(node, key=len)]
         cells = [cell for row in rows for cell in row + [""] * (len(aligns) - len(row))]
         return element("matrix", *cells, aligns=aligns)
 
-    parts = [_convert(child, depth + 1) for child in node]
-    match node.tag, parts:
-        case tag, _ if tag in _GROUPS:
+    parts = [_convert(child) for child in node]
+    match node.tag:
+        case tag if tag in _GROUPS:
             return _styled(node, _row(node, parts))
-        case tag, _ if tag in _SCRIPTS:
+        case tag if tag in _SCRIPTS:
             return _scripts(node, parts)
-        case "mfrac", [_, _]:
+        case "mfrac":
             return element("stack" if node.get("linethickness") == "0" else "fraction", *parts)
-        case "msqrt", _:
+        case "msqrt":
             return element("root", parts)
-        case "mroot", [_, _]:
+        case "mroot":
             return element("nth root", *parts)
-        case "menclose", _ if node.get("notation") == "box":
+        case "menclose" if node.get("notation") == "box":
             return element("boxed", parts)
-        case "mspace", _ if node.get("linebreak"):
+        case "mspace" if node.get("linebreak"):
             return element("line break")
-        case "mspace", _ if width := re.fullmatch(r"(-?\d?\.?\d+)em", node.get("width", "")):
+        case "mspace" if width := re.fullmatch(r"(-?\d?\.?\d+)em", node.get("width", "")):
             return element("space", em=float(width[1]))
-        case "mspace" | "mphantom", _:
+        case "mspace" | "mphantom":
             return ""
     raise ValueError(f"cannot draw {node.tag}")
 
 
 def _text(node: Element) -> str:
-    return html.unescape(node.text or "")
+    return node.text or ""
 
 
 def _token(node: Element) -> Node:
@@ -104,8 +85,6 @@ def _token(node: Element) -> Node:
         return text
     if len(text) == 1:
         return element("symbol", text)
-    if text.startswith("\\"):
-        raise ValueError(f"unknown command {text}")
     if node.tag == "mn" or unicodedata.category(text[0])[0] != "L":
         return text
     return element("operator", text, limits="".join(text.split()) in _TAKE_LIMITS)
@@ -135,8 +114,6 @@ def _row(node: Element, parts: list[Node]) -> Node:
 def _scripts(node: Element, parts: list[Node]) -> Node:
     base, *scripts = parts
     places, mark = _SCRIPTS[node.tag], _text(node[1])
-    if len(scripts) != len(places):
-        raise ValueError("a script is missing")
     if node.tag == "mover" and mark in _ACCENTS:
         return element("accent", base, _ACCENTS[mark])
     if (node.tag, mark) in _MARKS:

@@ -4,8 +4,9 @@ from difflib import SequenceMatcher
 from typing import Any
 from uuid import uuid4
 
+from a4kit.cells import id_of
 from a4kit.notebook_file import Cell, source_of
-from a4kit.update.pairing import id_and_text, id_of, pair, successors
+from a4kit.update.pairing import id_and_text, pair, successors
 from a4kit.update.text import merge_text
 
 Notebook = dict[str, Any]
@@ -16,12 +17,13 @@ def merge_notebook(base: Notebook, mine: Notebook, new: Notebook) -> Notebook:
     old_cells, my_cells, new_cells = base["cells"], mine["cells"], new["cells"]
     successor = successors(old_cells, new_cells)
     origin = pair(my_cells, old_cells, id_of, source_of)
+    # Cells that have the correction already, as after a `git pull` that stopped halfway.
     corrected = {
         index: position
         for index, position in pair(my_cells, new_cells, id_and_text).items()
         if index not in origin
         or id_and_text(my_cells[index]) != id_and_text(old_cells[origin[index]])
-    }  # such as by a `git pull` that stopped halfway
+    }
 
     # Each cell of the new lesson heads a run that ends with the student's own cells below it.
     runs: dict[int, list[Cell]] = {-1: []}

@@ -1,6 +1,5 @@
 """Turn Markdown, maths and code into HTML that runs nothing and loads nothing."""
 
-import html
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -8,21 +7,19 @@ from typing import Any
 from xml.etree.ElementTree import tostring
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from latex2mathml.converter import convert_to_element
-from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
-from markupsafe import Markup
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from a4kit.checks.html import card
+from a4kit.markdown import PARSER, parse
+from a4kit.mathml import to_mathml
 
-_MACRO = re.compile(
-    r"\\(def|newcommand|newenvironment|DeclareMathOperator)"
-)  # can expand endlessly
+# A macro can expand without end, and so hang the server.
+_MACRO = re.compile(r"\\(def|(re)?newcommand|newenvironment|DeclareMathOperator)")
 # LaTeX can set other attributes too, such as a link or a style.
 _MATHS_ATTRIBUTES = {
     *("display", "displaystyle", "mathvariant", "columnalign", "linethickness", "movablelimits"),
@@ -30,46 +27,55 @@ _MATHS_ATTRIBUTES = {
 }
 
 
-def _maths(latex: str, options: dict[str, Any]) -> str:
-    as_typed = Markup("<code>{}</code>").format(latex)
-    if _MACRO.search(latex):
-        return as_typed
-    try:
-        root = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
-    except Exception:  # the converter has no common base class for "not valid LaTeX"
-        return as_typed
-    for element in root.iter():
-        element.text = html.unescape(element.text or "")
-        element.attrib = {k: v for k, v in element.attrib.items() if k in _MATHS_ATTRIBUTES}
-    return tostring(root, encoding="unicode", method="html")
+class _Renderer(RendererHTML):
+    """markdown-it calls the method that is named after a token's type."""
+
+    def draw(self, text: str) -> Markup:
+        if (tokens := parse(text)) is None:
+            return Markup("<pre>{}</pre>").format(text)
+        return Markup(self.render(tokens, PARSER.options, {}))
+
+    def formula(self, tokens: Sequence[Token], index: int, *context: Any) -> str:
+        token = tokens[index]
+        root = None if _MACRO.search(token.content) else to_mathml(token.content, block=token.block)
+        if root is None:
+            return f"<code>{escape(token.markup)}</code>"
+        for element in root.iter():
+            element.attrib = {k: v for k, v in element.attrib.items() if k in _MATHS_ATTRIBUTES}
+        return tostring(root, encoding="unicode", method="html")
+
+    def html_inline(self, tokens: Sequence[Token], index: int, *context: Any) -> str:
+        return str(escape(tokens[index].content))
+
+    def image(self, tokens: Sequence[Token], index: int, *context: Any) -> str:
+        if str(tokens[index].attrs["src"]).startswith("data:image/"):
+            return super().image(tokens, index, *context)
+        return f"<em>[picture: {escape(tokens[index].content)}]</em>"
 
 
-def _image(renderer: RendererHTML, tokens: Sequence[Token], index: int, *context: Any) -> str:
-    if str(tokens[index].attrs["src"]).startswith("data:image/"):
-        return RendererHTML.image(renderer, tokens, index, *context)
-    return Markup("<em>[picture: {}]</em>").format(tokens[index].content)
+class _CommentRenderer(_Renderer):
+    def softbreak(self, *context: Any) -> str:
+        return "<br>\n"
 
 
-def _parser(*, breaks: bool) -> MarkdownIt:
-    parser = MarkdownIt("js-default", {"html": False, "breaks": breaks})
-    parser.add_render_rule("image", _image)
-    return parser.use(dollarmath_plugin, renderer=_maths, allow_labels=False, double_inline=True)
+class _DocumentRenderer(_Renderer):
+    """A link in a student's notebook could lead the marker to a page of the student's making."""
 
+    def link_open(self, *context: Any) -> str:
+        return "<u>"
 
-_DOCUMENTS, _COMMENTS = _parser(breaks=False), _parser(breaks=True)
-# A link in a student's notebook could lead the marker to a page of the student's making.
-_DOCUMENTS.add_render_rule("link_open", lambda *_: "<u>")
-_DOCUMENTS.add_render_rule("link_close", lambda *_: "</u>")
+    def link_close(self, *context: Any) -> str:
+        return "</u>"
 
 
 @lru_cache(maxsize=256)  # a model answer is on every student's page
 def markdown(text: str) -> Markup:
-    return Markup(_DOCUMENTS.render(text))
+    return _DocumentRenderer().draw(text)
 
 
 def comment(text: str) -> Markup:
     """Markdown as it is typed into a comment box, where a new line means a new line."""
-    return Markup(_COMMENTS.render(text))
+    return _CommentRenderer().draw(text)
 
 
 def message(text: str) -> Markup:

@@ -1,15 +1,18 @@
 """A student's notebook, reduced to text and pictures so that it is safe to show."""
 
 import base64
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-import nbformat
 from nbconvert.filters import strip_ansi
 
+from a4kit.assignment import Assignment
+from a4kit.cells import identify
 from a4kit.errors import A4Error
+from a4kit.notebook_file import Cell, printed_by, read_notebook, source_of
 
 MAX_BYTES = 30_000_000
 MAX_BLOCKS = 2000  # cells and outputs
@@ -18,7 +21,6 @@ BLOCK_CHARACTERS = 20_000
 
 # Inside <img>, even an SVG runs no script and loads nothing.
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
-_HEADING = re.compile(r"#+ Question (\d{1,3})\b")
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,13 @@ class Block:
     question: int | None = None  # the question that starts here
 
 
-def read_blocks(path: Path) -> list[Block]:
+def read_blocks(path: Path, assignment: Assignment) -> list[Block]:
     if path.stat().st_size > MAX_BYTES:
         raise A4Error(f"{path.name} is not shown: it is larger than {MAX_BYTES // 10**6} MB.")
     try:
-        cells = nbformat.convert(nbformat.reader.reads(path.read_bytes()), 4).cells
-        return list(_within_limits(block for cell in cells for block in _cell_blocks(cell)))
+        cells = read_notebook(path)["cells"]
+        starts = (identity.starts for identity in identify(cells, assignment.name))
+        return list(_within_limits(chain.from_iterable(map(_cell_blocks, cells, starts))))
     except Exception as error:  # any part of the JSON may have any shape
         raise A4Error(f"{path.name} is not shown: it is not a valid notebook.") from error
 
@@ -48,30 +51,27 @@ def _within_limits(blocks: Iterable[Block]) -> Iterator[Block]:
         yield block
 
 
-def _cell_blocks(cell: nbformat.NotebookNode) -> list[Block]:
-    source = _shortened(cell.source)
-    if cell.cell_type == "code":
+def _cell_blocks(cell: Cell, question: int | None) -> list[Block]:
+    source = _shortened(source_of(cell))
+    if cell["cell_type"] == "code":
         return [Block("code", source), *map(_output_block, cell.get("outputs", []))]
-    heading = _HEADING.match(source)
     pasted = map(_bundle_block, cell.get("attachments", {}).values())
-    return [Block("markdown", source, int(heading[1]) if heading else None), *pasted]
+    return [Block("markdown", source, question), *pasted]
 
 
-def _output_block(output: nbformat.NotebookNode) -> Block:
-    if output.output_type == "stream":
-        return _text_block(output.text)
-    if output.output_type == "error":
-        return _text_block(f"{output.ename}: {output.evalue}")
-    return _bundle_block(output.data)
+def _output_block(output: dict[str, Any]) -> Block:
+    printed = printed_by(output)
+    return _bundle_block(output["data"]) if printed is None else _text_block(printed)
 
 
-def _bundle_block(bundle: dict[str, str]) -> Block:
+def _bundle_block(bundle: dict[str, Any]) -> Block:
     for kind in _PICTURES:
-        if data := bundle.get(kind):
+        if data := "".join(bundle.get(kind, "")):
             is_text = data.lstrip().startswith("<")  # as an SVG is stored
             content = data.encode(errors="replace") if is_text else base64.b64decode(data)
             return Block("picture", f"data:{kind};base64,{base64.b64encode(content).decode()}")
-    return _text_block(bundle.get("text/plain", "[an output that is neither text nor a picture]"))
+    plain = bundle.get("text/plain", "[an output that is neither text nor a picture]")
+    return _text_block("".join(plain))
 
 
 def _text_block(text: str) -> Block:
@@ -79,6 +79,6 @@ def _text_block(text: str) -> Block:
 
 
 def _shortened(text: str) -> str:
-    # JSON can spell half a character, which no page can be sent with.
+    # JSON can hold a lone surrogate, which cannot be encoded when the page is sent.
     kept = text[:BLOCK_CHARACTERS].encode(errors="replace").decode()
     return kept if len(text) <= BLOCK_CHARACTERS else f"{kept}\n..."

@@ -2,17 +2,19 @@
 
 import json
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdfium2 import PdfDocument
 
+from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
-from grading.authoring.lessons import marking_guide
+from grading.authoring.lessons import marking_guide, student_notebook
 from grading.marking import notebook
-from grading.marking.markup import markdown
+from grading.marking.markup import comment, markdown
 from grading.marking.report import draw_report
 
 PIECES = [
@@ -33,7 +35,23 @@ def test_markdown_neither_runs_nor_loads_nor_links(text):
 def test_all_maths_in_the_marking_guide_is_typeset(assignment):
     for guide in marking_guide(assignment).values():
         page = BeautifulSoup(markdown("\n\n".join(vars(guide).values())), "html.parser")
-        assert not [each for each in page.select(".math") if "\\" in each.text or each.code]
+        assert not [each for each in page.select("math") if "\\" in each.text]
+        assert not [each for each in page.select("code") if each.text.startswith("$")]
+
+
+def test_a_comment_keeps_its_lines_and_its_links():
+    page = BeautifulSoup(comment("See\n[this](https://example.org/$a$) <b>"), "html.parser")
+    assert (bool(page.br), page.a["href"], page.b) == (True, "https://example.org/$a$", None)
+
+
+def test_questions_start_where_they_do_in_the_report(tmp_path):
+    lesson = student_notebook(PCA)
+    cells = {cell.id: cell for cell in lesson.cells}
+    cells["pca-question-2"].source = "Its heading was deleted."
+    cells["pca-question-3"].update(id="typed-anew", metadata={}, source="## question 3")
+    nbformat.write(lesson, tmp_path / "pca.ipynb")
+    blocks = notebook.read_blocks(tmp_path / "pca.ipynb", PCA)
+    assert [block.question for block in blocks if block.question] == list(range(1, 10))
 
 
 def test_a_damaged_pdf_is_said_to_be_so(tmp_path):
@@ -58,13 +76,13 @@ def test_a_huge_page_makes_no_huge_picture(tmp_path):
 def test_a_broken_notebook_is_said_to_be_so(tmp_path, text):
     (tmp_path / "pca.ipynb").write_text(text)
     with pytest.raises(A4Error, match="not a valid notebook"):
-        notebook.read_blocks(tmp_path / "pca.ipynb")
+        notebook.read_blocks(tmp_path / "pca.ipynb", PCA)
 
 
 def test_an_endless_notebook_is_cut_short(tmp_path):
     cell = {"cell_type": "markdown", "metadata": {}, "source": "\ud800" + "x" * 50_000}
     content = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell] * 100}
     (tmp_path / "pca.ipynb").write_text(json.dumps(content))
-    *shown, last = notebook.read_blocks(tmp_path / "pca.ipynb")
+    *shown, last = notebook.read_blocks(tmp_path / "pca.ipynb", PCA)
     assert 0 < sum(len(block.content.encode()) for block in shown) <= notebook.MAX_CHARACTERS
     assert "too long" in last.content
