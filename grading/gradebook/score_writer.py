@@ -117,7 +117,8 @@ class ScoreWriter:
         ]
         db.execute(_SAVE_GRADE, grades)
         comments = [_new(submission=submission, cell=cell) for cell in self._answers]
-        db.execute(_ADD_COMMENT, comments)
+        if comments:  # only questions have one
+            db.execute(_ADD_COMMENT, comments)
 
         # Kept until a run has listed it, so that a kill cannot hide a changed score.
         listed = before.result.score if unlisted is None else unlisted

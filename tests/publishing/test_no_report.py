@@ -88,7 +88,7 @@ def test_the_marking_page_has_only_the_exercises(course, tmp_path):
         urllib.request.urlopen(f"{url}{address}?token={token}") as reply,
     ):
         shown = BeautifulSoup(reply.read(), "html.parser")
-    assert [tab.text for tab in shown.select("nav button")] == ["Code", "Exercises"]
+    assert [tab.text for tab in shown.select("nav button")] == ["Code", "Notebook", "Exercises"]
 
 
 def test_a4_report_makes_no_pdf_and_still_checks_the_code(course):
