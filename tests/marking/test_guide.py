@@ -82,4 +82,4 @@ def test_the_guide_leads_to_an_importable_file(tmp_path, monkeypatch):
         [name] = archive.namelist()
         assert name.startswith("41001-7702 - Ada Voorbeeld")
         assert ">7.0<" in archive.read(name).decode()
-    assert "2 final grades" in (folder / "class.html").read_text(encoding="utf-8")
+    assert ">2</span> final grades" in (folder / "class.html").read_text(encoding="utf-8")
