@@ -16,8 +16,8 @@ from msgspec.structs import fields, replace
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
+from a4kit.files import MEGABYTE
 from a4kit.text import decode
-from grading.files import MEGABYTE
 from grading.students import student_key
 
 FILE_NAME = "course.toml"

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from a4kit.errors import A4Error
+from a4kit.files import MEGABYTE
 from a4kit.text import decode
-from grading.files import MEGABYTE, write_atomically
+from grading.files import write_atomically
 
 MAX_BYTES = 50 * MEGABYTE
 MAX_ROWS = 200_000

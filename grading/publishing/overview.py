@@ -8,7 +8,7 @@ from statistics import fmean, median
 
 import numpy as np
 
-from a4kit.checks.advice import COMMON_MISTAKES
+from a4kit.checks.advice import advice_on
 from grading.files import write_atomically
 from grading.marking.markup import templates
 from grading.publishing.standings import Standing, Standings
@@ -95,7 +95,7 @@ def common_mistakes(standings: Standings, students: Sequence[Standing]) -> list[
         Mistake(
             mistake,
             f"{known[name].number}. {name}",
-            {**COMMON_MISTAKES, **known[name].mistakes}.get(mistake, ""),
+            advice_on(known[name]).get(mistake, ""),
             count,
         )
         for (name, mistake), count in counts.most_common()
