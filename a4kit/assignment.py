@@ -1,5 +1,6 @@
 """What an assignment is. Each is declared once, in the course's `a4/checks/<name>/__init__.py`."""
 
+import json
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,16 +11,16 @@ from typing import Any
 
 from a4kit.errors import A4Error
 from a4kit.exercise import Exercise
-from a4kit.material import PACKAGE, material_root
+from a4kit.material import PACKAGE, explained, material_root
 
 
 @dataclass(frozen=True)
 class Question:
-    """One question of a report. The lesson adds the details; a person marks the answer."""
+    """One question of a report, as the lesson's master declares it. A person marks the answer."""
 
     number: int
     title: str
-    points: int = 1
+    points: float = 1
     bonus: bool = False
     plots: int = 0
 
@@ -29,8 +30,8 @@ class Question:
 
     @property
     def heading(self) -> str:
-        worth = " (bonus)" if self.bonus else f" ({self.points} points)" if self.points > 1 else ""
-        return f"Question {self.number}{worth}: {self.title}"
+        worth = "" if self.points == 1 else f" ({self.points:g} points)"
+        return f"Question {self.number}{' (bonus)' if self.bonus else worth}: {self.title}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,6 @@ class Assignment:
     title: str
     module: str  # students write a4/<module>.py
     stem: str  # a hand-in may be the single file <stem>.py; the report is <stem>_<student>.pdf
-    questions: tuple[Question, ...] = ()
     libraries: tuple[Library, ...] = ()  # NumPy and Python's own need no mention
     closed: tuple[str, ...] = ()  # modules of a4/ that no answer may import
     files: tuple[str, ...] = ()  # patterns for the course's other files that only this one needs
@@ -87,6 +87,26 @@ class Assignment:
     def notebook(self) -> str:
         """The lesson, within the handout."""
         return f"notebooks/{self.name}.ipynb"
+
+    @property
+    def questions_file(self) -> Path:
+        return self.folder / "records" / "questions.json"
+
+    @cached_property
+    def questions_record(self) -> dict[str, Any]:
+        """What `a4-grade build` read in the lesson's master, which students do not get."""
+        try:
+            return json.loads(self.questions_file.read_bytes())
+        except (OSError, ValueError):
+            raise A4Error(
+                f"{self.questions_file} is missing or damaged. "
+                "The course's author makes it with `a4-grade build`."
+            ) from None
+
+    @cached_property
+    def questions(self) -> tuple[Question, ...]:
+        """In order. An assignment with none has no report."""
+        return tuple(Question(**fields) for fields in self.questions_record["questions"])
 
     @cached_property
     def exercises(self) -> tuple[Exercise, ...]:
@@ -131,7 +151,9 @@ def course_libraries() -> list[Library]:
 
 
 def _declared(module: str, kind: str) -> Any:
-    declared = getattr(import_module(f"{PACKAGE}.checks.{module}"), kind, None)
+    place = f"{PACKAGE}/checks/{module.replace('.', '/')}"
+    with explained(place):
+        declared = getattr(import_module(f"{PACKAGE}.checks.{module}"), kind, None)
     if declared is None:
-        raise A4Error(f"a4/checks/{module.replace('.', '/')} must define `{kind}`.")
+        raise A4Error(f"{place} must define `{kind}`.")
     return declared

@@ -12,6 +12,7 @@ import click
 
 from a4kit import commands
 from a4kit.material import PACKAGE, use_material
+from a4kit.workspace import has_other_kit
 
 
 def _survive_old_encodings() -> None:
@@ -45,6 +46,13 @@ def _use_course_around() -> None:
     around = next((folder for folder in folders if (folder / PACKAGE / "checks").is_dir()), None)
     if around and PACKAGE not in sys.modules:
         use_material(around)
+    if around and has_other_kit(around):
+        click.secho(
+            "The course's tools have changed, so install them again: run "
+            f"`pip install --prefer-binary --editable .` in {around}.",
+            fg="yellow",
+            err=True,
+        )
 
 
 main = command_group(

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,5 +70,8 @@ class Repository:
             if content is not None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
+            else:
+                with suppress(OSError):
+                    os.removedirs(path.parent)  # like git, leave no empty folders behind
         if files:
             self.output("update-index", "--add", "--remove", "--", *files)

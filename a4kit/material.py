@@ -4,7 +4,9 @@ Every course uses those two names, so one process works with one course.
 """
 
 import sys
-from collections.abc import Sequence
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -47,3 +49,24 @@ def material_root() -> Path:
             raise A4Error("There is no course here. Go to the folder that you cloned.")
         _Finder.root = Path(spec.origin).parents[1].resolve()
     return _Finder.root
+
+
+@contextmanager
+def explained(place: str) -> Iterator[None]:
+    """Run the course's own code. An error names its last line in the course, or else `place`."""
+    try:
+        yield
+    except Exception as error:
+        lines = [(step.filename, step.lineno) for step in traceback.extract_tb(error.__traceback__)]
+        problem = str(error)
+        if isinstance(error, SyntaxError):
+            lines.append((error.filename or "", error.lineno))
+            problem = error.msg
+        root = material_root()
+        own = [
+            f"{Path(file).relative_to(root).as_posix()}, line {line}"
+            for file, line in lines
+            if any(Path(file).is_relative_to(root / name) for name in (PACKAGE, SOLUTIONS))
+        ]
+        kind = "" if isinstance(error, A4Error) else f"{type(error).__name__}: "
+        raise A4Error(f"{own[-1] if own else place}: {kind}{problem}") from error

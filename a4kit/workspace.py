@@ -6,6 +6,7 @@ from a4kit.errors import A4Error
 from a4kit.material import material_root
 
 MANIFEST = ".handout.json"  # marks the top folder, and says what was handed out
+KIT_FOLDER = "kit"  # holds this package, as a wheel whose version names its content
 
 
 def handout_around() -> Path | None:
@@ -23,3 +24,12 @@ def find_workspace() -> Path:
             "(Instructors make one with `a4-grade handout DIR`.)"
         )
     return folder
+
+
+def has_other_kit(handout: Path) -> bool:
+    """Whether the handout brings another a4kit than this. uv follows by itself, pip does not."""
+    brought = {wheel.name.split("-")[1] for wheel in (handout / KIT_FOLDER).glob("a4kit-*.whl")}
+    # An instructor's a4kit is a part of a4-grade, and has no version of its own.
+    beside = Path(__file__).parents[1].glob("a4kit-*.dist-info")
+    installed = {folder.stem.removeprefix("a4kit-") for folder in beside}
+    return bool(brought and installed) and brought.isdisjoint(installed)

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from a4kit.errors import A4Error
-from a4kit.material import use_material
-from grading.material import BUNDLED, copy_around, is_copy
+from grading.material import BUNDLED, copy_around, is_copy, use_built_material
 from grading.settings import named_material
 
 
@@ -34,7 +33,7 @@ class Course:
                 f"{Path.cwd()} is not a course folder. Go to one, or make one with "
                 "`a4-grade init DIR`."
             )
-        use_material(course.material)
+        use_built_material(course.material)
         return course
 
     @property

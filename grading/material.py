@@ -1,30 +1,62 @@
 """Which course the instructor's commands work with: a lecturer's own copy, or the bundled one."""
 
+import hashlib
+import re
+from contextlib import suppress
 from pathlib import Path
 
+from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, SOLUTIONS, material_root, use_material
 
 BUNDLED = Path(__file__).resolve().parents[1]
 _IN_WHEEL = Path(__file__).with_name("bundled")  # what is no package cannot lie in site-packages
 _OWN_MARK = ".a4-own"
+_QUESTION_HEADER = re.compile(r"^ *# *%%.*\b(?:question|target)\b.*", re.MULTILINE)
 
 
 def masters_folder() -> Path:
     return _beside_packages("notebooks")
 
 
+def master_path(assignment: Assignment) -> Path:
+    return masters_folder() / f"{assignment.name}.py"
+
+
 def exercise_tests_folder() -> Path:
     return _beside_packages("tests/exercises")
 
 
-def is_installed() -> bool:
-    """Whether the course in use lies among Python's packages, where nobody edits it."""
-    return material_root() == BUNDLED and _IN_WHEEL.is_dir()
-
-
 def _beside_packages(name: str) -> Path:
-    return (_IN_WHEEL if is_installed() else material_root()) / name
+    is_installed = material_root() == BUNDLED and _IN_WHEEL.is_dir()
+    return (_IN_WHEEL if is_installed else material_root()) / name
+
+
+def read_source(path: Path) -> str:
+    """A text that the course's author writes."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise A4Error(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise A4Error(f"Cannot read {path}. Save it as UTF-8.") from None
+
+
+def questions_digest(assignment: Assignment) -> str:
+    """Changes with the master's lines that declare questions. It is far quicker than parsing."""
+    headers = _QUESTION_HEADER.findall(read_source(master_path(assignment)))
+    return hashlib.sha256("\n".join(headers).encode()).hexdigest()[:16]
+
+
+def use_built_material(root: Path) -> None:
+    """For all that counts on the questions, whose record must be that of today's masters."""
+    use_material(root)
+    for assignment in assignments().values():
+        if assignment.questions_record.get("digest") != questions_digest(assignment):
+            raise A4Error(
+                f"The questions in {master_path(assignment)} have changed. "
+                f"Run `a4-grade build` in {root}, and restart Jupyter if it is running."
+            )
 
 
 def is_copy(folder: Path) -> bool:
@@ -39,7 +71,8 @@ def copy_around() -> Path | None:
 def mark_as_own(copy: Path) -> None:
     """A hand-in could pose as a copy, to have its code run unconfined. It cannot forge this."""
     if copy.resolve() != BUNDLED:
-        (copy / _OWN_MARK).write_text(_identity(copy), encoding="ascii")
+        with suppress(OSError):  # a read-only copy can still be handed out
+            (copy / _OWN_MARK).write_text(_identity(copy), encoding="ascii")
 
 
 def use_own_material(root: Path) -> None:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from a4kit.material import PACKAGE, SOLUTIONS, material_root
+from a4kit.material import PACKAGE, SOLUTIONS, explained, material_root
 from a4kit.runner.submission import parse_submission
+from grading.material import read_source
 
 _REGION = re.compile(r"^( *)# BEGIN SOLUTION\n.*?^\1# END SOLUTION\n", re.MULTILINE | re.DOTALL)
 _STUB = r"\1raise NotImplementedError  # replace this line with your code\n"
@@ -35,12 +36,14 @@ def strip_solutions(source: str) -> str:
 
 def stub_source(assignment: Assignment) -> str:
     """The module that students start from."""
-    return strip_solutions(solution_path(assignment).read_text(encoding="utf-8"))
+    source = read_source(solution_path(assignment))
+    with explained(f"{SOLUTIONS}/{assignment.module}.py"):
+        return strip_solutions(source)
 
 
 def solution_with(assignment: Assignment, *replacements: str) -> str:
     """The reference module followed by other code, whose functions replace the reference's."""
-    return "\n\n".join([solution_path(assignment).read_text(encoding="utf-8"), *replacements])
+    return "\n\n".join([read_source(solution_path(assignment)), *replacements])
 
 
 @cache

@@ -213,7 +213,7 @@ print(f"component: {sk_pca.components_}\nscores: {sk_score.ravel()}")
 print(f"normalised data:\n{sk_X_norm}\nrebuilt from one number per row:\n{sk_rebuilt}")
 print(f"mean squared error: {mean_squared_error(sk_X_norm, sk_rebuilt):.4f}")
 
-# %% [markdown] question=1
+# %% [markdown] question=1 title="Why does one component rebuild the small data set so well?"
 # Half of the numbers in `X` were thrown away, yet the error above is tiny. What is it about *these*
 # data that allows that?
 
@@ -314,7 +314,7 @@ print(f"mean squared error: {mean_squared_error(X_norm, X_norm_rebuilt):.4f}")
 # %%needs center_and_scale svd_to_components_and_score
 print(f"X:\n{X}\nrebuilt:\n{reduction.uncenter_and_unscale(X_norm_rebuilt, orig_center, orig_std)}")
 
-# %% [markdown] question=2
+# %% [markdown] question=2 title="Plot the points, their reconstructions and the component"
 # Write your own matplotlib code for one scatter plot with the four rows of `X_norm`, their
 # reconstructions `X_norm_rebuilt`, and the principal component as an arrow or a line from the
 # origin. Label the axes and add a legend. Then say in one sentence where the reconstructions lie.
@@ -503,7 +503,7 @@ print(f"{y_train.mean():.0%} of the training rows are benign")
 table = pd.DataFrame(X_train, columns=names)[num_names]
 table.agg(["mean", "std", "skew"]).T.assign(with_radius=table.corr()["mean radius"]).round(3)
 
-# %% [markdown] question=3
+# %% [markdown] question=3 title="Which change to the features would let few components explain more?"
 # Propose a transformation of one or more columns of `X_train` after which the first few components
 # would explain a larger share of the variance. Say why you expect it to work. Keep in mind that
 # `pca` normalises every column itself.
@@ -579,7 +579,7 @@ pca_dict = reduction.pca(X_train_num, 2)
 for key, value in pca_dict.items():
     print(f"{key}: shape {value.shape}, starting with {value.ravel()[:4]}")
 
-# %% [markdown] question=4
+# %% [markdown] question=4 title="How many components would you keep, and why?"
 # Choose a number of components $k$ for the tumour data and defend it, using the training set alone.
 # Name your criterion, and the share of the variance that your choice keeps.
 #
@@ -705,7 +705,7 @@ landing = np.searchsorted([(without + with_pca) / 2, with_pca], scaled.mean())
 scaling_guess.reveal(scaling_guess.options[landing])
 compare_accuracies({**accuracies, "scaling alone": scaled})
 
-# %% [markdown] question=5
+# %% [markdown] question=5 title="What does PCA do to time and accuracy, and why?"
 # Report the accuracies and the times of the three arms, and explain the differences in both. Which
 # step deserves the credit for what, and why does that step matter to this classifier?
 #
@@ -734,7 +734,7 @@ compare_accuracies({**accuracies, "scaling alone": scaled})
 # time. PCA saves some more, because a distance then takes 7 columns instead of 32, and the SVD
 # itself is cheap. What PCA offers here is a much smaller table at nearly the same accuracy.
 
-# %% [markdown] question=6
+# %% [markdown] question=6 title="Put your explanation to the test" bonus=true
 # Design an experiment, beyond the three arms above, that could prove a part of your answer to
 # question 5 wrong. Write down what you expect, run it, and report what you found. Include the code
 # and figures that matter. A sensible theory that fails the test earns just as much as one that
@@ -833,7 +833,7 @@ compare_accuracies(split_results)
 # patient are not ten patients. Whenever rows come in groups (visits of one patient, frames of one
 # video, essays by one author), split by group.
 
-# %% [markdown] question=7
+# %% [markdown] question=7 title="When would PCA not help?"
 # Think of data, or of a kind of classifier, where PCA brings nothing or even does harm. Explain
 # which property of PCA is to blame. A sketch or a tiny example is welcome.
 
@@ -860,7 +860,7 @@ compare_accuracies(split_results)
 # dimensions. How much of the diagnosis shows in such a picture, given that PCA was never told about
 # it?
 
-# %% [markdown] question=8
+# %% [markdown] question=8 title="Plot the classes by two components and by two features"
 # Make two scatter plots of the tumours, in which malignant and benign rows can be told apart:
 #
 # 1. by their scores on the first two principal components;
@@ -921,7 +921,7 @@ plot_classes(
 # %%needs center_and_scale svd_to_components_and_score mean_impute only_num
 loadings(pca_dict["components"], num_names)
 
-# %% [markdown] question=9
+# %% [markdown] question=9 title="What do the first two components say about the cells?" points=2
 # Go back to [the table of what was measured](#The-data). For each of the first two components:
 #
 # 1. which features weigh most, and with which signs?

@@ -130,7 +130,7 @@ sliders(routes, angle=Slider("angle between the lines (degrees)", range(5, 61, 5
 # $\ell_1$ cost has a corner wherever a coefficient is exactly zero, and its minimum sits in such a
 # corner. That is why SSC uses it.
 
-# %% [markdown] question=1
+# %% [markdown] question=1 title="Why does a sparse representation pick points of the same subspace?"
 # Assume linear subspaces and no noise, and let $c$ minimise $\|c\|_1$ subject to
 # $y_i = \sum_{j \ne i} c_j y_j$.
 #
@@ -496,7 +496,7 @@ L_wine = clustering.normalized_laplacian(W_wine)
 print(f"entries of W below 1e-5: {np.sum(W_wine < 1e-5):,} of {W_wine.size:,} (reference: 28,954)")
 print(f"first three degrees: {W_wine[:3].sum(axis=1)} (reference: [1.776 3.093 1.266])")
 
-# %% [markdown] question=2
+# %% [markdown] question=2 title="Plot Wine's affinity matrix and explain its pattern"
 # Plot `W_wine` with your own Matplotlib code. The wines are already sorted by cultivar: mark where
 # one cultivar ends and the next begins. Label the axes, add a colour bar, and choose its scale so
 # that weak edges show too.
@@ -548,7 +548,7 @@ count_guess = predict("Will the eigengap rule find the three cultivars?", ["Yes"
 count_guess.reveal("Yes" if clustering.estimate_n_subspaces(L_wine) == 3 else "No")
 print(f"lowest eigenvalues: {np.linalg.eigvalsh(L_wine)[:3].clip(0)} (reference: [0. 0.21 0.242])")
 
-# %% [markdown] question=3
+# %% [markdown] question=3 title="How many groups do Wine's eigenvalues suggest?"
 # Plot the eleven lowest eigenvalues of `L_wine` and the ten gaps between them, with your own
 # Matplotlib code.
 #
@@ -700,7 +700,7 @@ rival_lead = np.median(rivals["standardised"]) - wine_ari
 rival_guess.reveal(rival_guess.options[np.searchsorted([-0.05, 0.05], rival_lead)])
 experiments.penalty_sweep(sweep, chosen=1.957, baselines=rivals)
 
-# %% [markdown] question=4
+# %% [markdown] question=4 title="How far would you trust the Wine result?" points=2
 # A colleague writes: *"SSC reaches an ARI of 0.91 on Wine where k-means gets 0.37. So SSC is the
 # better method, and each cultivar is a subspace."*
 #
@@ -919,7 +919,7 @@ lines_right = with_and_without(Y_lines, line) > 0.9
 circles_right = with_and_without(Y_circles, circle) > 0.9
 failure_guess.reveal(failure_guess.options[lines_right + 2 * circles_right])
 
-# %% [markdown] question=5
+# %% [markdown] question=5 title="When does sparse subspace clustering fail, and why?"
 # Explain these three failures from the geometry. For each, say whether more points would help.
 #
 # **(a)** The parallel lines, without the affine constraint. Why does the constraint mend it?
@@ -989,7 +989,7 @@ if yale_file:
     C_faces = admm_coefficients(Y_faces[:, person < 2], alpha=20, errors="outliers").C.toarray()
     print(f"two people: ARI {adjusted_rand_score(person[person < 2], segment(C_faces, 2)):.2f}")
 
-# %% [markdown] question=6
+# %% [markdown] question=6 title="Design an experiment of your own" bonus=true
 # Ask something about SSC that this lesson has not answered. Write down your prediction and the
 # reason for it *first*. Then vary one thing, repeat over several seeds, and report what happened,
 # also if you were wrong.

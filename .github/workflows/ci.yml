@@ -18,5 +18,7 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0  # a test upgrades a repository that an earlier release made
       - uses: astral-sh/setup-uv@v7
       - run: bash .ci/run

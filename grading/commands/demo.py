@@ -10,9 +10,9 @@ def command(folder: Path, students: int) -> None:
     """Run the whole course on a simulated class, in the new folder DIR."""
     from rich.console import Console
 
-    from a4kit.material import use_material
     from grading.course import material_here
     from grading.demo.run import Demo
+    from grading.material import use_built_material
 
-    use_material(material_here())
+    use_built_material(material_here())
     Demo(folder, students).run(Console(markup=False, highlight=False))

@@ -19,11 +19,10 @@ def command(folder: Path, url: str | None) -> None:
     """
     from rich.console import Console
 
-    from a4kit.material import use_material
+    from grading.authoring.build import use_material_here
     from grading.authoring.handout import write_handout
-    from grading.course import material_here
 
-    use_material(material_here())
+    use_material_here()
     written = write_handout(folder, url)
     if written.is_new:
         lines = [f"The handout is in {folder}. Push it to where your students can clone it."]

@@ -15,14 +15,15 @@ def command(folder: Path) -> None:
     from rich.console import Console
 
     from a4kit.assignment import find_assignment
-    from a4kit.material import use_material
     from grading.course import Course, material_here
-    from grading.material import BUNDLED
+    from grading.material import BUNDLED, mark_as_own, use_built_material
     from grading.nbgrader.setup import init_course
 
     existing = Course(folder)
     here = material_here()
-    use_material(existing.material if existing.exists() and here == BUNDLED else here)
+    root = existing.material if existing.exists() and here == BUNDLED else here
+    use_built_material(root)
+    mark_as_own(root)
     course, first = init_course(folder), find_assignment().name
     Console(soft_wrap=True).out(
         f"The course is ready in {course.root}. Set its deadlines in course.toml. Then, in there:\n"

@@ -1,41 +1,63 @@
 import secrets
 import sys
+from itertools import groupby
 
 import click
+
+from a4kit.assignment import Assignment, assignments
+from a4kit.exercise import Exercise
 
 
 @click.command("verify")
 @click.argument("name", required=False, metavar="[ASSIGNMENT or EXERCISE]")
 @click.option("--secret", help="Draw the fresh inputs from this text. [default: a random one]")
 def command(name: str | None, secret: str | None) -> None:
-    """Prove that the checks judge the stub, the reference and every known answer rightly."""
-    from itertools import groupby
+    """Prove that the stub, the reference and every known answer are judged rightly.
+
+    They go the way of a real class, in a scratch folder: handout, `a4 check`, collect, autograde.
+    """
+    from pathlib import Path
+    from tempfile import TemporaryDirectory
 
     from a4kit.checks.catalogue import select
-    from a4kit.material import use_material
-    from a4kit.runner.worker import local_launcher
-    from grading.authoring.answers import known_answers
+    from grading.authoring.build import use_material_here
+    from grading.authoring.libraries import require_declared
+    from grading.authoring.stale import require_built
+    from grading.authoring.trial import Trial
     from grading.authoring.verify import problems_of
-    from grading.course import material_here
-    from grading.scoring.grader import Grader
+    from grading.scoring.isolation import can_confine
 
-    use_material(material_here())
+    use_material_here()
+    chosen = select(name)
+    for assignment in assignments().values():
+        require_built(assignment)
+    require_declared()
+    if not can_confine():
+        click.echo("This system cannot confine code, so this run grades without confinement.")
+
     secret = secret or secrets.token_hex(4)
     sound = True
-    for assignment, pairs in groupby(select(name), key=lambda pair: pair[0]):
-        with local_launcher() as launcher:
-            grader = Grader(assignment, secret.encode())
-            for _, exercise in pairs:
-                problems = list(problems_of(grader, exercise, launcher))
-                right = [answer.right for answer in known_answers(assignment, exercise)]
-                click.secho(
-                    f"{'✗' if problems else '✓'} {assignment.name} {exercise.label}: "
-                    f"{right.count(True)} right and {right.count(False)} wrong answers",
-                    fg="red" if problems else "green",
-                )
-                for problem in problems:
-                    click.echo("  " + problem.replace("\n", "\n    "))
-                sound = sound and not problems
+    with TemporaryDirectory() as folder:
+        trial = Trial(Path(folder), secret.encode())
+        for assignment, pairs in groupby(chosen, key=lambda pair: pair[0]):
+            exercises = [exercise for _, exercise in pairs]
+            problems = problems_of(assignment, exercises, trial, secret.encode())
+            for exercise in exercises:
+                _show(assignment, exercise, problems[exercise.name])
+            sound = sound and not any(problems.values())
     if not sound:
         click.echo(f"To repeat this run, add --secret {secret}")
         sys.exit(1)
+
+
+def _show(assignment: Assignment, exercise: Exercise, problems: list[str]) -> None:
+    from grading.authoring.answers import known_answers
+
+    right = [answer.right for answer in known_answers(assignment, exercise)]
+    click.secho(
+        f"{'✗' if problems else '✓'} {assignment.name} {exercise.label}: "
+        f"{right.count(True)} right and {right.count(False)} wrong answers",
+        fg="red" if problems else "green",
+    )
+    for problem in problems:
+        click.echo("  " + problem.replace("\n", "\n    "))

@@ -1,9 +1,6 @@
 """Run the instructor's own commands, one after another, and show what came of them."""
 
 import re
-import shlex
-import subprocess
-import sys
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -21,11 +18,11 @@ from grading.demo import classroom
 from grading.demo.classroom import SimulatedStudent
 from grading.gradebook.marks import record_marks
 from grading.nbgrader.setup import init_course
+from grading.programs import run_command
 from grading.publishing.standings import load_standings
 from grading.scoring.isolation import can_confine
 
 Step = tuple[str, Callable[[], object]]
-_MODULES = {"a4-grade": "grading", "nbgrader": "nbgrader"}
 _MOST_ROWS = 16
 
 
@@ -76,21 +73,7 @@ class Demo:
         return steps
 
     def command(self, line: str) -> Step:
-        def run() -> None:
-            program, *arguments = shlex.split(line)
-            done = subprocess.run(
-                [sys.executable, "-m", _MODULES[program], *arguments],
-                cwd=self.course.root,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                errors="replace",
-            )
-            if done.returncode:
-                raise A4Error(f"`{line}` failed:\n{done.stdout}")
-
-        return f"$ {line}", run
+        return f"$ {line}", partial(run_command, line, self.course.root)
 
     def _hand_in(self) -> None:
         self._set_rules()

@@ -11,7 +11,6 @@ from typing import Any
 
 from a4kit.assignment import Assignment, find_assignment
 from a4kit.errors import A4Error
-from a4kit.material import use_material
 from a4kit.runner.submission import read_submission
 from grading.authoring.lessons import marking_guide
 from grading.collecting.parts import find_notebook, find_report
@@ -21,6 +20,7 @@ from grading.gradebook.marks import StudentMarks, load_marks
 from grading.marking.markup import templates
 from grading.marking.notebook import Block, read_blocks
 from grading.marking.report import DrawnReport, draw_report
+from grading.material import use_built_material
 from grading.scoring.staleness import load_results
 
 
@@ -37,7 +37,7 @@ def marking_page(resources: dict[str, Any]) -> str:
     forget_cached_rows()
     course = Course(Path(resources["metadata"]["path"]).parents[2])
     try:
-        use_material(course.material)
+        use_built_material(course.material)
         return _render(course, find_assignment(resources["assignment_id"]), resources)
     except A4Error as error:
         return templates("grading.marking").from_string("<p>{{ text }}</p>").render(text=error)

@@ -8,9 +8,9 @@ from nbgrader.plugins import ExportPlugin
 
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
-from a4kit.material import use_material
 from grading.course import Course
 from grading.gradebook.schema import submissions_with_scores
+from grading.material import use_built_material
 from grading.scoring.staleness import load_results
 from grading.tables import write_csv
 
@@ -33,7 +33,7 @@ class ScoresCsv(ExportPlugin):
 
     def _rows(self, gradebook: api.Gradebook) -> Iterator[tuple[object, ...]]:
         course = Course(self.parent.coursedir.root)
-        use_material(course.material)
+        use_built_material(course.material)
         students = [s for s in gradebook.students if _is_among(s.id, self.student)]
         for assignment in gradebook.assignments:
             name = assignment.name

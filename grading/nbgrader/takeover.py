@@ -15,8 +15,8 @@ from nbgrader.coursedir import CourseDirectory
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
-from a4kit.material import use_material
 from grading.course import Course
+from grading.material import use_built_material
 
 Batch = Callable[[BaseConverter, Course, Assignment], None]
 
@@ -40,7 +40,7 @@ def take_over(converter_class: type[BaseConverter], run: Batch) -> None:
             return
         try:
             _require_layout(converter.coursedir, course)
-            use_material(course.material)
+            use_built_material(course.material)
             for assignment in _chosen_assignments(converter.coursedir):
                 run(converter, course, assignment)
         except A4Error as error:

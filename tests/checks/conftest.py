@@ -5,7 +5,7 @@ import pytest
 from a4.checks.pca import assignment as PCA
 from a4kit.checks import files
 from a4kit.checks.local import warm_launcher
-from grading.authoring.verify import grade_source
+from a4kit.runner.submission import parse_submission
 from grading.scoring.grader import Grader
 
 
@@ -17,9 +17,13 @@ def grader_of(assignment):
 @pytest.fixture
 def grade():
     """Grade the text of a module, and give each exercise's result by name."""
-    return lambda source, assignment=PCA: grade_source(
-        grader_of(assignment), source, warm_launcher()
-    )
+
+    def grade(source, assignment=PCA):
+        submission = parse_submission(source, assignment.file, assignment)
+        with warm_launcher().worker(submission) as worker:
+            return {result.name: result for result in grader_of(assignment).grade_exercises(worker)}
+
+    return grade
 
 
 @pytest.fixture

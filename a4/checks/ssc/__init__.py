@@ -10,7 +10,7 @@ from a4.checks.libraries import (
     SCIKIT_LEARN,
     SCIPY,
 )
-from a4kit.assignment import Advice, Assignment, Question
+from a4kit.assignment import Advice, Assignment
 
 assignment = Assignment(
     name="ssc",
@@ -18,14 +18,6 @@ assignment = Assignment(
     title="Sparse subspace clustering",
     module="clustering",
     stem="SSC",
-    questions=(
-        Question(1, "Why does a sparse representation pick points of the same subspace?"),
-        Question(2, "Plot Wine's affinity matrix and explain its pattern", plots=1),
-        Question(3, "How many groups do Wine's eigenvalues suggest?", plots=1),
-        Question(4, "How far would you trust the Wine result?", points=2),
-        Question(5, "When does sparse subspace clustering fail, and why?"),
-        Question(6, "Design an experiment of your own", bonus=True),
-    ),
     libraries=(SCIPY, SCIKIT_LEARN, PANDAS, MATPLOTLIB, CVXPY, NUMBA),
     closed=("solvers",),
     files=(

@@ -4,22 +4,25 @@
     # %% [markdown]                          given text
     # %% tags=["scratch"]                    an example for an ungraded step; students get it empty
     # %% [markdown] exercise="NAME"          the introduction to an exercise
-    # %% [markdown] question=3               a question's prompt, followed in this order by
+    # %% [markdown] question=3 title="..."   a question's prompt, followed in this order by
     # %% [markdown] tags=["rubric"]            its rubric,
     # %% tags=["solution"]                     any code that the model answer needs,
     # %% tags=["target"]                       the code of each plot that it asks for,
     # %% [markdown] tags=["solution"]          and its model answer.
 
+A question may also have `points=2` and `bonus=true`.
 The order is strict so that a forgotten tag is an error too, just like a mistyped one.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from nbformat import NotebookNode
 
 from a4kit.assignment import Assignment, Question
+from a4kit.checks.catalogue import select
 from a4kit.errors import A4Error
 from grading import material
 
@@ -32,6 +35,8 @@ _TAGGED_KINDS = {
 }
 # A damaged "# %%" line starts no cell, so what follows it would join the cell before.
 _STRAY_MARKER = re.compile(r"\btags\s*=\s*\[|\[markdown\]")
+_NEEDS = re.compile(r"^[# ]*%%needs\b(.*)", re.MULTILINE)
+_RUBRIC_POINTS = re.compile(r"^[-*] +\*\*(\d*\.?\d+)\*\*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Cell:
     kind: str  # "markdown", "code", "exercise", "question" or a value of _TAGGED_KINDS
     source: str
     subject: str | int | None = None  # the exercise's name or the question's number
+    details: dict[str, Any] = field(default_factory=dict)  # a question's other marks
 
 
 @dataclass(frozen=True)
@@ -54,13 +60,15 @@ def read_master(assignment: Assignment) -> list[Cell | QuestionBlock]:
     """The lesson in order. Whatever is secret about a question is inside its block."""
     import jupytext  # slow to import, and nbgrader loads this module for every command
 
-    path = material.masters_folder() / f"{assignment.name}.py"
-    notebook = jupytext.reads(path.read_text(encoding="utf-8"), fmt="py:percent")
+    path, exercises = material.master_path(assignment), [e.name for e in assignment.exercises]
+    notebook = jupytext.reads(material.read_source(path), fmt="py:percent")
     try:
         cells = [_classify(cell) for cell in notebook.cells]
-        _require_each_once(cells, "question", [q.number for q in assignment.questions])
-        _require_each_once(cells, "exercise", [e.name for e in assignment.exercises])
-        return list(_group(iter(cells), assignment))
+        n_questions = sum(cell.kind == "question" for cell in cells)
+        _require_each_once(cells, "question", list(range(1, n_questions + 1)))
+        _require_each_once(cells, "exercise", exercises)
+        _require_known_needs(cells, assignment)
+        return list(_group(iter(cells)))
     except A4Error as error:
         raise A4Error(f"{path}: {error.message}") from None
 
@@ -72,8 +80,10 @@ def _classify(cell: NotebookNode) -> Cell:
     match cell.cell_type, list(marks.items()):
         case "markdown" | "code", []:
             return Cell(cell.cell_type, cell.source)
-        case "markdown", [("exercise" | "question" as kind, subject)]:
-            return Cell(kind, cell.source, subject)
+        case "markdown", [("exercise", name)]:
+            return Cell("exercise", cell.source, name)
+        case "markdown", _ if "question" in marks:
+            return Cell("question", cell.source, marks.pop("question"), marks)
         case _, [("tags", [str(tag)])] if (cell.cell_type, tag) in _TAGGED_KINDS:
             return Cell(_TAGGED_KINDS[cell.cell_type, tag], cell.source)
     known = ", ".join(f"{tag} ({cell_type})" for cell_type, tag in _TAGGED_KINDS)
@@ -89,8 +99,16 @@ def _require_each_once(cells: list[Cell], kind: str, expected: list[str] | list[
         raise A4Error(f"the {kind}s must be {expected}, in that order, but they are {found}.")
 
 
-def _group(cells: Iterator[Cell], assignment: Assignment) -> Iterator[Cell | QuestionBlock]:
-    questions = iter(assignment.questions)
+def _require_known_needs(cells: list[Cell], assignment: Assignment) -> None:
+    lines = _NEEDS.findall("\n".join(cell.source for cell in cells if cell.kind != "markdown"))
+    for name in sorted(set(" ".join(lines).split()) - set(assignment.functions)):
+        try:
+            select(name)
+        except A4Error as error:
+            raise A4Error(f"a cell would wait for ever at `%%needs {name}`. {error}") from None
+
+
+def _group(cells: Iterator[Cell]) -> Iterator[Cell | QuestionBlock]:
     after_question = False
     for cell in cells:
         if cell.kind not in ("markdown", "code", "scratch", "exercise", "question"):
@@ -102,15 +120,15 @@ def _group(cells: Iterator[Cell], assignment: Assignment) -> Iterator[Cell | Que
                 "a heading. If it is part of the answer, move it there."
             )
         after_question = cell.kind == "question"
-        yield _read_question(next(questions), cell.source, cells) if after_question else cell
+        yield _read_question(cell, cells) if after_question else cell
 
 
-def _read_question(question: Question, prompt: str, cells: Iterator[Cell]) -> QuestionBlock:
+def _read_question(prompt: Cell, cells: Iterator[Cell]) -> QuestionBlock:
     def take(*kinds: str) -> Cell:
         cell = next(cells, Cell("end", "(the end of the file)"))
         if cell.kind not in kinds:
             raise A4Error(
-                f"question {question.number} needs its {' or '.join(kinds)} where "
+                f"question {prompt.subject} needs its {' or '.join(kinds)} where "
                 f"{_quote(cell.source)} stands. Is a tag missing?"
             )
         return cell
@@ -119,12 +137,26 @@ def _read_question(question: Question, prompt: str, cells: Iterator[Cell]) -> Qu
     code = []
     while (cell := take("solution code", "target", "model answer")).kind != "model answer":
         code.append(cell)
-    n_targets = sum(cell.kind == "target" for cell in code)
-    if n_targets != question.plots:
+    question = _question(prompt, plots=sum(cell.kind == "target" for cell in code))
+    total = round(sum(map(float, _RUBRIC_POINTS.findall(rubric.source))), 6)
+    if total != question.points:
         raise A4Error(
-            f"question {question.number} needs {question.plots} target cell(s), not {n_targets}."
+            f"question {question.number} has points={question.points:g}, but its rubric adds up to "
+            f"{total:g}. Start each item with its points, as in '- **0.5** Names the cause.'"
         )
-    return QuestionBlock(question, prompt, rubric.source, tuple(code), cell.source)
+    return QuestionBlock(question, prompt.source, rubric.source, tuple(code), cell.source)
+
+
+def _question(prompt: Cell, plots: int) -> Question:
+    match {"points": 1, "bonus": False} | prompt.details:
+        case {"title": str(title), "points": int(n) | float(n), "bonus": bool(bonus), **others} if (
+            title and n > 0 and not others
+        ):
+            return Question(int(prompt.subject or 0), title, n, bonus, plots)
+    raise A4Error(
+        f'question {prompt.subject} is marked {prompt.details}. It needs title="...", and may '
+        "have points=2 (any number above 0) and bonus=true."
+    )
 
 
 def heading_of(cell: Cell) -> str | None:

@@ -8,10 +8,16 @@ from collections.abc import Callable, Iterator
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from a4kit.assignment import Assignment
+from a4kit.assignment import Assignment, find_assignment
+from a4kit.checks.files import use_file
 from a4kit.errors import A4Error
+from a4kit.material import use_material
 from grading.authoring.lessons.master import Cell, QuestionBlock, heading_of, read_master
 from grading.authoring.lessons.targets import read_targets, target_paths
+from grading.course import material_here
+from grading.files import write_atomically
+from grading.material import masters_folder
+from grading.reference import solution_path
 
 EMPTY_CODE = "# Your code here"
 EMPTY_TEXT = "*Your answer here.*"
@@ -22,11 +28,9 @@ _METADATA = {
 }
 _USE_SOLUTIONS = """\
 # The instructor's version: it runs on the solutions and holds the model answers. Do not share it.
-from a4kit.assignment import find_assignment
-from a4kit.checks.files import use_file
-from grading.reference import solution_path
+from grading.authoring.lessons import use_solutions
 
-use_file("{name}", solution_path(find_assignment("{name}")))"""
+use_solutions("{name}")"""
 
 
 def student_notebook(assignment: Assignment) -> NotebookNode:
@@ -43,17 +47,28 @@ def instructor_notebook(assignment: Assignment) -> NotebookNode:
     return new_notebook(cells=[first, *cells], metadata=from_dict(_METADATA))
 
 
+def use_solutions(name: str) -> None:
+    """Make the instructor's notebook run on the solutions of the course that it lies in."""
+    use_material(material_here())
+    use_file(name, solution_path(find_assignment(name)))
+
+
 def draw_targets(assignment: Assignment) -> None:
     """Run the instructor's notebook and store the pictures that its target cells end with."""
     from nbclient import execute
+    from nbclient.exceptions import CellExecutionError
 
-    cells = [c for c in execute(instructor_notebook(assignment)).cells if "target" in c.metadata.a4]
+    try:
+        notebook = execute(instructor_notebook(assignment), cwd=str(masters_folder()))
+    except CellExecutionError as error:
+        raise A4Error(f"The lesson {assignment.name} does not run. {error}") from None
+    cells = [cell for cell in notebook.cells if "target" in cell.metadata.a4]
     paths = [path for q in assignment.questions for path in target_paths(assignment, q)]
     for cell, path in zip(cells, paths, strict=True):
         shown = cell.outputs[-1].get("data", {}) if cell.outputs else {}
         if not {"image/png", "text/html"} <= shown.keys():
             raise A4Error(f"The target cell {cell.id} must end with picture(figure, alt).")
-        path.write_bytes(base64.b64decode(shown["image/png"]))
+        write_atomically(path, base64.b64decode(shown["image/png"]))
 
 
 def _cells(

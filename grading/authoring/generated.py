@@ -1,0 +1,74 @@
+"""The files in `a4` that are made from other sources: an assignment's stubs and its records."""
+
+import json
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+from a4kit.assignment import Assignment, Question
+from a4kit.checks.records import record_path
+from a4kit.errors import A4Error
+from a4kit.material import explained, material_root
+from a4kit.runner.submission import parse_submission
+from grading.authoring.files import Files
+from grading.authoring.lessons.master import QuestionBlock, read_master
+from grading.authoring.records import record_text
+from grading.material import questions_digest
+from grading.reference import solution_path, stub_source
+
+
+def generated_files(assignment: Assignment) -> Files:
+    """Worked out from the sources. What an earlier build wrote is never read."""
+    questions = {
+        "digest": questions_digest(assignment),
+        "questions": [asdict(question) for question in questions_of(assignment)],
+    }
+    texts = {
+        **_records(assignment),
+        assignment.file: _stubs(assignment),
+        relative(assignment.questions_file): json.dumps(questions, indent=1) + "\n",
+    }
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def questions_of(assignment: Assignment) -> list[Question]:
+    return [part.question for part in read_master(assignment) if isinstance(part, QuestionBlock)]
+
+
+def records_on_disk(assignment: Assignment) -> list[str]:
+    return [relative(path) for path in sorted(assignment.questions_file.parent.glob("*.json"))]
+
+
+def relative(path: Path) -> str:
+    return path.relative_to(material_root()).as_posix()
+
+
+@cache  # Python, too, imports the checks and the reference only once
+def _records(assignment: Assignment) -> dict[str, str]:
+    if not assignment.exercises:
+        raise A4Error(f"{assignment.folder} holds no exercise.")
+    records = {}
+    for exercise in assignment.exercises:
+        if record_path(exercise) == assignment.questions_file:
+            raise A4Error(f"{exercise.label}: that name is taken. Choose another.")
+        if all(check.optional for check in exercise.checks):
+            raise A4Error(f"{exercise.label} has no check that counts.")
+        with explained(f"{exercise.label}, of {assignment.name}"):
+            records[relative(record_path(exercise))] = record_text(assignment, exercise)
+    return records
+
+
+def _stubs(assignment: Assignment) -> str:
+    source = stub_source(assignment)
+    if work := written_in(source, assignment):
+        raise A4Error(
+            f"{solution_path(assignment)}: students would get the answer to `{work[0]}`. Put its "
+            "whole body between '# BEGIN SOLUTION' and '# END SOLUTION'."
+        )
+    return source
+
+
+def written_in(source: str, assignment: Assignment) -> list[str]:
+    """The exercises' functions that are more than a stub in this module."""
+    module = parse_submission(source, assignment.file, assignment)
+    return [name for name in assignment.functions if not module.is_stub(name)]

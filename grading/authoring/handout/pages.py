@@ -1,0 +1,39 @@
+"""The handout's README and settings, filled in from what the assignments declare."""
+
+import json
+
+from a4kit.assignment import Assignment, assignments
+from grading.authoring.files import Files, filled
+from grading.authoring.generated import questions_of
+from grading.authoring.libraries import conda_requirements, course_requirements
+
+_TEMPLATES = {
+    "README.md": "README.md",
+    "pyproject.toml": "pyproject.toml",
+    "environment.yml": "environment.yml",
+    ".gitignore": "gitignore",
+    ".gitattributes": "gitattributes",
+    ".github/workflows/check.yml": "check.yml",
+}
+
+
+def pages(wheel: str) -> Files:
+    everything = list(assignments().values())
+    reported = [assignment for assignment in everything if questions_of(assignment)]
+    requirements = [f"a4kit @ {{root:uri}}/{wheel}", *course_requirements()]
+    fields = {
+        "title": " · ".join(assignment.title for assignment in everything),
+        "rows": "\n".join(_row(assignment, assignment in reported) for assignment in everything),
+        "first": everything[0].name,
+        "last": everything[-1].name,
+        "exercise": everything[0].exercises[0].name,
+        "report": filled("handout/report.md", vars(reported[0])) if reported else "",
+        "requirements": "\n".join(f"    {json.dumps(line)}," for line in requirements),
+        "conda": "\n".join(f"  - {line}" for line in (*conda_requirements(), "pip")),
+    }
+    return {path: filled(f"handout/{name}", fields).encode() for path, name in _TEMPLATES.items()}
+
+
+def _row(assignment: Assignment, has_report: bool) -> str:
+    report = f"`{assignment.stem}_s1234567.pdf`" if has_report else "None"
+    return f"| `{assignment.name}` | `{assignment.notebook}` | `{assignment.file}` | {report} |"

@@ -1,0 +1,77 @@
+"""The libraries that students install: those of a4kit, and those that the assignments declare."""
+
+import ast
+import sys
+from collections.abc import Iterable
+from importlib.metadata import packages_distributions
+from importlib.util import find_spec
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import a4kit
+from a4kit.assignment import assignments, course_libraries
+from a4kit.errors import A4Error
+from a4kit.material import PACKAGE, material_root
+from grading.material import master_path
+
+KIT = Path(a4kit.__file__).parent
+
+
+def kit_requirements() -> list[str]:
+    lines = (KIT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def course_requirements() -> list[str]:
+    return sorted({line for library in course_libraries() for line in library.requirements})
+
+
+def conda_requirements() -> list[str]:
+    """Pip adds the rest, when it installs the handout itself."""
+    return sorted({line for each in course_libraries() for line in each.conda or each.requirements})
+
+
+def require_installed() -> None:
+    for library in course_libraries():
+        if find_spec(library.name) is None:
+            wanted = " ".join(f'"{line}"' for line in library.requirements)
+            raise A4Error(
+                f"The course declares the library {library.name}, which is not installed beside "
+                f"a4-grade. Install it there: pip install {wanted}"
+            )
+
+
+def require_declared() -> None:
+    """The author's computer has more libraries than a student's, so running proves nothing."""
+    known = {PACKAGE, KIT.name, *modules_of(kit_requirements())}
+    known.update(name for each in course_libraries() for name in (each.name, *each.brings))
+    masters = map(master_path, assignments().values())
+    for path in (*sorted((material_root() / PACKAGE).rglob("[!.]*.py")), *masters):
+        if unknown := imports_of(path) - known:
+            raise A4Error(
+                f"{path} imports {min(unknown)}, which students do not get. "
+                "Add it to the `libraries` of an assignment."
+            )
+
+
+def modules_of(requirements: Iterable[str]) -> set[str]:
+    """The names that these installed packages are imported by."""
+    wanted = {canonicalize_name(Requirement(line).name) for line in requirements}
+    return {
+        module
+        for module, packages in packages_distributions().items()
+        if wanted.intersection(map(canonicalize_name, packages))
+    }
+
+
+def imports_of(path: Path) -> set[str]:
+    """The packages that a file imports anywhere, but for Python's own."""
+    try:
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+    except SyntaxError as error:
+        raise A4Error(f"{path}, line {error.lineno}: SyntaxError: {error.msg}") from None
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
+    return {name.partition(".")[0] for name in names} - sys.stdlib_module_names
