@@ -8,12 +8,8 @@ from a4kit.errors import A4Error
 from a4kit.workspace import MANIFEST
 from grading.authoring.handout import files, handout_files, write_handout
 from grading.commands.handout import command
+from tests.authoring.helpers import snapshot
 from tests.handout.helpers import MODULE, NOTEBOOK, commit, git, read, replace, solve
-
-
-def snapshot(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def test_the_first_build_is_one_commit_of_all_files(first_edition):
@@ -46,7 +42,7 @@ def test_a_file_that_is_no_longer_handed_out_goes(tmp_path, monkeypatch):
     (tmp_path / "suites").mkdir()
     (tmp_path / "suites" / "test_old.py").write_text("")
     with monkeypatch.context() as patch:
-        patch.setattr(files, "EXERCISE_TESTS", tmp_path / "suites")
+        patch.setattr(files, "exercise_tests_folder", lambda: tmp_path / "suites")
         write_handout(tmp_path / "handout")
     assert "tests/test_old.py" in write_handout(tmp_path / "handout").changed
     assert snapshot(tmp_path / "handout") == handout_files()

@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import tomllib
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -10,50 +11,42 @@ import pytest
 import a4
 import solutions
 from a4kit.assignment import assignments
-from a4kit.errors import A4Error
-from grading import material
-from grading.authoring.handout import files, handout_files
+from grading.authoring.handout import handout_files, wheel
 from grading.authoring.lessons import marking_guide
+from grading.authoring.libraries import course_requirements, kit_requirements
 from grading.reference import solution_path, stub_source
+from tests.authoring.helpers import append, canaries_in, refuse, snapshot, succeed
 from tests.handout.helpers import MODULE, NOTEBOOK, python, read
 
 ROOT = Path(a4.__file__).parents[1]
-SOLUTION_BODY = re.compile(r"^( *)(# BEGIN SOLUTION\n).*?(^\1# END SOLUTION\n)", re.M | re.S)
-SECRET_CELL = re.compile(r"^(# %%[^\n]*tags=[^\n]*\n).*?(?=^# %%(?:$| )|\Z)", re.M | re.S)
+SOLUTION_BODY = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)(?=^\1# END SOLUTION\n)", re.M | re.S)
+
+
+def with_canaries(region):
+    """Change every line of an answer, and none of its results."""
+    lines = [f'{region[1]}"CANARY"', *region[2].splitlines()]
+    return f"{region[1]}# BEGIN SOLUTION\n" + "".join(f"{line}  # CANARY\n" for line in lines)
 
 
 def test_with_a_canary_for_every_answer_the_handout_is_the_same(tmp_path, first_edition):
-    for folder in ("a4", "solutions", "grading", "notebooks", "tests/exercises"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    succeed(tmp_path, "a4-grade new .")
     for assignment in assignments().values():
         solution = tmp_path / "solutions" / f"{assignment.module}.py"
-        source, bodies = SOLUTION_BODY.subn(r'\1\2\1return "CANARY"\n\3', read(solution))
+        source, bodies = SOLUTION_BODY.subn(with_canaries, read(solution))
         assert bodies == stub_source(assignment).count("raise NotImplementedError")
         solution.write_text(source, encoding="utf-8")
         (tmp_path / "a4" / solution.name).write_text(source, encoding="utf-8")  # tried out in place
         master = tmp_path / "notebooks" / f"{assignment.name}.py"
-        master.write_text(SECRET_CELL.sub(r"\1# CANARY\n\n", read(master)), encoding="utf-8")
-    (tmp_path / "a4" / ".ipynb_checkpoints").mkdir()
-    (tmp_path / "a4" / ".ipynb_checkpoints" / "reduction-checkpoint.py").write_text("CANARY")
+        master.write_text(canaries_in(read(master)), encoding="utf-8")
+        assert read(master).count("CANARY") > 2 * len(assignment.questions)
+    for page in (tmp_path / "solutions" / "answers").rglob("*.md"):
+        page.write_text(
+            read(page).replace("```python\n", "```python\n# CANARY\n"), encoding="utf-8"
+        )
+    append(tmp_path / "a4" / ".ipynb_checkpoints" / "reduction-checkpoint.py", "CANARY")
 
-    script = """
-from pathlib import Path
-from a4kit.assignment import assignments
-from grading.authoring.handout import write_handout
-from grading.authoring.lessons import marking_guide
-from grading.reference import solution_path
-for assignment in assignments().values():
-    assert "CANARY" in solution_path(assignment).read_text(encoding="utf-8")
-    for guide in marking_guide(assignment).values():
-        assert "CANARY" in guide.model_answer and guide.rubric == "CANARY"
-write_handout(Path("handout"))
-"""
-    built = python(tmp_path, "-c", script)
-    assert built.returncode == 0, built.stderr
-    for name, content in handout_files().items():
-        assert (tmp_path / "handout" / name).read_bytes() == content, name
-    assert read(tmp_path / "handout" / ".handout.json") == read(first_edition / ".handout.json")
+    succeed(tmp_path, "a4-grade handout handout")
+    assert snapshot(tmp_path / "handout") == snapshot(first_edition)
 
 
 def test_no_model_answer_is_repeated_anywhere():
@@ -65,19 +58,17 @@ def test_no_model_answer_is_repeated_anywhere():
 
 
 @pytest.mark.parametrize("name", ["reduction.py.orig", "mine.py", "old/attempt.txt"])
-def test_a_stray_copy_of_an_answer_stops_the_build(name, tmp_path, monkeypatch):
-    copy = tmp_path / name
-    copy.parent.mkdir(exist_ok=True)
-    shutil.copy(solution_path(assignments()["pca"]), copy)
-    monkeypatch.setattr(files.a4, "__file__", str(tmp_path / "__init__.py"))
-    with pytest.raises(A4Error, match=f"a4/{name} looks like a copy of {MODULE}"):
-        handout_files()
+def test_a_stray_copy_of_an_answer_stops_the_build(name, tmp_path):
+    succeed(tmp_path, "a4-grade new . --only pca")
+    append(tmp_path / "a4" / name, read(solution_path(assignments()["pca"])))
+    assert f"a4/{name} looks like a copy of {MODULE}" in refuse(tmp_path, "a4-grade handout out")
 
 
 def test_nothing_of_the_instructors_is_there_or_needed():
     handout = handout_files()
     assert {name.partition("/")[0] for name in handout if "/" in name} == {
         "a4",
+        "kit",
         "notebooks",
         "tests",
         ".github",
@@ -88,16 +79,29 @@ def test_nothing_of_the_instructors_is_there_or_needed():
     assert not [n for n, text in handout.items() if n.endswith(".pyc") or imports.search(text)]
 
 
-def test_both_environments_hold_just_what_everyone_needs():
-    handout = handout_files()
-    ours = tomllib.loads(read(material.PYPROJECT))["project"]["dependencies"]
-    theirs = tomllib.loads(handout["pyproject.toml"].decode())["project"]["dependencies"]
-    assert theirs == ours[: len(theirs)]
-    assert {"jupyterlab", "typst"} <= {re.match(r"[\w-]+", line)[0] for line in theirs}
-    conda = handout["environment.yml"].decode()
-    assert all(f"- {line}\n" in conda for line in theirs if line.startswith(("numpy", "jupyter")))
-    assert "typst-py>=" in conda
-    assert "nbgrader" not in conda + str(theirs)
+def test_the_engine_comes_as_one_wheel(first_edition):
+    assert len(list((first_edition / "a4").iterdir())) <= 12
+    [path] = (first_edition / "kit").iterdir()
+    project = tomllib.loads(read(first_edition / "pyproject.toml"))["project"]
+    pinned = f"a4kit @ {{root:uri}}/kit/{path.name}"
+    assert project["dependencies"] == [pinned, *course_requirements()]
+    with zipfile.ZipFile(path) as packed:
+        files = {name: packed.read(name) for name in packed.namelist()}
+    about = {name.partition("/")[2]: text for name, text in files.items() if ".dist-info/" in name}
+    assert set(about) == {"METADATA", "RECORD", "WHEEL"}
+    assert about["METADATA"].count(b"Requires-Dist") == len(kit_requirements())
+    inside = {name[6:]: text for name, text in files.items() if name.startswith("a4kit/")}
+    assert inside == snapshot(ROOT / "a4kit")
+    assert len(files) == len(inside) + len(about)
+
+
+def test_the_wheels_name_changes_exactly_when_its_content_does(tmp_path, monkeypatch):
+    name, _ = wheel.kit_wheel()
+    monkeypatch.setattr(wheel, "KIT", shutil.copytree(ROOT / "a4kit", tmp_path / "a4kit"))
+    append(tmp_path / name, "as an earlier hatchling packed it")
+    assert wheel.kit_wheel(onto=tmp_path) == (name, b"as an earlier hatchling packed it")
+    append(tmp_path / "a4kit" / "cli.py", "# mended")
+    assert wheel.kit_wheel(onto=tmp_path)[0] != name
 
 
 def test_saving_a_notebook_in_jupyter_changes_no_line(clone):

@@ -28,6 +28,7 @@ def pages(wheel: str) -> Files:
         "last": everything[-1].name,
         "exercise": everything[0].exercises[0].name,
         "report": filled("handout/report.md", vars(reported[0])) if reported else "",
+        "wheel": wheel,
         "requirements": "\n".join(f"    {json.dumps(line)}," for line in requirements),
         "conda": "\n".join(f"  - {line}" for line in (*conda_requirements(), "pip")),
     }

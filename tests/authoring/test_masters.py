@@ -5,7 +5,6 @@ import re
 import shutil
 from pathlib import Path
 
-import jupytext
 import nbformat
 import pytest
 from hypothesis import given, settings
@@ -19,6 +18,7 @@ from a4kit.runner.submission import parse_submission
 from grading import material
 from grading.authoring.lessons import instructor_notebook, marking_guide, student_notebook
 from grading.reference import solution_path, stub_source
+from tests.authoring.helpers import canaries_in
 
 each_lesson = pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
 CANARY = "CANARY"
@@ -31,11 +31,7 @@ def master_text(assignment):
 
 def with_canaries(assignment):
     """The master, with a canary in place of all that is tagged."""
-    master = jupytext.reads(master_text(assignment), fmt="py:percent")
-    for cell in master.cells:
-        if cell.metadata.get("tags"):
-            cell.source = CANARY
-    return jupytext.writes(master, fmt="py:percent")
+    return canaries_in(master_text(assignment))
 
 
 @pytest.fixture(scope="module")
@@ -131,12 +127,6 @@ def test_the_guide_covers_every_question(assignment):
         assert guide.model_answer.count("](data:image/png;base64,") == question.plots
 
 
-def test_each_pca_rubric_adds_up_to_its_question():
-    for question, guide in zip(PCA.questions, marking_guide(PCA).values(), strict=True):
-        parts = re.findall(r"^- \*\*([\d.]+)\*\*", guide.rubric, re.MULTILINE)
-        assert sum(map(float, parts)) == question.points
-
-
 def test_a_correction_keeps_the_ids_of_other_sections(build):
     heading = "# %% [markdown]\n# ## Centre and scale"
     corrected = build(master_text(PCA).replace(heading, f"# %%\nprint('new')\n\n{heading}"))
@@ -154,9 +144,14 @@ def test_a_correction_keeps_the_ids_of_other_sections(build):
         (' tags=["rubric"]', "", "question 1 needs its rubric"),
         (' tags=["target"]', "", "question 2 needs"),
         ('# %% [markdown] tags=["rubric"]', '# % [markdown] tags=["rubric"]', "damaged"),
-        ('tags=["target"]', 'tags=["solution"]', "question 2 needs 1 target"),
+        ("question=2 title=", "question=2 titel=", "question 2 is marked .*titel"),
+        (" points=2", ' points="two"', "question 9 is marked"),
+        (" bonus=true", " bonus=true plots=1", "question 6 is marked"),
+        (" points=2", "", "question 9 has points=1, but its rubric adds up to 2"),
+        ("**0.25** The component", "0.25 The component", "question 2 .* adds up to 0.75"),
+        ("%%needs mean_impute", "%%needs mean_imput", "Did you mean 'mean_impute'"),
         ('tags=["scratch"]', 'tags=["solution"]', "belongs to no question"),
-        (" question=3", "", "the questions must be"),
+        (" question=3", " question=4", "the questions must be"),
         ('exercise="only_num"', 'exercise="only_nun"', "the exercises must be"),
         ("# ## New data\n", "# And another thing.\n", "must start with a heading"),
     ],

@@ -1,0 +1,77 @@
+"""A repository that the first release handed out takes today's handout, with its own tools."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from a4kit.assignment import assignments
+from grading.authoring.handout import write_handout
+from grading.material import BUNDLED
+from tests.handout.helpers import NOTEBOOK, commit, git, python, read, run_and_answer
+
+RELEASE = "67f38a9"
+
+
+def run(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    if not git(BUNDLED, "rev-parse", "--quiet", "--verify", f"{RELEASE}^{{commit}}", check=False):
+        pytest.skip(f"this clone lacks the commit {RELEASE}")
+    folder = tmp_path_factory.mktemp("release")
+    git(BUNDLED, "archive", "--output", str(folder / "source.zip"), RELEASE)
+    shutil.unpack_archive(folder / "source.zip", folder)
+    built = python(folder, "-m", "grading", "handout", "handout")
+    assert built.returncode == 0, built.stderr
+    return folder
+
+
+def environment(folder):
+    """A student's own, for the handout and a4kit. It borrows our libraries, to need no network."""
+    venv.create(folder)
+    own = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
+    (own / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    return Path(sysconfig.get_path("scripts", "venv", {"base": str(folder)}))
+
+
+def test_the_old_update_brings_the_new_handout_and_the_work_still_passes(release, tmp_path):
+    teacher = shutil.copytree(release / "handout", tmp_path / "handout")
+    student = tmp_path / "José's course"
+    git(tmp_path, "clone", str(teacher), student.name)
+    scripts = environment(tmp_path / "environment")
+    pip = (sys.executable, "-m", "pip", "--python", scripts / "python", "install", "--no-index")
+    install = (*pip, "--no-build-isolation", "--editable", ".")
+    run(student, *install, "--no-deps")
+    for assignment in assignments().values():
+        shutil.copy(release / "solutions" / f"{assignment.module}.py", student / "a4")
+    commit(student)
+    run_and_answer(student)
+
+    write_handout(teacher)
+    assert len(list((teacher / "a4").iterdir())) <= 12
+    assert "install them again" in run(student, scripts / "a4", "update")
+    run(student, *install)
+
+    said = run(student, scripts / "a4", "check")
+    assert said.count("8 of 8 exercises pass") == 2
+    assert "Note" not in said
+    assert "install them again" not in said
+    assert "My answer to 9, naïvely." in read(student / NOTEBOOK)
+    nbformat.validate(nbformat.read(student / NOTEBOOK, 4))
+    assert git(student, "status", "--porcelain") == ""
+    where = run(student, scripts / "python", "-c", "import a4kit; print(a4kit.__file__)")
+    assert where.startswith(str(tmp_path / "environment"))
+
+    [wheel] = (student / "kit").iterdir()
+    wheel.rename(wheel.with_name("a4kit-0+hlater-py3-none-any.whl"))
+    assert "install them again" in run(student, scripts / "a4", "hint", "only_num")
