@@ -12,6 +12,7 @@ from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from a4kit.exercise import Exercise
 from a4kit.material import SOLUTIONS, material_root
+from grading.material import read_source
 
 _ANSWER = re.compile(
     r"^## (Right|Wrong): ([^\n]+)\n+```python\n(.*?)^```", re.MULTILINE | re.DOTALL
@@ -28,12 +29,12 @@ class Answer:
 
 def known_answers(assignment: Assignment, exercise: Exercise) -> list[Answer]:
     page = material_root() / SOLUTIONS / "answers" / assignment.name / f"{exercise.name}.md"
-    text = page.read_text(encoding="utf-8") if page.is_file() else ""
-    found = _ANSWER.findall(text)
+    text = read_source(page) if page.is_file() else ""
+    found = list(_ANSWER.finditer(text))
     if len(found) != text.count("```python"):
         raise A4Error(
             f"{page}: each block of code needs a '## Right: ...' or '## Wrong: ...' above it."
         )
-    return [
-        Answer(exercise.name, kind == "Right", name.strip(), code) for kind, name, code in found
-    ]
+    for answer in found:  # so that a typo is reported with its line on the page
+        compile("\n" * text.count("\n", 0, answer.start(3)) + answer[3], page, "exec")
+    return [Answer(exercise.name, a[1] == "Right", a[2].strip(), a[3]) for a in found]

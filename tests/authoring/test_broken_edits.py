@@ -38,7 +38,7 @@ def test_every_command_refuses(command, file, right, wrong, complaint, copy):
         (SOLUTION, "np.mean", "np.maen", f"{SOLUTION}, line 12: AttributeError"),
         (SOLUTION, "def extra_example", "def renamed", "has no attribute 'extra_example'"),
         (ANSWERS, "axis=1)", "axis=1", f"{ANSWERS}, line 12: SyntaxError"),
-        (DECLARATION, 'module="extra"', 'module="other"', "other.py"),
+        (DECLARATION, 'module="extra"', 'module="other"', "solutions.other"),
     ],
 )
 def test_a_mistake_in_python_is_named_with_its_place(file, right, wrong, complaint, copy):

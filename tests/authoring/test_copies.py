@@ -120,4 +120,4 @@ def test_the_handouts_pages_follow_the_declarations(copy):
     assert "a4 report" not in readme
     settings = read(copy / "handout/pyproject.toml") + read(copy / "handout/environment.yml")
     assert settings.count("scikit-learn>=") == 2
-    assert not re.search(r"ssc|cvxpy|numba|\$", readme + settings)
+    assert not re.search(r"ssc|cvxpy|numba|\$(?!maths|`)", readme + settings)

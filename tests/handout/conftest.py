@@ -40,7 +40,7 @@ def second_edition(first_edition):
         shutil.copy(stubs.solution_path(assignment), sources)
     replace(sources / "reduction.py", '"""Exercise 1a.', '"""Exercise 1a (corrected).')
     replace(sources / "pca.py", 'board("pca")\n', 'board("pca")  # corrected code\n')
-    replace(sources / "pca.py", "question=1\n", "question=1\n# A corrected prompt.\n")
+    replace(sources / "pca.py", 'so well?"\n', 'so well?"\n# A corrected prompt.\n')
     replace(
         sources / "pca.py",
         "\n# %%\n# %reload",
