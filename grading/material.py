@@ -1,12 +1,12 @@
 """Which course the instructor's commands work with: a lecturer's own copy, or the bundled one."""
 
-import hashlib
 import re
 from contextlib import suppress
 from pathlib import Path
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
+from a4kit.files import digest
 from a4kit.material import PACKAGE, SOLUTIONS, material_root, use_material
 
 BUNDLED = Path(__file__).resolve().parents[1]
@@ -45,7 +45,7 @@ def read_source(path: Path) -> str:
 def questions_digest(assignment: Assignment) -> str:
     """Changes with the master's lines that declare questions. It is far quicker than parsing."""
     headers = _QUESTION_HEADER.findall(read_source(master_path(assignment)))
-    return hashlib.sha256("\n".join(headers).encode()).hexdigest()[:16]
+    return digest("\n".join(headers).encode())[:16]
 
 
 def use_built_material(root: Path) -> None:

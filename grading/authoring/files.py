@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from string import Template
 
+from a4kit.files import walk
 from grading.files import write_atomically
 
 Files = dict[str, bytes]
@@ -13,12 +14,8 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 def read_tree(folder: Path, prefix: str) -> Files:
     """All files below `folder`, but for caches, checkpoints and whatever else is hidden."""
-    files = {}
-    for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
-        if path.is_file() and not any(p.startswith(".") or p == "__pycache__" for p in parts):
-            files["/".join((prefix, *parts))] = read_file(path)
-    return files
+    paths = (path for path, entry in walk(folder) if entry.is_file()) if folder.is_dir() else ()
+    return {f"{prefix}/{path}": read_file(folder / path) for path in paths}
 
 
 def read_file(path: Path) -> bytes:

@@ -14,6 +14,7 @@ import a4kit
 from a4kit.assignment import assignments, course_libraries
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, material_root
+from a4kit.runner.submission.provided import library_names
 from grading.material import master_path
 
 KIT = Path(a4kit.__file__).parent
@@ -45,8 +46,7 @@ def require_installed() -> None:
 
 def require_declared() -> None:
     """The author's computer has more libraries than a student's, so running proves nothing."""
-    known = {PACKAGE, KIT.name, *modules_of(kit_requirements())}
-    known.update(name for each in course_libraries() for name in (each.name, *each.brings))
+    known = {PACKAGE, *library_names(), *modules_of(kit_requirements())}
     masters = map(master_path, assignments().values())
     for path in (*sorted((material_root() / PACKAGE).rglob("[!.]*.py")), *masters):
         if unknown := imports_of(path) - known:

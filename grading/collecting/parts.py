@@ -12,6 +12,7 @@ def named_for(path: str) -> set[str]:
     """The assignments that a file's name points to or, if it is silent, its nearest folder's."""
     for part in reversed(PurePosixPath(path.lower()).parts):
         words = set(re.findall(r"[a-z]+\d?(?!\d)|[a-z]+", part))
+        words.update(n for n in assignments() if re.search(rf"(?<![a-z]){n}(?![a-z\d])", part))
         # A stem says less: it may also name the whole course, as the folder a4/ does.
         by_name = {a.name for a in assignments().values() if {a.name, a.module} & words}
         by_stem = {a.name for a in assignments().values() if a.stem.lower() in words}

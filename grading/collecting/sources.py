@@ -11,6 +11,7 @@ from pathlib import Path
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.files import digest, is_clutter
+from a4kit.runner.submission.provided import is_course_file
 from grading.collecting import entries as reading
 from grading.collecting.entries import Entry, Refused, is_zip
 from grading.collecting.git import is_bare, is_repository, is_url
@@ -73,7 +74,9 @@ class Sources:
         # The other assignment's download would replace every report that is just report.pdf.
         paths = (entry.path for delivery in deliveries for entry in delivery.entries)
         work = (path for path in paths if path.lower().endswith((".pdf", ".py")))
-        votes = Counter(name for path in work for name in named_for(path))
+        votes = Counter(
+            name for path in work if not is_course_file(path) for name in named_for(path)
+        )
         for name, count in votes.items():
             if count > 4 * votes[self.assignment.name]:
                 raise A4Error(

@@ -20,10 +20,9 @@ RIGHT = "s1000001"
 
 def drop_questions(copy):
     """Leave `pca` with only a title and its exercises."""
-    with (copy / "a4/checks/pca/__init__.py").open("a") as file:
-        file.write("import dataclasses\nassignment = dataclasses.replace(assignment, questions=())")
     cells = [f'# %% [markdown] exercise="{each.name}"\n# Do it.\n' for each in PCA.exercises]
     (copy / "notebooks/pca.py").write_text("\n".join(["# %% [markdown]\n# # PCA\n", *cells]))
+    run(copy, "grading", "build")
 
 
 def run(folder, package, *arguments, code=0):

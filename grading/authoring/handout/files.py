@@ -1,7 +1,6 @@
 """Every file that students get."""
 
 import ast
-import hashlib
 import json
 import re
 from itertools import count
@@ -11,6 +10,7 @@ from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, material_root
 from a4kit.notebook_file import Cell, notebook_bytes, read_notebook
+from a4kit.runner.submission.provided import text_digest
 from a4kit.update.pairing import id_of, successors
 from a4kit.workspace import MANIFEST
 from grading.authoring.files import Files, read_tree
@@ -52,14 +52,10 @@ def handout_files(url: str | None = None, onto: Path | None = None) -> Files:
     wheel, packed = kit_wheel(onto)
     contents |= {wheel: packed, **pages(wheel)}
 
-    digests = {name: digest(content) for name, content in sorted(contents.items())}
+    digests = {name: text_digest(content) for name, content in sorted(contents.items())}
     manifest = {"version": MANIFEST_VERSION, "url": url, "files": digests}
     contents[MANIFEST] = (json.dumps(manifest, indent=1) + "\n").encode()
     return dict(sorted(contents.items()))
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _keep_ids(old: list[Cell], new: list[Cell]) -> None:

@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 
 from a4kit.errors import A4Error
 from a4kit.git import Repository
+from a4kit.runner.submission.provided import text_digest
 from a4kit.workspace import MANIFEST
-from grading.authoring.handout.files import MANIFEST_VERSION, digest, handout_files
+from grading.authoring.handout.files import MANIFEST_VERSION, handout_files
 
 _COURSEWORK = ("a4/", "notebooks/")
 
@@ -34,7 +35,9 @@ def write_handout(path: Path, url: str | None = None) -> Written:
     edited = sorted(
         name
         for name, content in present.items()
-        if name != MANIFEST and content != files.get(name) and digest(content) != before.get(name)
+        if name != MANIFEST
+        and content != files.get(name)
+        and text_digest(content) != before.get(name)
     )
     if work := [name for name in edited if name.startswith(_COURSEWORK)]:
         raise A4Error(

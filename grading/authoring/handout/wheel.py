@@ -1,10 +1,10 @@
 """The student's side of the engine, as the one wheel that a handout pins."""
 
-import hashlib
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from a4kit.files import digest
 from a4kit.workspace import KIT_FOLDER
 from grading.authoring.files import filled, read_tree, write_tree
 from grading.authoring.libraries import KIT, kit_requirements
@@ -19,7 +19,7 @@ def kit_wheel(onto: Path | None = None) -> tuple[str, bytes]:
     from hatchling.builders.wheel import WheelBuilder
 
     files = read_tree(KIT, KIT.name)
-    version = f"0+h{hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()[:12]}"
+    version = f"0+h{digest(repr(sorted(files.items())).encode())[:12]}"
     name = f"{KIT_FOLDER}/{KIT.name}-{version}-py3-none-any.whl"
     if onto and (onto / name).is_file():
         return name, (onto / name).read_bytes()
