@@ -15,6 +15,7 @@ from grading.authoring.lessons.master import QuestionBlock, read_master
 from grading.authoring.records import record_text
 from grading.material import questions_digest
 from grading.reference import solution_path, stub_source
+from grading.scoring.cases import reference
 
 
 def generated_files(assignment: Assignment) -> Files:
@@ -24,8 +25,8 @@ def generated_files(assignment: Assignment) -> Files:
         "questions": [asdict(question) for question in questions_of(assignment)],
     }
     texts = {
-        **_records(assignment),
         assignment.file: _stubs(assignment),
+        **_records(assignment),
         relative(assignment.questions_file): json.dumps(questions, indent=1) + "\n",
     }
     return {name: text.encode() for name, text in texts.items()}
@@ -59,11 +60,15 @@ def _records(assignment: Assignment) -> dict[str, str]:
 
 
 def _stubs(assignment: Assignment) -> str:
-    source = stub_source(assignment)
+    source, path = stub_source(assignment), solution_path(assignment)
+    with explained(relative(path)):
+        defined = vars(reference(assignment))
+    if missing := [name for name in assignment.functions if name not in defined]:
+        raise A4Error(f"{path} does not define `{missing[0]}`, which has checks.")
     if work := written_in(source, assignment):
         raise A4Error(
-            f"{solution_path(assignment)}: students would get the answer to `{work[0]}`. Put its "
-            "whole body between '# BEGIN SOLUTION' and '# END SOLUTION'."
+            f"{path}: students would get the answer to `{work[0]}`. Put its whole body between "
+            "'# BEGIN SOLUTION' and '# END SOLUTION'. In a class, do so for each of its `methods`."
         )
     return source
 

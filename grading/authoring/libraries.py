@@ -52,7 +52,7 @@ def require_declared() -> None:
         if unknown := imports_of(path) - known:
             raise A4Error(
                 f"{path} imports {min(unknown)}, which students do not get. "
-                "Add it to the `libraries` of an assignment."
+                "Add it to the `libraries` of an assignment, or do without it."
             )
 
 

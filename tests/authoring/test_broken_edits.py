@@ -36,9 +36,9 @@ def test_every_command_refuses(command, file, right, wrong, complaint, copy):
         (CHECKS, "random.normal", "rng.normal", f"{CHECKS}, line 19: NameError"),
         (CHECKS, '("mean",)', '("mean", "spread")', "Exercise 1, extra_example"),
         (SOLUTION, "np.mean", "np.maen", f"{SOLUTION}, line 12: AttributeError"),
-        (SOLUTION, "def extra_example", "def renamed", "has no attribute 'extra_example'"),
+        (SOLUTION, "def extra_example", "def renamed", "extra.py does not define `extra_example`"),
         (ANSWERS, "axis=1)", "axis=1", f"{ANSWERS}, line 12: SyntaxError"),
-        (DECLARATION, 'module="extra"', 'module="other"', "solutions.other"),
+        (DECLARATION, 'module="extra"', 'module="other"', "other.py"),
     ],
 )
 def test_a_mistake_in_python_is_named_with_its_place(file, right, wrong, complaint, copy):

@@ -106,7 +106,7 @@ def test_each_exercise_links_to_its_stub_and_is_followed_by_its_check(assignment
 
 @each_lesson
 def test_a_cell_waits_for_every_exercise_that_it_calls(assignment):
-    stubs = parse_submission(stub_source(assignment), "stubs.py")
+    stubs = parse_submission(stub_source(assignment), "stubs.py", assignment)
     for cell in student_notebook(assignment).cells:
         # Defining a function calls nothing; the kernel tests cover the cells that use it.
         if cell.cell_type == "code" and not cell.source.startswith("def "):
