@@ -11,6 +11,7 @@ from a4kit.results import SubmissionResult
 from grading.authoring.files import write_tree
 from grading.authoring.handout import write_handout
 from grading.course import Course
+from grading.material import BUNDLED
 from grading.programs import run_command, try_command
 from grading.scoring.isolation import can_confine
 from grading.scoring.staleness import load_results
@@ -22,7 +23,7 @@ class Trial:
         self._folder, self._handout = folder, folder / "handout"
         self._course = Course(folder / "course")
         write_handout(self._handout)
-        rules = settings_template(material_root().as_posix())
+        rules = settings_template(None if material_root() == BUNDLED else str(material_root()))
         if not can_confine():  # all the code in this class is the author's own
             rules = rules.replace("confine = true", "confine = false")
         write_tree(self._course.root, {FILE_NAME: rules.encode()})

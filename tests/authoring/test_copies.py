@@ -3,14 +3,20 @@
 import csv
 import json
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 
 import nbformat
 import pytest
+from click.testing import CliRunner
+from hatchling.builders.wheel import WheelBuilder
 
 from a4kit.assignment import assignments
+from grading.authoring import trial
+from grading.cli import main
 from grading.material import BUNDLED
+from grading.scoring import isolation
 from tests.authoring.helpers import append, refuse, snapshot, succeed
 from tests.handout.helpers import read, replace
 from tests.lessons.helpers import Kernel, text_of
@@ -49,9 +55,37 @@ def test_new_overwrites_nothing_and_knows_its_assignments(tmp_path):
     assert snapshot(tmp_path) == {"thesis.txt": b"years of work"}
 
 
-@pytest.mark.parametrize("line", ["a4-grade build", "a4-grade add extra"])
-def test_the_bundled_course_is_not_edited_from_outside(line, tmp_path):
-    assert "a4-grade new DIR" in refuse(tmp_path, line)
+def test_the_course_in_an_installed_wheel_is_verified_and_copied_but_never_edited(
+    tmp_path, monkeypatch
+):
+    [wheel] = WheelBuilder(str(BUNDLED)).build(directory=str(tmp_path), versions=["standard"])
+    installed = tmp_path / "site-packages"
+    shutil.unpack_archive(wheel, installed, "zip")
+    monkeypatch.setenv("PYTHONPATH", str(installed))
+    before = snapshot(installed)
+    for line in ("a4-grade build", "a4-grade add extra"):
+        assert "a4-grade new DIR" in refuse(tmp_path, line)
+    assert "✓ pca Exercise 5" in succeed(tmp_path, "a4-grade verify only_num")
+    succeed(tmp_path, "a4-grade new mine")
+    assert snapshot(tmp_path / "mine/tests/exercises") == snapshot(BUNDLED / "tests/exercises")
+    assert (installed / "solutions/__pycache__").is_dir(), "the installed course was not in use"
+    assert snapshot(installed) == before
+
+
+def test_verify_says_so_where_it_cannot_confine(tmp_path, monkeypatch):
+    commands = []
+
+    def spy(line, folder):
+        commands.append((line, read(folder / "course.toml")))
+        succeed(folder, line)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(isolation, "_obstacle", lambda: "that needs Linux")
+    monkeypatch.setattr(trial, "run_command", spy)
+    said = CliRunner().invoke(main, ["verify", "only_num"]).output
+    assert "without confinement" in said
+    assert "✓ pca Exercise 5" in said
+    assert "confine = false" in dict(commands)["nbgrader autograde pca"]
 
 
 @pytest.mark.parametrize("name", ["../up", "Week-3", "class", "extra", "a4", "hint", "random"])
