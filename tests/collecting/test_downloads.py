@@ -55,7 +55,7 @@ WORK = {"A4.py": code(1), "A4_s1234567.pdf": pdf()}
 )
 def test_every_layout(course, download, prefix):
     outcome = collect(course, PCA, [download({prefix + name: WORK[name] for name in WORK})])
-    assert (submitted(course), outcome.doubts) == (WORK, [])
+    assert (submitted(course), outcome.unmatched) == (WORK, [])
     stamp = load_receipts(course, PCA)["s1234567"].code.stamp
     if "7702" in prefix:
         assert (stamp.clock, stamp.time) == ("platform", datetime(2023, 5, 1, 21, 26))
@@ -123,7 +123,7 @@ def test_a_zipped_handout_in_a_zip_gives_only_this_assignment(course, download):
     source = download({"part1.zip": zipped({"index.html": b"", f"{entry()}/all.zip": inner})})
     outcome = collect(course, PCA, [source])
     expected = {"a4/reduction.py": code(1), "pca.ipynb": b"{}", "A4_s1234567.pdf": pdf("pca")}
-    assert (submitted(course), outcome.unused, outcome.doubts) == (expected, {}, [])
+    assert (submitted(course), outcome.unused, outcome.unmatched) == (expected, {}, [])
     collect(course, SSC, [source])
     assert find_report(course.submitted("s1234567", "ssc"), SSC).read_bytes() == pdf("ssc")
 

@@ -58,21 +58,21 @@ def test_clues_that_agree(course, download, who, file, student):
 )
 def test_it_never_guesses_and_keeps_the_file(course, download, path, held):
     outcome = collect(course, PCA, [download({path: pdf()})])
-    assert (outcome.changed, len(outcome.doubts)) == ([], 1)
+    assert (outcome.changed, len(outcome.unmatched)) == ([], 1)
     assert list(files_in(course.root / "unmatched").values()) == [pdf()]
     assert set(load_problems(course, PCA)) == held
 
 
 def test_a_second_account_of_one_name_is_not_the_same_student(course, download):
     files = {f"{entry()}/A4_s1234567.pdf": pdf(1), f"{entry(user=2)}/report.pdf": pdf(2)}
-    [doubt] = collect(course, PCA, [download(files)]).doubts
+    [doubt] = collect(course, PCA, [download(files)]).unmatched
     assert (doubt.sender.user, submitted(course)) == ("2", {"A4_s1234567.pdf": pdf(1)})
 
 
 def test_a_number_in_one_upload_settles_the_account(course, download):
     first, second = (entry("Jan de Vries", f"May {day}, 2023 926 PM") for day in (1, 2))
     collect(course, PCA, [download({f"{first}/A4.py": code(1)})])
-    assert not collect(course, PCA, [download({f"{second}/A4_s2000002.pdf": pdf()})]).doubts
+    assert not collect(course, PCA, [download({f"{second}/A4_s2000002.pdf": pdf()})]).unmatched
     assert set(submitted(course, "s2000002")) == {"A4.py", "A4_s2000002.pdf"}
 
 
@@ -99,10 +99,10 @@ def test_a_decision_is_remembered_and_can_be_changed(course, download, cli):
 
 
 def test_a_case_can_be_dismissed(course, download, cli):
-    [doubt] = collect(course, PCA, [source := download({"A4_s1234576.pdf": pdf()})]).doubts
+    [doubt] = collect(course, PCA, [source := download({"A4_s1234576.pdf": pdf()})]).unmatched
     assert "no open case" in cli("collect", "pca", "--dismiss", "nonsense").output
     cli("collect", "pca", "--dismiss", doubt.sender.ticket)
-    assert not collect(course, PCA, [source]).doubts
+    assert not collect(course, PCA, [source]).unmatched
 
 
 def test_on_a_terminal_it_asks(course, download):
@@ -149,11 +149,11 @@ def test_a_class_list_that_lost_its_leading_zeros(empty_course, download):
 def test_moodles_worksheet_tells_namesakes_apart(course, download, tmp_path):
     enrol(course, "id,email\ns2000001,one@example.org\ns2000002,two@example.org\n")
     files = {f"Jan de Vries_{n}_assignsubmission_file/report.pdf": pdf(n) for n in (31, 32)}
-    assert len(collect(course, PCA, [source := download(files)]).doubts) == 2
+    assert len(collect(course, PCA, [source := download(files)]).unmatched) == 2
     (worksheet := tmp_path / "worksheet.csv").write_text(
         "Identifier,Email address,Last modified (submission),Last modified (grade)\n"
         'Participant 31,two@example.org,"Monday, 1 May 2023, 9:26 PM",-\n'
         'Participant 32,one@example.org,"Monday, 1 May 2023, 9:27 PM",-\n'
     )
-    assert not collect(course, PCA, [source, str(worksheet)]).doubts
+    assert not collect(course, PCA, [source, str(worksheet)]).unmatched
     assert submitted(course, "s2000002") == {"report.pdf": pdf(31)}

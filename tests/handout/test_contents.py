@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+import sys
 import tomllib
 import zipfile
 from pathlib import Path
@@ -119,6 +120,14 @@ def test_pytest_tests_the_students_file(clone):
     printed = python(clone, *options).stdout
     assert "1 failed, 1 passed" in printed
     assert "FAILED tests/test_exercises.py::test_exercise[pca-mean_impute]" in printed
+
+
+def test_the_command_checks_this_folder_although_another_a4_is_installed(clone):
+    shutil.copy(solution_path(assignments()["pca"]), clone / MODULE)
+    command = [Path(sys.executable).with_name("a4"), "check", "only_num"]
+    done = subprocess.run(command, cwd=clone / "notebooks", capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout
+    assert "not started" not in done.stdout.lower()
 
 
 def test_the_workflows_command_is_green_until_an_assignment_is_started_and_wrong(clone, tmp_path):

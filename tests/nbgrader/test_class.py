@@ -19,8 +19,18 @@ from grading.gradebook.database import open_gradebook
 from grading.nbgrader.setup import init_course
 from grading.reference import solution_path
 from grading.scoring.staleness import load_results
+from tests.collecting.helpers import write
 from tests.nbgrader import misbehaviour
-from tests.nbgrader.helpers import REFERENCE, WRONG, configure, grades, hand_in, nbgrader, run
+from tests.nbgrader.helpers import (
+    REFERENCE,
+    WRONG,
+    configure,
+    current_scores,
+    grades,
+    hand_in,
+    nbgrader,
+    run,
+)
 from tests.nbgrader.misbehaviour import FAKES, RUNAWAYS, trying, with_exercise_3
 
 
@@ -169,3 +179,19 @@ def test_ssc_is_graded_too(course, autograde):
     with open_gradebook(course) as gradebook:
         right, blank = (gradebook.find_submission("ssc", s) for s in ("right", "blank"))
         assert (right.score, blank.score) == (right.max_code_score, 0)
+
+
+def test_files_with_odd_names_and_their_data_are_graded_after_collect(course, autograde, tmp_path):
+    source = REFERENCE + (
+        "\nimport json\nAXIS = json.load(open('settings.json'))['axis']\n"
+        "def only_num(X, non_num_idx):\n    return np.delete(X, non_num_idx, axis=AXIS)\n"
+    )
+    names = {"s1000001": "A4.py.txt", "s1000002": "A4.py.py", "s1000003": "A4.v2.py"}
+    for student, name in names.items():
+        write(
+            tmp_path / "download" / student,
+            {name: source.encode(), "settings.json": b'{"axis": 1}'},
+        )
+    run("a4-grade", "collect", "pca", tmp_path / "download", cwd=course.root)
+    autograde(course)
+    assert current_scores(course) == dict.fromkeys(names, 8)

@@ -204,7 +204,7 @@ def test_the_formula_agrees_with_exact_arithmetic(defaults, code, report, days):
 
 def test_nobody_fails_for_a_missing_part_while_work_has_no_owner(marked, tmp_path):
     (stray := tmp_path / "A4_s9999999.pdf").write_bytes(b"%PDF-1.7 a mistyped number")
-    [doubt] = collect(marked, PCA, [str(stray)]).doubts
+    [doubt] = collect(marked, PCA, [str(stray)]).unmatched
     rows = exported(marked)
     assert (rows[CY]["grade"], rows[ADA]["grade"]) == ("", "10.0")
     assert doubt.sender.ticket in rows[CY]["notes"]
