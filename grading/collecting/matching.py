@@ -51,7 +51,7 @@ class OwnerFinder:
                     own[0].sender.key, verdict[1]
                 )
 
-        doubts = []
+        unmatched = []
         for own, verdict in verdicts:
             sender, open_ones = own[0].sender, [h for h in own if not h.student]
             if not isinstance(verdict, Unmatched):
@@ -68,8 +68,8 @@ class OwnerFinder:
                         hand_in.student = student.id
                     continue
             verdict.hand_ins = open_ones
-            doubts.append(verdict)
-        return doubts
+            unmatched.append(verdict)
+        return unmatched
 
     def _identify(self, own: list[HandIn]) -> tuple[Student, bool] | Unmatched:
         """The student, and whether more than a name says so."""

@@ -6,12 +6,11 @@ repeated, so the next run finishes whatever a kill interrupted.
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -30,18 +29,17 @@ from grading.collecting.sources import Sources
 from grading.collecting.submitted import FolderWriter
 from grading.course import Course
 from grading.files import load_json, save_json
+from grading.progress import with_progress
 from grading.settings import load_settings
 from grading.students import Matcher, is_valid_id
 
 JOBS = 8
 
-Track = Callable[[Iterable[Any], int], Iterable[Any]]  # wraps work in a progress bar
-
 
 @dataclass
 class Outcome:
     changed: list[str] = field(default_factory=list)  # students whose folder was written
-    doubts: list[Unmatched] = field(default_factory=list)
+    unmatched: list[Unmatched] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     unused: dict[str, list[str]] = field(default_factory=dict)  # paths, by student
 
@@ -85,9 +83,7 @@ class Collection:
         self._decisions = load_json(self._state.parent / "decisions.json", dict[str, str])
         self._strays: list[Problem] = []
 
-    def gather(
-        self, sources: Sequence[str], git: bool = True, track: Track = lambda work, _: work
-    ) -> None:
+    def gather(self, sources: Sequence[str], git: bool = True) -> None:
         """Read the sources into the ledger."""
         patterns = [source for source in sources if PLACEHOLDER.search(source)]
         if patterns and not self._roster:
@@ -107,10 +103,10 @@ class Collection:
                 opened.remotes += remotes
                 unreachable |= unfit
             now = datetime.now(UTC)
-            deliveries = track(opened.deliveries, len(opened.deliveries))
+            deliveries = with_progress("Read", opened.deliveries, len(opened.deliveries))
             self._record(opened.read(delivery, self._store, now) for delivery in deliveries)
         self._ledger.unreachable |= unreachable
-        self._record(self._read_repositories(opened.remotes, track))
+        self._record(self._read_repositories(opened.remotes))
         self._save()
         # Last: a look that is on record while its files are not would make them seem late.
         save_json(self._state / "looks.json", self._looks)
@@ -131,7 +127,7 @@ class Collection:
                 known.add(hand_in.identity())
                 self._ledger.hand_ins.append(hand_in)
 
-    def _read_repositories(self, remotes: list[Remote], track: Track) -> Iterator[HandIn]:
+    def _read_repositories(self, remotes: list[Remote]) -> Iterator[HandIn]:
         known: dict[str, list[File]] = defaultdict(list)
         for hand_in in self._ledger.hand_ins:
             known[hand_in.sender.key] += hand_in.files
@@ -150,7 +146,7 @@ class Collection:
         reached, failed = set(), {}
         pool = ThreadPoolExecutor(JOBS)
         try:
-            results = track(pool.map(read, remotes), len(remotes))
+            results = with_progress("Fetched", pool.map(read, remotes), len(remotes))
             for result, remote in zip(results, remotes, strict=True):
                 student = remote.sender.student
                 if not isinstance(result, Refused):
@@ -169,14 +165,14 @@ class Collection:
         unreachable = self._ledger.unreachable | failed
         self._ledger.unreachable = {s: text for s, text in unreachable.items() if s not in reached}
 
-    def doubts(self) -> list[Unmatched]:
+    def unmatched(self) -> list[Unmatched]:
         """Match what can be matched, and return the rest."""
         known = known_students(self._course)
         students = (self._roster or known).values()
-        doubts = OwnerFinder(students, bool(self._roster)).match(
+        unmatched = OwnerFinder(students, bool(self._roster)).match(
             self._ledger.hand_ins, self._decisions
         )
-        return [doubt for doubt in doubts if doubt.sender.ticket not in self._ledger.dismissed]
+        return [work for work in unmatched if work.sender.ticket not in self._ledger.dismissed]
 
     def assign(self, which: str, typed: str) -> str:
         """Give a sender's work to a student, now and in later runs. Returns the student's id."""
@@ -197,7 +193,7 @@ class Collection:
 
     def dismiss(self, which: str) -> None:
         """Close a case without giving its work to anyone."""
-        cases = [doubt.sender.ticket for doubt in self.doubts()]
+        cases = [work.sender.ticket for work in self.unmatched()]
         cases += [
             problem.ticket for problem in open_problems(self._ledger, self._zone, self._required)
         ]
@@ -208,19 +204,19 @@ class Collection:
 
     def publish(self) -> Outcome:
         """Bring submitted/, the receipts and the kept files in line with the ledger."""
-        outcome = Outcome(doubts=self.doubts())
+        outcome = Outcome(unmatched=self.unmatched())
         writer = FolderWriter(self._course, self._assignment, self._store, self._ledger, self._zone)
         writer.prepare()
         outcome.problems = open_problems(self._ledger, self._zone, self._required) + self._strays
         held = {problem.student: problem.text for problem in outcome.problems if problem.student}
-        for doubt in outcome.doubts:
-            text = f"unmatched work may be theirs (case {doubt.sender.ticket})"
-            held |= {student.id: text for student in doubt.candidates}
-        if clueless := [doubt.sender.ticket for doubt in outcome.doubts if not doubt.candidates]:
+        for work in outcome.unmatched:
+            text = f"unmatched work may be theirs (case {work.sender.ticket})"
+            held |= {student.id: text for student in work.candidates}
+        if clueless := [work.sender.ticket for work in outcome.unmatched if not work.candidates]:
             held[ANYONE] = ", ".join(clueless)
         self._save()
         save_json(self._state / "problems.json", held)
-        outcome.changed, outcome.unused = writer.write(outcome.doubts)
+        outcome.changed, outcome.unused = writer.write(outcome.unmatched)
         self._save()
         return outcome
 

@@ -108,7 +108,7 @@ class FolderWriter:
             self.ledger.repairs.setdefault(student, []).append((before, after))
         return True
 
-    def write(self, doubts: list[Unmatched]) -> tuple[list[str], dict[str, list[str]]]:
+    def write(self, unmatched: list[Unmatched]) -> tuple[list[str], dict[str, list[str]]]:
         """Returns the students whose folder changed, and everyone's unused files."""
         state, name = state_folder(self.course, self.assignment), self.assignment.name
         save_json(state / "receipts.json", {s: x.receipt for s, x in self._selections.items()})
@@ -117,8 +117,8 @@ class FolderWriter:
             self.ledger.written[student] = [contents]
 
         unused = {s: x.unused for s, x in self._selections.items() if x.unused}
-        unmatched = {doubt.sender.ticket: _everything(doubt.hand_ins) for doubt in doubts}
-        for shelf, folders in {"unused": unused, "unmatched": unmatched}.items():
+        by_case = {work.sender.ticket: _everything(work.hand_ins) for work in unmatched}
+        for shelf, folders in {"unused": unused, "unmatched": by_case}.items():
             root = self.course.root / shelf / name
             for folder in root.glob("*/"):
                 if folder.name not in folders:

@@ -33,13 +33,11 @@ def listed(names: Iterable[str], most: int = 4) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
-def describe(doubt: Unmatched) -> str:
-    sources = listed(dict.fromkeys(hand_in.source for hand_in in doubt.hand_ins))
-    files = listed(dict.fromkeys(file.path for h in doubt.hand_ins for file in h.files))
-    remarks = [text for h in doubt.hand_ins for text in h.refusals + h.notes]
-    return "\n    ".join(
-        filter(None, [sources, files * (files != sources), doubt.reason, *remarks])
-    )
+def describe(work: Unmatched) -> str:
+    sources = listed(dict.fromkeys(hand_in.source for hand_in in work.hand_ins))
+    files = listed(dict.fromkeys(file.path for h in work.hand_ins for file in h.files))
+    remarks = [text for h in work.hand_ins for text in h.refusals + h.notes]
+    return "\n    ".join(filter(None, [sources, files * (files != sources), work.reason, *remarks]))
 
 
 def print_summary(
@@ -72,7 +70,7 @@ def print_summary(
         console.print(table)
 
     tally = [f"{count} {status}" for status, count in sorted(counts.items())]
-    tally += [f"{len(outcome.doubts)} unmatched"] * bool(outcome.doubts)
+    tally += [f"{len(outcome.unmatched)} unmatched"] * bool(outcome.unmatched)
     changed = f"{len(outcome.changed)} changed" if outcome.changed else "Nothing changed"
     say(console, f"{assignment.name}: {', '.join(tally) or 'no students'}. {changed}.", "bold")
     _print_clocks(console, assignment, lateness)
@@ -138,10 +136,10 @@ def _print_cases(console: Console, assignment: Assignment, outcome: Outcome) -> 
             case = f"{problem.ticket}  {problem.student}: " if problem.student else ""
             say(console, f"  {case}{problem.text}")
         say(console, f"Mend it and collect again, or close a case: {command} --dismiss CASE")
-    if outcome.doubts:
+    if outcome.unmatched:
         say(console, f"\nUnmatched, and kept in unmatched/{assignment.name}/", "bold red")
-        for doubt in outcome.doubts:
-            say(console, f"  {doubt.sender.ticket}  {describe(doubt)}")
-        example = outcome.doubts[0].sender.ticket
+        for work in outcome.unmatched:
+            say(console, f"  {work.sender.ticket}  {describe(work)}")
+        example = outcome.unmatched[0].sender.ticket
         say(console, f"Say whose it is: {command} --assign {example}=STUDENT")
         say(console, f"Or nobody's:     {command} --dismiss {example}")

@@ -1,8 +1,7 @@
 """`a4-grade collect`"""
 
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -38,7 +37,6 @@ def command(
     repositories that the roster names are collected too.
     """
     from rich.console import Console
-    from rich.progress import track
 
     from grading.collecting.run import open_collection
     from grading.collecting.summary import print_summary, say
@@ -47,12 +45,8 @@ def command(
     course, assignment, console = Course.here(), find_assignment(name), Console()
     only_settling = bool(assign or dismiss) and not sources
 
-    def progress(work: Iterable[Any], total: int) -> Iterable[Any]:
-        shown = total and console.is_terminal
-        return track(work, "Collecting", total, console=console, transient=True) if shown else work
-
     with open_collection(course, assignment) as collection:
-        collection.gather(sources, not (no_git or only_settling), progress)
+        collection.gather(sources, not (no_git or only_settling))
         for decision in assign:
             case, _, student = decision.rpartition("=")
             if not case:
@@ -61,20 +55,20 @@ def command(
         for case in dismiss:
             collection.dismiss(case)
         outcome = collection.publish()
-        if outcome.doubts and sys.stdin.isatty() and sys.stdout.isatty():
-            for doubt in outcome.doubts:
-                _ask(console, collection, doubt)
+        if outcome.unmatched and sys.stdin.isatty() and sys.stdout.isatty():
+            for work in outcome.unmatched:
+                _ask(console, collection, work)
             changed, outcome = outcome.changed, collection.publish()
             outcome.changed = sorted({*changed, *outcome.changed})
     print_summary(console, course, assignment, outcome, everyone)
 
 
-def _ask(console: "Console", collection: "Collection", doubt: "Unmatched") -> None:
+def _ask(console: "Console", collection: "Collection", work: "Unmatched") -> None:
     from grading.collecting.summary import describe, say
 
-    case = doubt.sender.ticket
-    say(console, f"\n{case}  {describe(doubt)}")
-    choices = dict(zip("abcdefgh", doubt.candidates, strict=False))
+    case = work.sender.ticket
+    say(console, f"\n{case}  {describe(work)}")
+    choices = dict(zip("abcdefgh", work.candidates, strict=False))
     for letter, student in choices.items():
         say(console, f"  {letter}) {student.id}  {student.name}  {student.email}")
     question = f"Whose is it? {'A letter, a' if choices else 'A'} student id, or Enter for later"

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from rich.box import SIMPLE_HEAD
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Table
 
 from a4kit.assignment import Assignment, assignments
@@ -19,6 +18,7 @@ from grading.demo.classroom import SimulatedStudent
 from grading.gradebook.marks import record_marks
 from grading.nbgrader.setup import init_course
 from grading.programs import run_command
+from grading.progress import with_progress
 from grading.publishing.standings import load_standings
 from grading.scoring.isolation import can_confine
 
@@ -38,11 +38,10 @@ class Demo:
         self.deadline = datetime.now(UTC).replace(hour=23, minute=59) - timedelta(days=3)
 
     def run(self, console: Console) -> None:
-        columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-        with Progress(*columns, console=console, transient=True) as progress:
-            for title, action in progress.track(self.steps()):
-                console.print(title, style="" if title.startswith("$") else "dim")
-                action()
+        steps = self.steps()
+        for title, action in with_progress("Done", steps, len(steps)):
+            console.print(title, style="" if title.startswith("$") else "dim")
+            action()
         console.print("", self._scores())
         self._point_the_way(console)
 

@@ -95,7 +95,7 @@ class _Batch:
         rules = ClassRules(self._assignment.name, secret, cpu_seconds, settings.confine, hidden)
         with Pool(rules, len(waiting), settings.jobs) as pool:
             outcomes = pool.grade(self._digested(waiting))
-            for folder, outcome in with_progress(outcomes, len(waiting), self._log.info):
+            for folder, outcome in with_progress("Graded", outcomes, len(waiting), self._log.info):
                 if isinstance(outcome, Fault):
                     self.faults[folder.parent.name] = outcome.reason
                 else:
