@@ -42,7 +42,7 @@ def edit(path, start, insert):
         (CHECKS, '@exercise.check("', "Vertaald: "),
         (CHECKS, 'hints=(\n        "', "Vertaald: "),
         (CHECKS, '": "', "Vertaald: "),
-        (JUDGE, 'Mismatch(f"', "Vertaald: "),
+        (JUDGE, 'difference = f"', "Vertaald: "),
         (SOLUTION, '"""Exercise 2. ', "Vertaald: "),
         ("a4/checks/pca/__init__.py", 'title="', "Vertaald: "),
         ("a4/checks/libraries.py", '"Is a gap', " vertaald"),
