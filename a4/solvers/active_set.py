@@ -10,6 +10,10 @@ this vector. Whatever is done to the coordinates is done to the recipe, so no sy
 
 For affine subspaces the atoms have one more coordinate, equal for all points. There the residual
 holds the multiplier of Σcⱼ = 1, and each step is bent so as to keep that sum.
+
+The elastic net adds ½ Σ ridgeⱼ cⱼ². That is the same problem for atoms that each have a private
+coordinate, of size √ridgeⱼ. A vector's private coordinates follow from its recipe, so they are
+not stored. `ridges` holds ridgeⱼ for each active atom, and is empty without the elastic net.
 """
 
 import numpy as np
@@ -37,8 +41,23 @@ def _drop(basis: np.ndarray, size: int, column: int, mirror: np.ndarray, image: 
 
 
 @inlined
+def _private_dot(ridges: np.ndarray, size: int, one: np.ndarray, other: np.ndarray) -> float:
+    """What the private coordinates add to the product of two vectors with these recipes."""
+    total = 0.0
+    for j in range(min(size, len(ridges))):
+        total += ridges[j] * one[j] * other[j]
+    return total
+
+
+@inlined
 def _split(
-    basis: np.ndarray, size: int, atom: np.ndarray, outside: np.ndarray, parts: np.ndarray
+    basis: np.ndarray,
+    size: int,
+    atom: np.ndarray,
+    outside: np.ndarray,
+    parts: np.ndarray,
+    ridges: np.ndarray,
+    ridge: float,
 ) -> float:
     """Find the part of an atom `outside` the span, and its squared length."""
     D = len(atom)
@@ -48,12 +67,14 @@ def _split(
     for _ in range(2):  # Gram-Schmidt, repeated if rounding has left the two parts at an angle
         for i in range(size):
             parts[i] = -dot(outside[:D], basis[i])
+        for i in range(min(size, len(ridges))):
+            parts[i] -= _private_dot(ridges, size, outside[D:], basis[i, D:])
         add_rows(outside, parts[:size], basis)
-        distance = dot(outside[:D], outside)
+        distance = dot(outside[:D], outside) + _private_dot(ridges, size, outside[D:], outside[D:])
         skew = dot(atom, outside) - distance
         if distance > 1e-3 * length and skew * skew < 1e-28 * distance * length:
             break
-    return distance
+    return distance + ridge
 
 
 @inlined
@@ -67,6 +88,8 @@ def _enter(
     name: int,
     threshold: float,
     affine: bool,
+    ridges: np.ndarray,
+    ridge: float,
 ) -> int:
     """Raise the weight of the atom in `work[0]` until its score is down to the threshold.
 
@@ -79,8 +102,9 @@ def _enter(
     if affine and size == 0:  # the first atom carries the whole sum
         weight = 1.0
         add(residual, -1.0, atom)
-    distance = _split(basis, size, atom, outside, parts)
+    distance = _split(basis, size, atom, outside, parts, ridges, ridge)
     while True:
+        excess = dot(atom, residual) - ridge * weight - threshold
         independent = distance > DEPENDENT * dot(atom, atom) and size < len(basis)
 
         # Per unit of new weight, the residual falls by `direction`; its recipe moves the weights.
@@ -93,7 +117,7 @@ def _enter(
             for i in range(size):
                 reach += basis[i, D - 1] * basis[i, D - 1]
             if reach < DEPENDENT:  # no other point is active, so only the multiplier can move
-                residual[D - 1] -= (dot(atom, residual) - threshold) / atom[D - 1]
+                residual[D - 1] -= excess / atom[D - 1]
                 break
             bend = outside[D - 1] / reach
             for i in range(size):
@@ -102,7 +126,7 @@ def _enter(
             direction[D - 1] += bend
             rate += bend * outside[D - 1]
 
-        step = max(dot(atom, residual) - threshold, 0.0) / rate if independent else 1e200
+        step = max(excess, 0.0) / rate if independent else 1e200
         recipe, blocker = direction[D:], -1
         for j in range(size):
             if weights[j] + step * recipe[j] < 0.0:
@@ -119,18 +143,23 @@ def _enter(
         _drop(basis, size, D + blocker, parts, direction)
         size -= 1
         add(outside, dot(atom, basis[size]), basis[size, :width])  # what the span has lost
-        distance = dot(outside[:D], outside)
         active[blocker], weights[blocker] = active[size], weights[size]
         outside[D + blocker] = outside[D + size]
         outside[D + size] = 0.0
         for i in range(size):
             basis[i, D + blocker] = basis[i, D + size]
             basis[i, D + size] = 0.0
+        if len(ridges):
+            ridges[blocker] = ridges[size]
+        distance = dot(outside[:D], outside) + ridge
+        distance += _private_dot(ridges, size, outside[D:], outside[D:])
 
     row, shrink = basis[size], 1 / np.sqrt(distance)
     clear(row)
     scale(row, shrink, outside)
     row[D + size], active[size], weights[size] = shrink, name, weight
+    if len(ridges):
+        ridges[size] = ridge
     return size + 1
 
 
@@ -155,13 +184,17 @@ def improve(
     tolerance: float,
     affine: bool,
     first: int,
+    all_ridges: np.ndarray,
+    ridges: np.ndarray,
+    places: np.ndarray,
     names: np.ndarray,
     table: np.ndarray,
     work: np.ndarray,
 ) -> None:
     """Solve each `live` point's problem over its active atoms and its `winners` (-1 for none).
 
-    The atoms' coordinates before `first` are padding.
+    The atoms' coordinates before `first` are padding. With the elastic net, a point stops as soon
+    as its basis is full.
     """
     D = atoms.shape[1]
     gaps, correction = work[1], work[3]
@@ -181,10 +214,23 @@ def improve(
             for d in range(first, D):
                 table[d, j] = source[d]
 
+        elastic = len(ridges) > 0
+        if elastic:
+            for j in range(count):
+                places[names[j]] = j
+            for j in range(size):
+                ridges[j] = all_ridges[names[j]]
+
         polished = False
         for _ in range(20 * count):
             clear(scores)
             add_rows(scores, residual[first:], table[first:])
+            if elastic:
+                if size == len(basis):
+                    break
+                for j in range(size):  # their private coordinates keep these at the threshold
+                    scores[places[atom_of(active[j])]] = 0.0
+                clear(scores[count:])
             top, pick = peak(scores), -1
             if affine and size == 0:  # start from the most similar point
                 for j in range(count):
@@ -203,7 +249,8 @@ def improve(
                 sign = 1.0 if name >= 0 else -1.0
                 for d in range(D):
                     work[0, d] = sign * atoms[names[pick], d] * known[p, d]
-                size = _enter(basis, active, weights, size, residual, work, name, threshold, affine)
+                state = (basis, active, weights, size, residual, work)
+                size = _enter(*state, name, threshold, affine, ridges, all_ridges[names[pick]])
                 polished = False
             elif polished:
                 break
@@ -211,6 +258,7 @@ def improve(
                 for j in range(size):
                     score = dot(atoms[atom_of(active[j])], residual)
                     gaps[j] = threshold - (score if active[j] >= 0 else -score)
+                    gaps[j] += ridges[j] * weights[j] if elastic else 0.0
                 for i in range(size):
                     correction[i] = dot(gaps[: -(-size // WIDTH) * WIDTH], basis[i, D:])
                 add_rows(residual, correction[:size], basis)

@@ -9,7 +9,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-import psutil
 from numba import njit
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -18,10 +17,10 @@ from sklearn.exceptions import ConvergenceWarning
 from a4.solvers.program import (
     Coefficients,
     Errors,
-    InputError,
     Program,
     as_points,
     pose,
+    require_memory,
     require_positive,
 )
 from a4.solvers.runtime import library_threads, progress_bar, thread_count
@@ -32,6 +31,7 @@ def admm_coefficients(
     *,
     alpha: float = 20.0,
     penalty: float | None = None,
+    l1_ratio: float = 1.0,
     affine: bool = False,
     errors: Errors = "noise",
     outlier_alpha: float | None = None,
@@ -52,9 +52,10 @@ def admm_coefficients(
         max_iter = 200 if errors == "noise" else 150
     require_positive(max_iter=max_iter, tol=tol)
     points = as_points(Y)
-    _require_memory(*points.shape)
+    N, D = points.shape
+    require_memory("ADMM", N, numbers=N * (8 * N + 12 * D))
     with library_threads(thread_count(n_jobs)), progress_bar(max_iter, progress) as report:
-        program = pose(points, alpha, penalty, affine, errors, outlier_alpha)
+        program = pose(points, alpha, penalty, affine, errors, outlier_alpha, l1_ratio)
         admm = _Iteration(program, alpha, tol, stops_early=max_iter <= 200)
         n_iter, converged = 0, False
         while n_iter < max_iter and not converged:
@@ -70,15 +71,6 @@ def admm_coefficients(
     return program.answer(sparse.csr_array(admm.C.sparse).astype(float), converged, n_iter)
 
 
-def _require_memory(N: int, D: int) -> None:
-    needed, available = 8 * N * (8 * N + 12 * D), psutil.virtual_memory().available
-    if needed > available:
-        raise InputError(
-            f"ADMM needs up to {needed / 1e9:.1f} GB for {N:,} points, and {available / 1e9:.1f} "
-            "GB are free. Use the exact solver, whose memory grows only in step with the points."
-        )
-
-
 @njit(cache=True, nogil=True, fastmath=True)
 def _shrink(
     fitted: np.ndarray,
@@ -88,28 +80,36 @@ def _shrink(
     goal: np.ndarray,
     tol: float,
     rho: float,
+    damping: float,
 ) -> int:
     """Update the sparse copy and its multipliers in one pass. Count the entries still moving."""
     moving = 0
     for i in range(len(fitted)):
         value = fitted[i] + dual[i]
         cut = min(max(value, -by[i]), by[i])
+        cut += damping * (value - cut)
         moving += max(abs(cut - dual[i]), rho * abs(value - cut - sparse[i])) > tol
         sparse[i], dual[i], goal[i] = value - cut, cut, value - cut - cut
     return moving
 
 
 class _Copies:
-    """A matrix of unknowns, each of which is shrunk towards zero by its entry in `by`."""
+    """A matrix of unknowns, each of which is shrunk towards zero by its entry in `by`.
 
-    def __init__(self, by: np.ndarray) -> None:
-        self.by = by
+    The elastic net then takes off the share `damping` of what is left.
+    """
+
+    def __init__(self, by: np.ndarray, damping: float = 0.0) -> None:
+        self.by, self.damping = by, damping
         self.fitted, self.sparse, self.dual = (np.zeros_like(by) for _ in range(3))
         self.goal = np.zeros_like(by)  # what the fitted copy is pulled towards
 
     def shrink(self, tol: float, rho: float) -> int:
         arrays: list[Any] = [self.fitted, self.by, self.sparse, self.dual, self.goal]
-        arguments = [*(a.ravel() for a in arrays), *np.array([tol, rho], self.by.dtype)]
+        arguments = [
+            *(a.ravel() for a in arrays),
+            *np.array([tol, rho, self.damping], self.by.dtype),
+        ]
         return _shrink(*arguments)
 
 
@@ -140,9 +140,9 @@ class _Iteration:
         self.keep = (np.eye(N) - (U * (s**2 / (1 + s**2))) @ U.T).astype(dtype) if N < D else None
         self.targets = self.atoms.copy()  # plus the multipliers of the equality constraints
 
-        by = np.full((N, N), 1 / rho, dtype)
+        by = np.full((N, N), program.l1_ratio / rho, dtype)
         np.fill_diagonal(by, np.finfo(dtype).max)
-        self.C = _Copies(by)
+        self.C = _Copies(by, damping=(1 - program.l1_ratio) / (1 - program.l1_ratio + rho))
         if self.has_slack:
             price = np.finfo(dtype).max if program.errors == "noise" else 1 / rho
             self.E = _Copies(np.where(program.known, price, 0.0).astype(dtype))

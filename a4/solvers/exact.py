@@ -2,7 +2,6 @@
 
 import threading
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +11,15 @@ from sklearn.exceptions import ConvergenceWarning
 
 from a4.solvers.active_set import improve
 from a4.solvers.program import Coefficients, Errors, Program, as_points, pose, require_positive
-from a4.solvers.runtime import library_threads, progress_bar, thread_count
+from a4.solvers.ridge import ridge_rows
+from a4.solvers.runtime import BLOCK, in_blocks, library_threads, thread_count
 from a4.solvers.search import LANES, TILE, as_tiles, review_lanes, run_lanes, score_pairs
 from a4.solvers.vectors import aligned_empty, padded
 
 TOLERANCE = 1e-9  # relative, on the optimality conditions
-BLOCK = 256  # points that share one pass over the data
 SMALL = 4096  # numbers that fit in the fastest cache, so that all atoms can be candidates at once
-BLOCK_BYTES = 2**28  # the most that their factorisations may take
+FIRST_CAPACITY = 64  # atoms for each point of the elastic net; doubled where it is too few
+BLOCK_BYTES = 2**28  # the most that a block's factorisations may take
 
 
 def exact_coefficients(
@@ -27,6 +27,7 @@ def exact_coefficients(
     *,
     alpha: float = 20.0,
     penalty: float | None = None,
+    l1_ratio: float = 1.0,
     affine: bool = False,
     errors: Errors = "noise",
     outlier_alpha: float | None = None,
@@ -41,6 +42,7 @@ def exact_coefficients(
     Y : (D, N) array, with NaN for missing entries
     alpha : the paper's weight of the errors, relative to the data. Higher fits more closely.
     penalty : the λ of the exercises, in the data's units. It overrides `alpha` for the noise.
+    l1_ratio : 1 for the ℓ1 norm, less for the elastic net, 0 for ridge regression
     affine : whether each point's coefficients must sum to 1
     errors : "noise", "outliers" (a few entries that are far off) or "both"
     outlier_alpha : replaces `alpha` for the outlying entries
@@ -62,30 +64,25 @@ def exact_coefficients(
     require_positive(max_iter=max_iter)
     threads = thread_count(n_jobs)
     with library_threads(1):
-        program = pose(as_points(Y), alpha, penalty, affine, errors, outlier_alpha)
+        program = pose(as_points(Y), alpha, penalty, affine, errors, outlier_alpha, l1_ratio)
+        if l1_ratio == 0:
+            return program.answer(ridge_rows(program), converged=True, n_iter=1)
         lasso = _Lasso(program, int(max_iter))
         N = len(program.points)
-        blocks = np.array_split(np.arange(N), -(-N // lasso.block))
-        solved = []
-        with ThreadPoolExecutor(threads) as pool, progress_bar(N, progress) as report:
-            # One thread works in place: on a small problem, starting another takes as long.
-            mapper = pool.map if min(threads, len(blocks)) > 1 else map
-            for points, part in zip(blocks, mapper(lasso.solve, blocks), strict=True):
-                solved.append(part)
-                report(points[-1] + 1)
+        rows, failures, searches = _joined(
+            in_blocks(lasso.solve, N, threads, progress, lasso.block)
+        )
 
-    failures = sum(part.failures for part in solved)
     if failures:
         message = (
             f"{failures} of {N} points did not reach a certified minimum. "
             "Raise max_iter, or ask for a less close fit (a lower alpha or a higher penalty)."
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    rows = sparse.vstack([part.rows for part in solved]) if solved[1:] else solved[0].rows
     rows.resize(N, N)  # without the atoms of outlying entries
     rows.eliminate_zeros()
     rows.sort_indices()
-    return program.answer(rows, not failures, max(part.searches for part in solved))
+    return program.answer(rows, not failures, searches)
 
 
 class _Solved(NamedTuple):
@@ -94,18 +91,24 @@ class _Solved(NamedTuple):
     searches: int
 
 
+def _joined(parts: list[_Solved]) -> _Solved:
+    rows, failures, searches = zip(*parts, strict=True)
+    return _Solved(sparse.vstack(rows) if rows[1:] else rows[0], sum(failures), max(searches))
+
+
 class _Lasso:
-    """Every program as  ½‖y − Σ cⱼaⱼ‖² + threshold · Σ|cⱼ|  over suitable atoms aⱼ."""
+    """Every program as  ½‖y − Σ cⱼaⱼ‖² + threshold · Σ|cⱼ| + ½ Σ ridgeⱼ cⱼ²,  for atoms aⱼ."""
 
     def __init__(self, program: Program, max_iter: int) -> None:
         atoms, known = program.points, program.known
         N, D = atoms.shape
         self.affine, self.max_iter = program.affine, max_iter
-        self.threshold = 1 / program.noise_weight
+        self.threshold = program.l1_ratio / program.noise_weight
+        outlier_weight = program.outlier_weight / program.l1_ratio
         self.noise_price = 0.0
         if program.errors == "outliers":
             # Allow noise at so high a price that there is next to none. The certificate checks it.
-            self.noise_price = program.outlier_weight
+            self.noise_price = outlier_weight
             self.threshold = max(TOLERANCE / max(D * self.noise_price**2, 1.0), 1e-12)
         if self.affine:
             atoms = atoms - atoms.mean(axis=0)  # changes no solution, and loses fewer digits
@@ -113,24 +116,47 @@ class _Lasso:
             atoms = np.column_stack([atoms, np.full(N, spread)])
             known = np.column_stack([known, np.ones(N, bool)])
         if program.errors != "noise":  # an outlying entry is a multiple of a unit vector
-            atoms = np.vstack([atoms, np.eye(D, atoms.shape[1]) / program.outlier_weight])
+            atoms = np.vstack([atoms, np.eye(D, atoms.shape[1]) / outlier_weight])
 
-        self.tiles, self.capacity = as_tiles(atoms), min(atoms.shape)
+        self.elastic = program.l1_ratio < 1
+        self.ridges = np.zeros(len(atoms))
+        self.ridges[:N] = self.threshold * (1 / program.l1_ratio - 1)
+        # The ℓ1 norm takes at most one atom for each feature. The elastic net may take them all.
+        self.capacity = min(len(atoms), FIRST_CAPACITY if self.elastic else atoms.shape[1])
+        self.tiles = as_tiles(atoms)
         self.padding = padded(atoms.shape[1]) - atoms.shape[1]
         self.atoms, self.known = (
             np.hstack([np.zeros((len(a), self.padding), a.dtype), a]) for a in (atoms, known)
         )
         self.longest = np.linalg.norm(atoms, axis=1).max()
-        point_bytes = 8 * self.capacity * (self.capacity + self.atoms.shape[1])
-        self.block = int(np.clip(BLOCK_BYTES // point_bytes, 1, min(BLOCK, N)))
+        self.block = min(self._block_size(self.capacity), N)
         self.memory = threading.local()  # each thread reuses its factorisations' room
 
+    def _block_size(self, capacity: int) -> int:
+        point_bytes = 8 * capacity * (capacity + self.atoms.shape[1])
+        return int(np.clip(BLOCK_BYTES // point_bytes, 1, BLOCK))
+
     def solve(self, points: np.ndarray) -> _Solved:
-        B, D, capacity = len(points), self.atoms.shape[1], self.capacity
+        parts: list[_Solved] = []
+        while len(points):
+            capacity = self.capacity
+            count = self._block_size(capacity)
+            if part := self._solve(points[:count], capacity):
+                parts.append(part)
+                points = points[count:]
+            else:
+                self.capacity = min(2 * capacity, len(self.atoms))
+        return _joined(parts)
+
+    def _solve(self, points: np.ndarray, capacity: int) -> _Solved | None:
+        """Give None if a point needs room for more atoms."""
+        B, D = len(points), self.atoms.shape[1]
         known = self.known[points]
         residuals = self.atoms[points] * known
-        if not hasattr(self.memory, "bases"):
-            self.memory.bases = aligned_empty(self.block, capacity, D + padded(capacity))
+        if getattr(self.memory, "capacity", None) != capacity:
+            most = min(self.block, self._block_size(capacity))
+            self.memory.bases = aligned_empty(most, capacity, D + padded(capacity))
+            self.memory.capacity = capacity
         active, weights = np.zeros((B, capacity), int), np.zeros((B, capacity))
         sizes = np.zeros(B, int)
         state = (self.memory.bases, active, weights, sizes, residuals)
@@ -138,12 +164,15 @@ class _Lasso:
         width = padded(capacity + max(winners.shape[1], LANES) + 1)
         work = aligned_empty(4, D + padded(capacity))
         work[:] = 0.0
-        scratch = (np.zeros(width, int), aligned_empty(D + 1, width), work)
-        settings = (self.threshold, TOLERANCE / 2, self.affine, self.padding)
+        ridges, places = np.zeros(capacity * self.elastic), np.empty(len(self.atoms), int)
+        scratch = (ridges, places, np.zeros(width, int), aligned_empty(D + 1, width), work)
+        settings = (self.threshold, TOLERANCE / 2, self.affine, self.padding, self.ridges)
 
         live, searches = np.arange(B), 1
         while len(live) and searches < self.max_iter:
             improve(self.atoms, known, live, winners, *state, *settings, *scratch)
+            if self.elastic and sizes.max() == capacity:
+                return None
             names = active[live, : sizes[live].max()]
             used = np.arange(names.shape[1]) < sizes[live, None]
             taken = np.where(used, np.maximum(names, ~names), -1)
@@ -184,7 +213,7 @@ class _Lasso:
         run_lanes(self.tiles, rounded, barred, scores, best, winners)
         limits = self.threshold * (1 + TOLERANCE) + 4 * self._rounding(residuals, np.float64)
         doubts = self._rounding(residuals, np.float32)
-        review_lanes(self.atoms, residuals, points, limits, doubts, best, winners, improvable)
+        review_lanes(self.atoms, residuals, barred, limits, doubts, best, winners, improvable)
         return winners, improvable
 
     def _balanced(
@@ -206,6 +235,7 @@ class _Lasso:
 
         scores = np.empty(rows.nnz)
         score_pairs(self.atoms, residuals, rows.indices.astype(int), owners, scores)
+        scores -= self.ridges[rows.indices] * rows.data
         gaps = np.abs(scores - np.copysign(self.threshold, rows.data))
         allowed = self.threshold * TOLERANCE + 4 * self._rounding(residuals, np.float64)
         balanced[owners[~(gaps <= allowed[owners])]] = False

@@ -1,10 +1,13 @@
-"""The program that both solvers minimise, its weights, and the form of their answer.
+"""The program that the exact solver and ADMM minimise, its weights, and the form of their answer.
 
     minimise  ‖C‖₁ + λe ‖E‖₁ + (λz / 2) ‖Z‖²   subject to   Y = Y C + E + Z,  diag C = 0
 
 Z is dense noise and E holds sparse, outlying entries. For affine subspaces each column of C also
 sums to 1. The equation is dropped where Y is NaN; in the product Y C such a gap counts as zero,
 or as its feature's mean if the subspaces are affine.
+
+The elastic net replaces ‖C‖₁ by  r ‖C‖₁ + (1 − r) / 2 · ‖C‖²,  where r is `l1_ratio`. It spreads
+a point's coefficients over more of its subspace. At r = 0 it is ridge regression.
 """
 
 from dataclasses import dataclass
@@ -12,6 +15,7 @@ from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
+import psutil
 from numpy.typing import ArrayLike
 from scipy import sparse
 
@@ -46,6 +50,7 @@ class Program:
     errors: Errors
     noise_weight: float  # λz
     outlier_weight: float  # λe
+    l1_ratio: float
 
     def answer(self, rows: sparse.csr_array, converged: bool, n_iter: int) -> Coefficients:
         """Complete the coefficients, given one point per row, with their best E and Z."""
@@ -54,7 +59,8 @@ class Program:
         noise = misfit.clip(-limit[self.errors], limit[self.errors])
         outliers = misfit - noise
         objective = (
-            np.abs(rows.data).sum()
+            self.l1_ratio * np.abs(rows.data).sum()
+            + (1 - self.l1_ratio) / 2 * (rows.data @ rows.data)
             + self.outlier_weight * np.abs(outliers).sum()
             + self.noise_weight / 2 * np.square(noise).sum()
         )
@@ -70,10 +76,13 @@ def pose(
     affine: bool,
     errors: Errors,
     outlier_alpha: float | None,
+    l1_ratio: float,
 ) -> Program:
     """Check a solver's arguments, rescale the `points` in place, and work out the weights."""
     outlier_alpha = alpha if outlier_alpha is None else outlier_alpha
     require_positive(alpha=alpha, outlier_alpha=outlier_alpha)
+    if not (isinstance(l1_ratio, Real) and 0 <= l1_ratio <= 1):
+        raise InputError(f"l1_ratio must be from 0 to 1, not {l1_ratio!r}.")
     if errors not in get_args(Errors):
         raise InputError(f"errors must be 'noise', 'outliers' or 'both', not {errors!r}.")
     if penalty is not None:
@@ -92,13 +101,24 @@ def pose(
     if not 1e-100 < noise_weight < 1e100:
         raise InputError("alpha or penalty is out of all proportion to the size of the data.")
     outlier_weight = outlier_alpha / (np.abs(points).sum(axis=1).max() or 1.0)
-    return Program(points, known, unit, bool(affine), errors, noise_weight, outlier_weight)
+    weights = noise_weight, outlier_weight, float(l1_ratio)
+    return Program(points, known, unit, bool(affine), errors, *weights)
 
 
 def require_positive(**parameters: object) -> None:
     for name, value in parameters.items():
         if not (isinstance(value, Real) and 0 < float(value) < np.inf):
             raise InputError(f"{name} must be a positive number, not {value!r}.")
+
+
+def require_memory(method: str, N: int, numbers: int) -> None:
+    needed, available = 8 * numbers, psutil.virtual_memory().available
+    if needed > available:
+        raise InputError(
+            f"{method} needs up to {needed / 1e9:.1f} GB for {N:,} points, and "
+            f"{available / 1e9:.1f} GB are free. Use the exact solver with l1_ratio near 1, "
+            "whose memory grows only in step with the points."
+        )
 
 
 def as_points(Y: ArrayLike) -> np.ndarray:

@@ -3,10 +3,13 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from numbers import Integral
+from typing import TypeVar
 
+import numpy as np
 import scipy.linalg  # noqa: F401  (loads the BLAS that numba calls, for threadpoolctl to find)
 from joblib import cpu_count, effective_n_jobs
 from numba.core import event
@@ -16,6 +19,9 @@ from threadpoolctl import ThreadpoolController
 
 from a4.solvers.program import InputError
 
+Part = TypeVar("Part")
+
+BLOCK = 256  # points that share one pass over the data
 PATIENCE = 2.0  # seconds before a progress bar appears
 
 
@@ -78,3 +84,17 @@ def progress_bar(total: int, wanted: bool) -> Iterator[Callable[[int], None]]:
     finally:
         if bar is not None:
             bar.stop()
+
+
+def in_blocks(
+    work: Callable[[np.ndarray], Part], N: int, threads: int, progress: bool, size: int = BLOCK
+) -> list[Part]:
+    """Share out the points 0 to N - 1 among threads, in blocks of at most `size`."""
+    blocks, parts = np.array_split(np.arange(N), -(-N // size)), []
+    with ThreadPoolExecutor(threads) as pool, progress_bar(N, progress) as report:
+        # One thread works in place: on a small problem, starting another takes as long.
+        mapper = pool.map if min(threads, len(blocks)) > 1 else map
+        for points, part in zip(blocks, mapper(work, blocks), strict=True):
+            parts.append(part)
+            report(points[-1] + 1)
+    return parts

@@ -31,7 +31,7 @@ def run_lanes(
     best: np.ndarray,
     winners: np.ndarray,
 ) -> None:
-    """Fill in each lane's `best` score and its atom, passing over the sorted `barred` atoms."""
+    """Fill in each lane's `best` score and its atom, passing over the `barred` atoms."""
     for tile in range(len(tiles)):
         np.dot(residuals, tiles[tile], scores)
         first = tile * TILE
@@ -52,7 +52,7 @@ def run_lanes(
 def review_lanes(
     atoms: np.ndarray,
     residuals: np.ndarray,
-    points: np.ndarray,
+    barred: np.ndarray,
     limits: np.ndarray,
     doubts: np.ndarray,
     best: np.ndarray,
@@ -60,7 +60,7 @@ def review_lanes(
     improvable: np.ndarray,
 ) -> None:
     """Tell which points have an atom above their limit, rerunning close lanes in float64."""
-    for p in range(len(points)):
+    for p in range(len(residuals)):
         improvable[p] = False
         for lane in range(LANES):
             improvable[p] |= best[p, lane] > limits[p] + doubts[p]
@@ -72,7 +72,7 @@ def review_lanes(
             top = limits[p]
             for atom in range(lane, len(atoms), LANES):
                 score = dot(atoms[atom], residuals[p])
-                if abs(score) > top and atom != points[p]:
+                if abs(score) > top and atom not in barred[p]:
                     top, winners[p, lane], improvable[p] = abs(score), atom, True
 
 

@@ -1,5 +1,6 @@
-"""Sparse subspace clustering as a scikit-learn estimator."""
+"""Sparse subspace clustering as a scikit-learn estimator. Start reading at `model`."""
 
+from solutions.estimator.doubts import UnclearSubspacesWarning
 from solutions.estimator.model import SparseSubspaceClustering
 
-__all__ = ["SparseSubspaceClustering"]
+__all__ = ["SparseSubspaceClustering", "UnclearSubspacesWarning"]

@@ -39,14 +39,15 @@ def find_copies(X: np.ndarray, affine: bool, at_least: int) -> Copies:
     """Find equal points and, for linear subspaces, multiples, unless too few would remain."""
     gaps = np.isnan(X)
     points = np.where(gaps, 0.0, X)
-    points /= np.abs(points).max() or 1.0
+    points /= max(points.max(), -points.min()) or 1.0
     probe = np.random.default_rng(0).normal(size=X.shape[1:])  # alike points project alike
     original = _first_alike(points, gaps, probe, tolerance=0.0)
     factors = np.ones(len(X))
     if not affine:
-        signed_lengths = np.copysign(np.linalg.norm(points, axis=1), points @ probe)
+        signed_lengths = np.copysign(np.sqrt(np.vecdot(points, points)), points @ probe)
         signed_lengths[signed_lengths == 0] = 1.0
-        parallel = _first_alike(points / signed_lengths[:, None], gaps, probe, tolerance=1e-6)
+        points /= signed_lengths[:, None]
+        parallel = _first_alike(points, gaps, probe, tolerance=1e-6)
         multiples = np.bincount(parallel, original == np.arange(len(X)))
         original = np.where(multiples[parallel] < LINE, parallel, original)
         factors = signed_lengths / signed_lengths[original]
@@ -60,9 +61,14 @@ def _first_alike(
     points: np.ndarray, gaps: np.ndarray, probe: np.ndarray, tolerance: float
 ) -> np.ndarray:
     """For each point, the first one with the same gaps and, within `tolerance`, the same values."""
-    order = np.argsort(np.einsum("nd,d->n", points + gaps, probe))
-    differs = np.abs(np.diff(points[order], axis=0)) > tolerance
-    starts = np.append(True, (differs | np.diff(gaps[order], axis=0)).any(axis=1))
+    order = np.argsort(np.einsum("nd,d->n", points + gaps if gaps.any() else points, probe))
+    pairs = np.arange(len(order) - 1)  # each point in that order, with the next
+    for features in slice(None, None, 16), slice(None):  # a few features rule out most pairs
+        one, other = (order[pairs], features), (order[pairs + 1], features)
+        differs = (np.abs(points[one] - points[other]) > tolerance) | (gaps[one] != gaps[other])
+        pairs = pairs[~differs.any(axis=1)]
+    starts = np.ones(len(order), bool)
+    starts[pairs + 1] = False
     first = np.empty_like(order)
     first[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[starts.cumsum() - 1]
     return first

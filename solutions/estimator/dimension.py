@@ -6,17 +6,19 @@ import numpy as np
 
 FLOOR = 1e-12  # for points of length about 1, a variance below this is rounding
 CLEAR_GAP = 4.0  # the ratio of two successive variances that sets them apart
+UNEVEN = 2.0  # how far the strongest direction of noise may exceed what chance explains
 FAINT = 1e-3  # of the largest variance
 
 
-class Verdict(NamedTuple):
+class Fit(NamedTuple):
     dimension: int
     cost: float  # the description length of the points and their subspace
     noise: float  # the mean variance of the other directions
     clear: bool  # whether the subspace stands out from the noise
+    clean: bool  # whether, besides, that noise is the same in all directions
 
 
-def judge(variances: np.ndarray, n: int, D: int, affine: bool) -> Verdict:
+def best_fit(variances: np.ndarray, n: int, D: int, affine: bool) -> Fit:
     """Take the dimension with the shortest description, for `n` points with falling `variances`.
 
     Uneven noise passes for many weak directions more, so a clear gap before those overrules it.
@@ -33,7 +35,11 @@ def judge(variances: np.ndarray, n: int, D: int, affine: bool) -> Verdict:
     found = np.flatnonzero(wide & (variances.cumsum() > 0.95 * variances.sum())[: len(early)])
     last = int(found[-1]) if len(found) else last
     noise = max(variances[last + 1 :].sum() / max(D - last - 1, 1), FLOOR)
-    return Verdict(last + 1, float(costs[last]), noise, bool(gaps[last] > CLEAR_GAP))
+    clear = bool(gaps[last] > CLEAR_GAP)
+    # Even noise has no variance above this edge (Marchenko and Pastur).
+    edge = noise * (1 + np.sqrt((D - last - 1) / max(n - affine - last - 1, 1))) ** 2
+    clean = clear and bool(variances[last + 1] < UNEVEN * edge)
+    return Fit(last + 1, float(costs[last]), noise, clear, clean)
 
 
 def _description_lengths(variances: np.ndarray, n: int, D: int, affine: bool) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-UNEVEN = 10.0  # features whose sizes differ by this factor may be in different units
+UNEVEN = 10.0  # a feature this many times the size of most may be in another unit
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,9 @@ class Frame:
     log_volume: float  # of a unit cube; it makes costs comparable between frames
 
     def enter(self, X: np.ndarray) -> np.ndarray:
-        return (X - self.origin) / self.units
+        points = X - self.origin
+        points /= self.units
+        return points
 
     def basis_outside(self, basis: np.ndarray) -> np.ndarray:
         return np.linalg.qr(basis * (self.units / self.units.max())[:, None])[0]
@@ -27,15 +29,17 @@ def frames_for(X: np.ndarray, affine: bool) -> list[Frame]:
 
     Only the result can tell which is right: a small feature may be in other units, or just noise.
     """
-    known = ~np.isnan(X)
-    counts = known.sum(axis=0).clip(1)
-    origin = X.sum(axis=0, where=known) / counts if affine else np.zeros(X.shape[1])
-    centred = np.where(known, X - origin, 0.0)
-    largest = np.abs(centred).max() or 1.0  # squares of the raw values could overflow
-    sizes = np.sqrt(np.square(centred / largest).sum(axis=0) / counts)
+    gaps = np.isnan(X)
+    counts = (len(X) - gaps.sum(axis=0)).clip(1)
+    origin = X.sum(axis=0, where=~gaps) / counts if affine else np.zeros(X.shape[1])
+    centred = X - origin
+    centred[gaps] = 0.0
+    largest = max(centred.max(), -centred.min()) or 1.0
+    centred /= largest  # squares of the raw values could overflow
+    sizes = np.sqrt(np.einsum("nd,nd->d", centred, centred) / counts)
     varies = sizes * largest > 1e-12 * np.abs(origin)
     common = np.full(len(sizes), np.linalg.norm(sizes) or 1.0)
     choices = [common]
-    if sizes.max() > UNEVEN * sizes.min(where=varies, initial=np.inf):
+    if varies.any() and sizes.max() > UNEVEN * np.median(sizes[varies]):
         choices.append(np.where(varies, sizes * np.sqrt(varies.sum()), common))
     return [Frame(origin, units * largest, np.log(units).sum()) for units in choices]

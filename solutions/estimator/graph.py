@@ -10,12 +10,18 @@ from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from solutions.clustering import estimate_n_subspaces, normalized_laplacian, spectral_embedding
+from solutions.clustering import (
+    affinity_matrix,
+    estimate_n_subspaces,
+    normalized_laplacian,
+    spectral_embedding,
+)
 from solutions.estimator.k_means import k_means
 
 DENSE = 200  # up to this many points, the exercises' dense eigensolver is as quick
 PRECISE, ROUGH = 1e-6, 1e-3  # tolerances of the sparse eigensolver
-CRUMB = 4  # a piece of the graph with up to this many points is too small to be a cluster
+NEAR_ZERO = 3e-4  # a graph with few links can reach a lower eigenvalue by chance
+TINY = 4  # a piece of the graph with up to this many points is too small to be a cluster
 
 
 def strongest(rows: sparse.csr_array, share: float) -> sparse.csr_array:
@@ -31,15 +37,20 @@ def strongest(rows: sparse.csr_array, share: float) -> sparse.csr_array:
     return kept
 
 
-def bridge_crumbs(
+def affinity(rows: sparse.csr_array, relative: bool) -> sparse.csr_array:
+    """The graph's weights. If `relative`, each point's strongest link counts as 1."""
+    return sparse.csr_array(affinity_matrix(normalize(rows, norm="max") if relative else rows))
+
+
+def link_tiny_pieces(
     W: sparse.csr_array, link: Callable[[np.ndarray], sparse.csr_array]
 ) -> sparse.csr_array:
     """Add edges where many near-copies express only each other.
 
-    `link` builds a new graph on some of the points: all but one of each crumb are left out.
+    `link` builds a new graph on some of the points: all but one of each tiny piece are left out.
     """
     _, pieces = connected_components(W, connection="strong")
-    spare = np.bincount(pieces)[pieces] <= CRUMB
+    spare = np.bincount(pieces)[pieces] <= TINY
     spare[np.unique(pieces, return_index=True)[1]] = False
     some = np.flatnonzero(~spare)
     if spare.mean() < 0.05 or len(some) < 2:
@@ -76,6 +87,21 @@ class Spectrum:
         if self.n_pieces >= min(at_most, len(self.values)):
             return max(min(at_most, self.n_pieces), 1)
         return estimate_n_subspaces(np.diag(self.values), at_most)
+
+    def separations(self) -> np.ndarray:
+        """For k = 1, 2, ...: how far eigenvalue k + 1 stands above the mean of the first k.
+
+        A graph of k separate groups has k eigenvalues near zero, and then a jump. Any graph has
+        one such eigenvalue, so k = 1 scores nothing.
+        """
+        k = np.arange(1, len(self.values))
+        means = self.values.cumsum()[:-1] / k
+        return (self.values[1:] - means) / (means + NEAR_ZERO) * (k > 1)
+
+    def clearest_count(self, at_most: int) -> int:
+        if self.n_pieces >= min(at_most, len(self.values)):
+            return self.estimate_count(at_most)
+        return int(self.separations()[:at_most].argmax()) + 1
 
     def likely_counts(self, at_most: int) -> list[int]:
         """The counts at the three largest gaps between eigenvalues."""

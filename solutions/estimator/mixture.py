@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from solutions.estimator.dimension import Verdict
+from solutions.estimator.dimension import Fit
 from solutions.estimator.repair import repair
-from solutions.estimator.subspace import Subspace, fit_subspace, judge_points
+from solutions.estimator.subspace import Subspace, fit_subspace, rate_points
 
 MOST_PIECES = 40  # the largest groups take part in merging; the points of the rest just join
 SKETCH = 128  # features that are enough to tell subspaces apart
@@ -18,9 +18,10 @@ LABEL_PRICE = 2.0  # times a label's true cost, so that a lumpy subspace is not 
 
 def lengths_of(points: np.ndarray) -> np.ndarray:
     """Each row's length, judged from its known entries; 1 for a row of zeros."""
-    known = ~np.isnan(points)
-    squares = np.square(points).sum(axis=1, where=known)
-    lengths = np.sqrt(squares * points.shape[1] / known.sum(axis=1).clip(1))
+    squares = np.vecdot(points, points)
+    gappy = np.isnan(squares)
+    squares[gappy] = np.nanmean(np.square(points[gappy]), axis=1) * points.shape[1]
+    lengths = np.sqrt(squares)
     return np.where(lengths > 0, lengths, 1.0)
 
 
@@ -85,20 +86,24 @@ class Mixture:
 
     def cost(self, labels: np.ndarray) -> float:
         """The description length of all points; infinite if most lie in no clear subspace."""
-        verdicts = [self._judge(group) for group in self.groups(labels)]
-        if np.array([verdict.clear for verdict in verdicts])[labels].mean() <= 0.5:
+        fits = [self._rate(group) for group in self.groups(labels)]
+        if np.array([fit.clear for fit in fits])[labels].mean() <= 0.5:
             return np.inf
-        cost = sum(verdict.cost for verdict in verdicts)
+        cost = sum(fit.cost for fit in fits)
         if self.robust:  # repairs are not free
             repairs = self.outliers(labels).tocoo()
             noise = np.array([subspace.noise for subspace in self.subspaces(labels)])
             cost += np.log1p(repairs.data**2 / noise[labels[repairs.row]]).sum()
         return cost
 
-    def _judge(self, group: np.ndarray) -> Verdict:
-        verdict = judge_points(group, self.affine)
+    def clean_share(self, labels: np.ndarray) -> float:
+        """The share of the points in groups that look like a subspace plus even noise."""
+        return sum(len(g) for g in self.groups(labels) if self._rate(g).clean) / len(labels)
+
+    def _rate(self, group: np.ndarray) -> Fit:
+        fit = rate_points(group, self.affine)
         naming = len(group) * np.log(len(self.points) / len(group))
-        return verdict._replace(cost=verdict.cost + LABEL_PRICE * naming)
+        return fit._replace(cost=fit.cost + LABEL_PRICE * naming)
 
     def largest(self, labels: np.ndarray, needed: int, above: int = 0) -> np.ndarray:
         """Dissolve groups not `above` a size, and the smallest of very many, but keep `needed`.
@@ -120,11 +125,11 @@ class Mixture:
             return labels
 
         groups = dict(enumerate(self.groups(labels)))
-        verdicts = {label: self._judge(group) for label, group in groups.items()}
+        fits = {label: self._rate(group) for label, group in groups.items()}
 
         def rise(a: int, b: int) -> float:
-            one, other = verdicts[a], verdicts[b]
-            both = self._judge(np.vstack([groups[a], groups[b]]))
+            one, other = fits[a], fits[b]
+            both = self._rate(np.vstack([groups[a], groups[b]]))
             share = len(groups[a]) / (len(groups[a]) + len(groups[b]))
             same_subspace = (
                 both.clear
@@ -140,7 +145,7 @@ class Mixture:
                 break
             labels[labels == b] = a
             groups[a] = np.vstack([groups[a], groups.pop(b)])
-            verdicts[a] = self._judge(groups[a])
+            fits[a] = self._rate(groups[a])
             rises = {
                 pair: rise(*pair) if a in pair else known
                 for pair, known in rises.items()

@@ -1,15 +1,14 @@
-"""Three ways from coefficients to labels: the lesson's, the paper's, and one that checks itself."""
+"""From a graph to labels: the lesson's way, the paper's, and ways that look at the subspaces."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from solutions.clustering import affinity_matrix
-from solutions.estimator.graph import CRUMB, ROUGH, Spectrum, strongest
+from solutions.estimator.graph import ROUGH, TINY, Spectrum, affinity, strongest
 from solutions.estimator.mixture import Mixture
 
+FEW_FEATURES = 32  # here subspaces may cross, and then no group of the first cut looks clean
 PIECE = 10  # points at least, on average, when the graph is cut into more groups than needed
 
 
@@ -17,7 +16,9 @@ PIECE = 10  # points at least, on average, when the graph is cut into more group
 class Segmentation:
     """The steps that follow the solver, with their settings."""
 
-    style: str  # "plain", "paper" or "refined"
+    style: (
+        str  # "plain", "paper", "refined", or "cautious": refined only if the subspaces are clean
+    )
     share: float
     n_clusters: int | None
     max_clusters: int
@@ -25,15 +26,12 @@ class Segmentation:
     random: np.random.RandomState
 
     def affinity(self, rows: sparse.csr_array) -> sparse.csr_array:
-        rows = strongest(rows, self.share)
-        if self.style != "plain":
-            rows = normalize(rows, norm="max")
-        return sparse.csr_array(affinity_matrix(rows))
+        return affinity(strongest(rows, self.share), relative=self.style != "plain")
 
     def labels(self, W: sparse.csr_array, mixture: Mixture) -> np.ndarray:
         """Label the points. Some that the graph says nothing about may be left at -1."""
         n_vectors = self.n_clusters or self.max_clusters + 1
-        if self.style != "refined":
+        if self.style in ("plain", "paper"):
             return self._cut(Spectrum(W, n_vectors, self.random), mixture)
 
         # Where subspaces cross, the cheapest cut may go through them rather than between them.
@@ -41,6 +39,19 @@ class Segmentation:
         at_most = self.n_clusters or self.max_clusters
         n_pieces = min(at_most + max(at_most // 2, 6), W.shape[0] // PIECE)
         spectrum = Spectrum(W, max(n_vectors, n_pieces), self.random, ROUGH)
+        if self.style == "refined":
+            return self._refine(spectrum, n_pieces, mixture)
+
+        # Refining assumes even noise. On most real data that is false, and the graph knows better.
+        count = self.n_clusters or spectrum.clearest_count(self.max_clusters)
+        cut = self._cut(spectrum, mixture, count)
+        if mixture.points.shape[1] > FEW_FEATURES and mixture.clean_share(cut) < 0.25:
+            return cut
+        refined = self._refine(spectrum, n_pieces, mixture)
+        return refined if mixture.clean_share(refined) > 0.5 else cut
+
+    def _refine(self, spectrum: Spectrum, n_pieces: int, mixture: Mixture) -> np.ndarray:
+        at_most = self.n_clusters or self.max_clusters
         mixture = mixture.sketch(self.random)
         cut = self._cut(spectrum, mixture)
         count = cut.max() + 1
@@ -55,15 +66,15 @@ class Segmentation:
         too_few = self.n_clusters and mixture.merge(best, count, 1).max() < best.max()
         return cut if too_few or mixture.cost(best) == np.inf else best
 
-    def _cut(self, spectrum: Spectrum, mixture: Mixture) -> np.ndarray:
-        count = self.n_clusters or spectrum.estimate_count(self.max_clusters)
+    def _cut(self, spectrum: Spectrum, mixture: Mixture, count: int | None = None) -> np.ndarray:
+        count = count or self.n_clusters or spectrum.estimate_count(self.max_clusters)
         groups = spectrum.groups(count, self.style != "plain", self.restarts)
         return mixture.merge(groups, count, count)
 
     def _polish(self, labels: np.ndarray, mixture: Mixture) -> np.ndarray:
         at_most, at_least = self.n_clusters or self.max_clusters, self.n_clusters or 1
         for rounds in (4, 10, 1):
-            labels = mixture.settle(mixture.largest(labels, at_least, CRUMB), rounds, at_least)
+            labels = mixture.settle(mixture.largest(labels, at_least, TINY), rounds, at_least)
             labels = mixture.merge(labels, at_most, at_least)
             if mixture.cost(labels) == np.inf:
                 break

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solutions.estimator.dimension import FLOOR, Verdict, judge
+from solutions.estimator.dimension import FLOOR, Fit, best_fit
 
 ROUGH = 1e-4  # a subspace fitted to damaged points is trusted up to this squared distance
 
@@ -18,6 +18,7 @@ class Subspace:
     offset: np.ndarray
     variances: np.ndarray  # along the basis
     noise: float  # the variance along every other direction
+    fit: Fit  # at the estimated dimension
 
     def costs(self, points: np.ndarray, noise: float, robust: bool) -> np.ndarray:
         """How unlikely each point is. Gaps do not count; if `robust`, wild entries count little."""
@@ -56,23 +57,24 @@ def fit_subspace(points: np.ndarray, affine: bool, energy: float | None = None) 
     centred = points - offset
     variances, vectors = np.linalg.eigh(_gram(centred))
     variances, vectors = variances[::-1].clip(0), vectors[:, ::-1]
-    if energy is None:
-        dimension = judge(variances, n, D, affine).dimension
-    else:
-        dimension = int(np.argmax(variances.cumsum() >= energy * variances.sum())) + 1
+    fit = best_fit(variances, n, D, affine)
+    dimension = fit.dimension
+    if energy is not None:
+        held = variances.cumsum()
+        dimension = int(np.argmax(held >= min(energy, 1 - FLOOR) * held[-1])) + 1
     dimension = min(dimension, int((variances > FLOOR**2).sum()))
 
     basis = vectors[:, :dimension]
     if n < D:
         basis = np.linalg.qr(centred.T @ basis)[0]
     noise = max(variances[dimension:].sum() / max(D - dimension, 1), FLOOR)
-    return Subspace(basis, offset, variances[:dimension].clip(noise), noise)
+    return Subspace(basis, offset, variances[:dimension].clip(noise), noise, fit)
 
 
-def judge_points(points: np.ndarray, affine: bool) -> Verdict:
+def rate_points(points: np.ndarray, affine: bool) -> Fit:
     """How well complete points fit one subspace. Quicker than finding it."""
     n, D = points.shape
-    return judge(principal_variances(points, affine), n, D, affine)
+    return best_fit(principal_variances(points, affine), n, D, affine)
 
 
 def principal_variances(points: np.ndarray, affine: bool) -> np.ndarray:
