@@ -77,15 +77,20 @@ def attempt(model: "Model", data: np.ndarray, frame: Frame, threads: int) -> Att
     def by_neighbours() -> Attempt:
         k, steps, scores = model.n_clusters, _steps(model, "cautious"), {}
         rank = max(RANK, RANK_PER_CLUSTER * (k or model.max_clusters))
-        cosines = Cosines(points, model.affine, rank, threads, model.progress)
+        cosines = Cosines(points, model.affine, rank)
         if isinstance(model.graph, str):
-            scores = score_candidates(cosines, range(k or 1, (k or model.max_clusters) + 1))
+            scores = score_candidates(
+                cosines, range(k or 1, (k or model.max_clusters) + 1), threads
+            )
             graph = max(scores, key=scores.__getitem__)
         else:
             graph = CosineGraph(*model.graph)
-        others, sizes = cosines.neighbours(graph.ridge, max(graph.n_neighbors, TERMS))
+        count = max(graph.n_neighbors, TERMS)
+        others, sizes = cosines.neighbours(
+            graph.ridge, count, threads=threads, progress=model.progress
+        )
         W = steps.affinity(links(others, sizes, graph.n_neighbors))
-        found = (graph, cosines.coefficients(others), W, steps.labels(W, mixture))
+        found = (graph, cosines.coefficients(others, threads), W, steps.labels(W, mixture))
         return Attempt(frame, mixture, lengths, *found, scores)
 
     if not isinstance(model.graph, str):

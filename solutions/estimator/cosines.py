@@ -30,19 +30,23 @@ class CosineGraph(NamedTuple):
 class Cosines:
     """Points (rows) along their `rank` main directions, ready for any ridge."""
 
-    def __init__(
-        self, points: np.ndarray, affine: bool, rank: int, threads: int, progress: bool
-    ) -> None:
-        self.points, self.affine, self.threads, self.progress = points, affine, threads, progress
+    def __init__(self, points: np.ndarray, affine: bool, rank: int) -> None:
+        self.points, self.affine = points, affine
         if affine:  # with a constant feature, affine subspaces pass through the origin
             points = np.column_stack([points, np.ones(len(points))])
         directions = points.astype(np.float32)
         directions /= lengths_of(directions)[:, None]
+        rank = min(rank, *directions.shape)
         U, sizes, _ = randomized_svd(directions, rank, n_iter=1, random_state=0)
         self.coordinates, self.variances = U * sizes, sizes**2 / len(points)
 
     def neighbours(
-        self, ridge: float, count: int, among: np.ndarray | slice = slice(None)
+        self,
+        ridge: float,
+        count: int,
+        among: np.ndarray | slice = slice(None),
+        threads: int = 1,
+        progress: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each point's `count` nearest others, nearest first, and their cosines."""
         even = self.coordinates[among] / np.sqrt(self.variances + np.float32(ridge))
@@ -52,12 +56,10 @@ class Cosines:
         def search(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             return best_atoms(tiles, even[block], block[:, None], count)
 
-        others, cosines = zip(
-            *in_blocks(search, len(even), self.threads, self.progress), strict=True
-        )
+        others, cosines = zip(*in_blocks(search, len(even), threads, progress), strict=True)
         return np.vstack(others), np.vstack(cosines)
 
-    def coefficients(self, others: np.ndarray) -> sparse.csr_array:
+    def coefficients(self, others: np.ndarray, threads: int) -> sparse.csr_array:
         """Express each point by the first few of its `others`, by least squares."""
         others = others[:, :TERMS]
 
@@ -72,7 +74,7 @@ class Cosines:
                 free += spread * (1 - free.sum(axis=0)) / spread.sum(axis=0).clip(1e-300)
             return free.T
 
-        return as_rows(others, np.vstack(in_blocks(express, len(others), self.threads, False)))
+        return as_rows(others, np.vstack(in_blocks(express, len(others), threads, False)))
 
 
 def links(others: np.ndarray, cosines: np.ndarray, count: int) -> sparse.csr_array:

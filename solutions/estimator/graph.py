@@ -1,13 +1,10 @@
 """From coefficients to groups: the exercises' steps, on sparse matrices of any size."""
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
 from solutions.clustering import (
@@ -16,10 +13,10 @@ from solutions.clustering import (
     normalized_laplacian,
     spectral_embedding,
 )
+from solutions.estimator.eigenvectors import PRECISE, by_filtering, by_lanczos
 from solutions.estimator.k_means import k_means
 
 DENSE = 200  # up to this many points, the exercises' dense eigensolver is as quick
-PRECISE, ROUGH = 1e-6, 1e-3  # tolerances of the sparse eigensolver
 NEAR_ZERO = 3e-4  # a graph with few links can reach a lower eigenvalue by chance
 TINY = 4  # a piece of the graph with up to this many points is too small to be a cluster
 
@@ -62,11 +59,16 @@ def link_tiny_pieces(
 class Spectrum:
     """The `count` lowest eigenpairs of a graph's normalised Laplacian, and groups from them.
 
-    Points with no edge are left out, and get the label -1.
+    Points with no edge are left out, and get the label -1. `tol` is for Lanczos iteration;
+    None filters instead, which suits a graph of neighbours.
     """
 
     def __init__(
-        self, W: sparse.csr_array, count: int, random: np.random.RandomState, tol: float = PRECISE
+        self,
+        W: sparse.csr_array,
+        count: int,
+        random: np.random.RandomState,
+        tol: float | None = PRECISE,
     ) -> None:
         self.random, self.tol = random, tol
         self.linked = np.diff(W.indptr) > 0
@@ -121,24 +123,13 @@ class Spectrum:
         return labels
 
     def _sparse_eigenpairs(self, W: sparse.csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Find the top of G^(-1/2) W G^(-1/2), which is the identity minus the Laplacian.
-
-        Lanczos iteration can overlook a repeated eigenvalue. The pieces' eigenvectors are known,
-        so they are taken out first.
-        """
-        N, wanted = W.shape[0], count - self.n_pieces
+        """Find the top of G^(-1/2) W G^(-1/2), which is the identity minus the Laplacian."""
         roots = np.sqrt(W.sum(axis=1))
         A = W.copy()
         A.data /= np.repeat(roots, np.diff(A.indptr)) * roots[A.indices]
-        known = normalize(np.eye(self.n_pieces)[self.pieces] * roots[:, None], axis=0)
-        rest = LinearOperator((N, N), lambda v: A @ v - known @ (2 * (v @ known)), dtype=float)
-        options = {"which": "LA", "v0": self.random.normal(size=N), "ncv": max(20, 2 * wanted + 8)}
-        try:
-            values, vectors = eigsh(rest, wanted, tol=self.tol, maxiter=300, **options)
-        except ArpackNoConvergence:  # long, thin graphs have eigenvalues too close to tell apart
-            message = "The graph's eigenvectors are only rough. Try postprocessing='refined'."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-            values, vectors = eigsh(rest, wanted, tol=ROUGH, **options)
-        order = np.argsort(-values)
-        values = np.append(np.zeros(self.n_pieces), 1 - values[order])
-        return values, np.hstack([known, vectors[:, order]])
+        if self.tol is None:
+            values, vectors = by_filtering(A, count, self.random)
+        else:
+            of_pieces = normalize(np.eye(self.n_pieces)[self.pieces] * roots[:, None], axis=0)
+            values, vectors = by_lanczos(A, count, of_pieces, self.random, self.tol)
+        return 1 - values, vectors

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from solutions.estimator.graph import ROUGH, TINY, Spectrum, affinity, strongest
+from solutions.estimator.eigenvectors import ROUGH
+from solutions.estimator.graph import TINY, Spectrum, affinity, strongest
 from solutions.estimator.mixture import Mixture
 
 FEW_FEATURES = 32  # here subspaces may cross, and then no group of the first cut looks clean
@@ -38,7 +39,8 @@ class Segmentation:
         # Small pieces are purer, and their subspaces show which belong together.
         at_most = self.n_clusters or self.max_clusters
         n_pieces = min(at_most + max(at_most // 2, 6), W.shape[0] // PIECE)
-        spectrum = Spectrum(W, max(n_vectors, n_pieces), self.random, ROUGH)
+        tol = ROUGH if self.style == "refined" else None
+        spectrum = Spectrum(W, max(n_vectors, n_pieces), self.random, tol)
         if self.style == "refined":
             return self._refine(spectrum, n_pieces, mixture)
 
