@@ -65,6 +65,8 @@ def exact_coefficients(
     threads = thread_count(n_jobs)
     with library_threads(1):
         program = pose(as_points(Y), alpha, penalty, affine, errors, outlier_alpha, l1_ratio)
+        if l1_ratio < 1 and errors == "outliers":  # its stand-in for no noise loses too many digits
+            raise InputError("l1_ratio below 1 needs errors='noise' or 'both', or the ADMM solver.")
         if l1_ratio == 0:
             return program.answer(ridge_rows(program), converged=True, n_iter=1)
         lasso = _Lasso(program, int(max_iter))

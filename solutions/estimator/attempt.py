@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 
 from a4.solvers import (
     Coefficients,
-    InputError,
     admm_coefficients,
     exact_coefficients,
     omp_coefficients,
@@ -94,8 +93,6 @@ def attempt(model: "Model", data: np.ndarray, frame: Frame, threads: int) -> Att
         return Attempt(frame, mixture, lengths, *found, scores)
 
     if not isinstance(model.graph, str):
-        if mixture.damaged:
-            raise InputError("X has NaN, and only graph='sparse' can handle missing entries.")
         return by_neighbours()
     if model.graph == "sparse" or mixture.damaged or changed(vars(model), SPARSE_GRAPH):
         return by_solver()

@@ -5,25 +5,30 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from solutions.estimator.mixture import Mixture, costs_under
 from solutions.estimator.subspace import Subspace
 
 if TYPE_CHECKING:
     from solutions.estimator.model import SparseSubspaceClustering as Model
+
+APART = 10.0  # in log-likelihood; slices of one cloud reach about 3
+SAMPLE = 100  # points that are enough to tell
 
 
 class UnclearSubspacesWarning(UserWarning):
     """The groups do not look like subspaces plus even noise."""
 
 
-def warn_if_unclear(model: "Model", subspaces: list[Subspace], repaired: bool) -> None:
+def warn_if_unclear(model: "Model", subspaces: list[Subspace], mixture: Mixture) -> None:
     # Repaired entries have no noise, which makes the noise uneven whatever the data.
-    sure = np.array([each.fit.clear if repaired else each.fit.clean for each in subspaces])
+    sure = np.array([each.fit.clear if mixture.damaged else each.fit.clean for each in subspaces])
     messages = []
-    if model.n_clusters is None and sure[model.labels_].mean() <= 0.5:
-        messages.append(
-            f"The data shows no clear number of subspaces, so n_clusters_={len(sure)} is a guess. "
-            "Pass n_clusters" + ("." if model.affine else ", or try affine=True.")
-        )
+    if model.n_clusters is None:
+        guess = f"so n_clusters_={len(sure)} is a guess. Pass n_clusters"
+        if sure[model.labels_].mean() <= 0.5 or not _stand_apart(subspaces, mixture):
+            messages.append(f"The data shows no clear number of subspaces, {guess}.")
+        elif len(sure) == model.max_clusters:
+            messages.append(f"The count reached its limit, {guess}, or a higher max_clusters.")
     if model.energy is None and not sure.all():
         messages.append(
             f"{(~sure).sum()} of {len(sure)} groups show no clear dimension, so dimensions_ and "
@@ -32,3 +37,12 @@ def warn_if_unclear(model: "Model", subspaces: list[Subspace], repaired: bool) -
         )
     for message in messages:
         warnings.warn(message, UnclearSubspacesWarning, stacklevel=3)
+
+
+def _stand_apart(subspaces: list[Subspace], mixture: Mixture) -> bool:
+    """Any shape can be cut into flat slices. But then a point also nearly fits the next slice."""
+    if len(subspaces) == 1:
+        return True
+    some = mixture.points[np.linspace(0, len(mixture.points) - 1, SAMPLE, dtype=int)]
+    costs = np.sort(costs_under(some, subspaces, mixture.affine, mixture.robust), axis=0)
+    return bool(np.median(costs[1] - costs[0]) > APART)

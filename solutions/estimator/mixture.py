@@ -29,11 +29,18 @@ def nearest(
     points: np.ndarray, subspaces: list[Subspace], affine: bool, robust: bool
 ) -> np.ndarray:
     """Number the subspace under which each point is most likely."""
+    return costs_under(points, subspaces, affine, robust).argmin(axis=0)
+
+
+def costs_under(
+    points: np.ndarray, subspaces: list[Subspace], affine: bool, robust: bool
+) -> np.ndarray:
+    """How unlikely each point (column) is under each subspace (row)."""
     if not affine:
         points = points / lengths_of(points)[:, None]
     # With a level of noise each, the noisiest subspace would attract the noisy points of all.
     noise = float(np.median([subspace.noise for subspace in subspaces]))
-    return np.argmin([subspace.costs(points, noise, robust) for subspace in subspaces], axis=0)
+    return np.array([subspace.costs(points, noise, robust) for subspace in subspaces])
 
 
 class Mixture:

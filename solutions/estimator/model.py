@@ -148,7 +148,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         sizes = copies.factors * best.mixture.lengths[copies.source]
         self.outliers_ = _scaled(outliers, sizes, frame.units)
         self.converged_, self.n_iter_ = best.converged, best.n_iter
-        warn_if_unclear(self, self._subspaces, best.mixture.damaged)
+        warn_if_unclear(self, self._subspaces, best.mixture)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -159,14 +159,17 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
 
     def _read(self, X: ArrayLike, **checks: Any) -> np.ndarray:
         data = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", **checks)
-        empty = np.isnan(data).all(axis=1)
+        gaps = np.isnan(data)
+        if gaps.any() and not isinstance(self.graph, str):
+            raise InputError("X has NaN, and only graph='sparse' can handle missing entries.")
+        empty = gaps.all(axis=1)
         if empty.any():
             raise InputError(f"Row {empty.argmax()} of X is all NaN. Leave such rows out.")
         return data
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = isinstance(self.graph, str)
         return tags
 
 

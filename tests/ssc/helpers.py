@@ -20,7 +20,7 @@ def same_groups(a, b):
 class Reference:
     """The paper's program, written out for cvxpy with none of the solvers' code."""
 
-    def __init__(self, Y, alpha, affine, errors):
+    def __init__(self, Y, alpha, affine, errors, l1_ratio=1.0):
         self.known = ~np.isnan(Y)
         means = np.nansum(Y, axis=1) / self.known.sum(axis=1).clip(1)
         self.Y = np.where(self.known, Y, means[:, None] if affine else 0.0)
@@ -29,7 +29,7 @@ class Reference:
         strongest = links.max(axis=0)
         self.noise_weight = alpha / strongest[strongest > 1e-12].min()
         self.outlier_weight = alpha / np.abs(self.Y).sum(axis=0).max()
-        self.affine, self.errors = affine, errors
+        self.affine, self.errors, self.l1_ratio = affine, errors, l1_ratio
 
     def minimum(self):
         Y, N = self.Y, self.Y.shape[1]
@@ -37,7 +37,8 @@ class Reference:
         rules = [cp.multiply(self.known, Y - Y @ C - E - Z) == 0, cp.diag(C) == 0]
         rules += [cp.sum(C, axis=0) == 1] if self.affine else []
         rules += {"noise": [E == 0], "outliers": [Z == 0], "both": []}[self.errors]
-        cost = cp.sum(cp.abs(C)) + self.outlier_weight * cp.sum(cp.abs(E))
+        cost = self.l1_ratio * cp.sum(cp.abs(C)) + (1 - self.l1_ratio) / 2 * cp.sum_squares(C)
+        cost += self.outlier_weight * cp.sum(cp.abs(E))
         cost += self.noise_weight / 2 * cp.sum_squares(Z)
         return cp.Problem(cp.Minimize(cost), rules).solve(solver=cp.CLARABEL)
 
@@ -50,7 +51,8 @@ class Reference:
         assert self.errors != "noise" or not E.any()
         assert self.errors != "outliers" or np.abs(Z).max() < slack
         return (
-            np.abs(C).sum()
+            self.l1_ratio * np.abs(C).sum()
+            + (1 - self.l1_ratio) / 2 * np.square(C).sum()
             + self.outlier_weight * np.abs(E).sum()
             + self.noise_weight / 2 * np.square(Z).sum()
         )

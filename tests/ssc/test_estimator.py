@@ -10,13 +10,16 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from a4.solvers import exact_coefficients
+from a4.solvers import exact_coefficients, omp_coefficients
 from solutions import SparseSubspaceClustering, clustering
+from solutions.estimator.parameters import RULES
 from tests.ssc.helpers import same_groups, union
+
+pytestmark = pytest.mark.filterwarnings("ignore::solutions.estimator.UnclearSubspacesWarning")
 
 
 def fit(X, n_clusters=None, **settings):
-    return SparseSubspaceClustering(n_clusters, random_state=0, **settings).fit(X)
+    return SparseSubspaceClustering(n_clusters, **{"random_state": 0} | settings).fit(X)
 
 
 def assert_found(model, truth, bases, degrees=5):
@@ -30,8 +33,13 @@ def assert_found(model, truth, bases, degrees=5):
         assert np.degrees(subspace_angles(found, basis).max()) < degrees
 
 
-def test_scikit_learn_conventions():
-    check_estimator(SparseSubspaceClustering(), on_skip=None)
+@pytest.mark.parametrize("settings", [{}, {"graph": (0.01, 10)}])
+def test_scikit_learn_conventions(settings):
+    check_estimator(SparseSubspaceClustering(**settings), on_skip=None)
+
+
+def test_every_parameter_is_checked():
+    assert {*RULES, "random_state"} == set(SparseSubspaceClustering().get_params())
 
 
 def test_the_reference_answers_load_without_numba():
@@ -134,9 +142,33 @@ def test_outlying_entries(errors, noise):
 
 def test_on_data_with_no_clear_subspaces_the_graph_decides():
     X, truth = load_digits(n_class=4, return_X_y=True)
-    model = fit(X, 4)
+    model = fit(X, 4, postprocessing="refined")
     assert same_groups(model.labels_, fit(X, 4, postprocessing="paper").labels_)
     assert adjusted_rand_score(truth, model.labels_) > 0.6
+
+
+@pytest.mark.parametrize(
+    ("settings", "solve", "options"),
+    [
+        ({"alpha": 50, "l1_ratio": 0.5}, exact_coefficients, {"alpha": 50, "l1_ratio": 0.5}),
+        ({"alpha": 50, "l1_ratio": 0}, exact_coefficients, {"alpha": 50, "l1_ratio": 0}),
+        ({"solver": "omp", "n_nonzero": 4}, omp_coefficients, {"n_nonzero": 4}),
+    ],
+    ids=["elastic net", "ridge", "omp"],
+)
+def test_the_rest_of_the_family_clusters_too(settings, solve, options):
+    X, truth, bases, _ = union([4, 5])
+    model = fit(X, 2, **settings)
+    assert_found(model, truth, bases)
+    assert model.graph_ == "sparse"
+    assert abs(model.representation_matrix_ - solve(X.T, **options).C.T).max() < 1e-9
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_all_the_energy_is_the_rank(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(40, 4)) @ rng.normal(size=(4, 20))
+    assert fit(X, 1, energy=1.0).dimensions_ == [4]
 
 
 def test_admm_clusters_too_and_admits_an_early_stop():
@@ -182,8 +214,9 @@ def test_more_pieces_than_clusters(settings):
     [np.zeros((5, 3)), np.ones((5, 3)), np.eye(6), np.outer(range(9), [1, 2]), [[1], [2]]],
     ids=["zeros", "equal", "orthogonal", "collinear", "two numbers"],
 )
-def test_degenerate_data_gets_a_consistent_answer(X, n_clusters, affine):
-    model = fit(X, n_clusters, affine=affine)
+@pytest.mark.parametrize("graph", ["auto", (0.01, 3)])
+def test_degenerate_data_gets_a_consistent_answer(X, n_clusters, affine, graph):
+    model = fit(X, n_clusters, affine=affine, graph=graph)
     assert set(model.labels_) == set(range(n_clusters or model.n_clusters_))
     assert len(model.bases_) == model.n_clusters_
     assert all(np.isfinite(part).all() for part in [*model.bases_, *model.offsets_])
@@ -211,6 +244,13 @@ def test_kinds_of_array(convert):
         (np.eye(3), {"alpha": -1}, "alpha"),
         (np.eye(3), {"share": 0}, "share"),
         (np.eye(3), {"solver": "fast"}, "solver"),
+        (np.eye(3), {"n_clusters": 1.5}, "n_clusters must be a whole number"),
+        (np.eye(3), {"l1_ratio": 2}, "l1_ratio"),
+        (np.eye(3), {"graph": (0.1, 0)}, "graph must be"),
+        (np.eye(3), {"graph": (0.1, 2), "alpha": 20}, "leave out alpha=20"),
+        ([[1, 2], [np.nan, 1]], {"graph": (0.1, 2)}, "missing entries"),
+        (np.eye(3), {"solver": "omp", "affine": True}, "cannot be used with affine=True"),
+        (np.eye(3), {"random_state": "x"}, "seed"),
     ],
 )
 def test_bad_input_names_its_cause(X, settings, cause):

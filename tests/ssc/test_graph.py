@@ -27,6 +27,18 @@ def test_the_sparse_steps_agree_with_the_dense_exercises(parts):
     assert same_groups(spectrum.groups(k, False, 20), clustering.run_k_means(embedding, k))
 
 
+@pytest.mark.parametrize("bridge", [0.0, 1e-3], ids=["apart", "barely joined"])
+def test_filtering_overlooks_no_repeated_eigenvalue(bridge):
+    piece = sparse.random_array((60, 60), density=0.08, random_state=0) + sparse.eye_array(60, k=1)
+    W = sparse.block_diag([piece] * 8) + bridge * sparse.eye_array(480, k=60)
+    W = sparse.csr_array(W + W.T)
+    expected, vectors = np.linalg.eigh(clustering.normalized_laplacian(W.toarray()))
+    spectrum = Spectrum(W, 10, np.random.RandomState(0), tol=None)
+    np.testing.assert_allclose(spectrum.values, expected[:10], rtol=0.02, atol=1e-5)
+    assert subspace_angles(spectrum.vectors[:, :8], vectors[:, :8]).max() < 1e-3
+    assert spectrum.clearest_count(9) == 8
+
+
 def test_eigenvectors_that_stay_rough_are_reported():
     chain = sparse.eye_array(5000, k=1, format="csr")
     with pytest.warns(ConvergenceWarning, match="rough"):

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from numba import njit
 from sklearn.datasets import load_wine
 from sklearn.exceptions import ConvergenceWarning
 
 from a4.solvers import admm_coefficients, exact, exact_coefficients, runtime
 from a4.solvers.program import weakest_link
+from a4.solvers.vectors import LOOP_OPTIONS
 from a4kit.errors import A4Error
 from solutions.clustering import find_sparse_sol
 from tests.ssc.helpers import Reference, union
@@ -30,23 +32,34 @@ KINDS = {
 
 
 @pytest.mark.filterwarnings("ignore:Solution may be inaccurate")  # it is still held to 1e-6
-@every_error
 @linear_and_affine
 @gaps_or_none
+@pytest.mark.parametrize(
+    ("errors", "elastic"),
+    [("noise", False), ("outliers", False), ("both", False), ("noise", True), ("both", True)],
+)
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)
 @given(
     shape=st.tuples(st.integers(1, 12), st.integers(3, 16)),
     kind=st.sampled_from(list(KINDS)),
     alpha=st.floats(0.5, 300),
+    ratio=st.floats(0.01, 0.99),
     seed=st.integers(0, 2**32),
 )
-def test_the_exact_solver_agrees_with_cvxpy(errors, affine, missing, shape, kind, alpha, seed):
+def test_the_exact_solver_agrees_with_cvxpy(
+    errors, affine, missing, elastic, shape, kind, alpha, ratio, seed
+):
     rng = np.random.default_rng(seed)
     Y = KINDS[kind](rng.normal(size=shape), rng)
     Y[rng.random(shape) < missing] = np.nan
     assume(np.abs(np.triu(np.nan_to_num(Y).T @ np.nan_to_num(Y), 1)).max() > 1e-6)
-    reference = Reference(Y, alpha, affine, errors)
-    solved = exact_coefficients(Y, alpha=alpha, affine=affine, errors=errors)
+    program = {
+        "alpha": alpha,
+        "affine": affine,
+        "errors": errors,
+        "l1_ratio": ratio if elastic else 1,
+    }
+    reference, solved = Reference(Y, **program), exact_coefficients(Y, **program)
     assert solved.converged
     assert reference.cost(solved, slack=1e-7) == pytest.approx(solved.objective, rel=1e-6)
     assert solved.objective == pytest.approx(reference.minimum(), rel=1e-6)
@@ -55,22 +68,50 @@ def test_the_exact_solver_agrees_with_cvxpy(errors, affine, missing, shape, kind
 @every_error
 @linear_and_affine
 @gaps_or_none
-@pytest.mark.parametrize("shape", [(4, 9), (9, 6)])
-def test_admm_converges_to_the_minimum_of_cvxpy(errors, affine, missing, shape):
+@pytest.mark.parametrize(("shape", "ratio"), [((4, 9), 1), ((9, 6), 1), ((4, 9), 0.6), ((9, 6), 0)])
+def test_admm_converges_to_the_minimum_of_cvxpy(errors, affine, missing, shape, ratio):
     rng = np.random.default_rng(1)
     Y = np.where(rng.random(shape) < missing, np.nan, rng.normal(size=shape))
-    reference = Reference(Y, 8, affine, errors)
-    solved = admm_coefficients(Y, alpha=8, affine=affine, errors=errors, tol=1e-5, max_iter=10**5)
+    program = {"alpha": 8, "affine": affine, "errors": errors, "l1_ratio": ratio}
+    reference = Reference(Y, **program)
+    solved = admm_coefficients(Y, **program, tol=1e-5, max_iter=10**5)
     assert solved.converged
     assert reference.cost(solved, slack=1e-3) == pytest.approx(reference.minimum(), rel=1e-3)
 
 
 @linear_and_affine
-def test_no_point_of_a_large_problem_could_do_better(affine):
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(
+    shape=st.tuples(st.integers(2, 12), st.integers(3, 16)),
+    kind=st.sampled_from(["generic", "low rank", "far from the origin"]),
+    alpha=st.floats(0.5, 300),
+    seed=st.integers(0, 2**32),
+)
+def test_ridge_agrees_with_cvxpy(affine, shape, kind, alpha, seed):
+    rng = np.random.default_rng(seed)
+    Y = KINDS[kind](rng.normal(size=shape), rng)
+    reference = Reference(Y, alpha, affine, "noise", l1_ratio=0)
+    solved = exact_coefficients(Y, alpha=alpha, affine=affine, l1_ratio=0)
+    assert reference.cost(solved, slack=1e-7) == pytest.approx(solved.objective, rel=1e-6)
+    assert solved.objective == pytest.approx(reference.minimum(), rel=1e-6)
+
+
+@pytest.mark.parametrize("options", [{"l1_ratio": 0}, {"l1_ratio": 0.5, "errors": "outliers"}])
+def test_some_programs_are_left_to_admm(options):
+    with pytest.raises(A4Error, match="the ADMM solver"):
+        exact_coefficients([[1, 2, np.nan]], **options)
+
+
+@linear_and_affine
+@pytest.mark.parametrize("ratio", [1, 0.9, 0.05])
+def test_no_point_of_a_large_problem_could_do_better(affine, ratio):
     """The optimality conditions, checked densely, on more points than a tile or a block holds."""
-    Y = union([4, 4, 4], D=6, n=300)[0].T
-    C = exact_coefficients(Y, penalty=0.02, affine=affine).C.toarray()
-    scores = Y.T @ (Y - Y @ C) / 0.01
+    Y = union([4, 4, 4], D=6, n=300 if ratio == 1 else 100)[0].T
+    solved = exact_coefficients(Y, penalty=0.02, affine=affine, l1_ratio=ratio)
+    C = solved.C.toarray()
+    assert solved.converged
+    assert ratio > 0.5 or (C != 0).sum(axis=0).max() > exact.FIRST_CAPACITY
+    scores = (Y.T @ (Y - Y @ C) / 0.01 - (1 - ratio) * C) / ratio
     if affine:  # each point's multiplier follows from any one of its coefficients
         largest = np.abs(C).argmax(axis=0), np.arange(len(C))
         scores += np.sign(C[largest]) - scores[largest]
@@ -173,6 +214,7 @@ def test_stopping_early_does_not_pass_for_convergence(solve):
         ([[1e-200, 2e-200]], {"penalty": 1}, "out of all proportion"),
         ([[1, 2]], {"errors": "some"}, "errors must be"),
         ([[1, 2]], {"errors": "outliers", "penalty": 1}, "leaves out"),
+        ([[1, 2]], {"l1_ratio": 1.5}, "l1_ratio must be from 0 to 1"),
         ([[1, 2]], {"max_iter": 0}, "max_iter"),
         ([[1, 2]], {"n_jobs": 0}, "n_jobs"),
     ],
@@ -182,9 +224,10 @@ def test_bad_input_names_its_cause(solve, Y, options, cause):
         solve(Y, **options)
 
 
-def test_admm_refuses_what_cannot_fit_in_memory():
+@both_solvers
+def test_dense_methods_refuse_what_cannot_fit_in_memory(solve):
     with pytest.raises(A4Error, match="Use the exact solver"):
-        admm_coefficients(np.ones((2, 2_000_000)))
+        solve(np.ones((2, 200_000)), penalty=1, l1_ratio=0)
 
 
 @pytest.mark.parametrize("progress", [True, False])
@@ -199,6 +242,13 @@ def test_only_a_long_run_shows_a_progress_bar(progress, monkeypatch, capsys):
     monkeypatch.setattr(runtime, "PATIENCE", 0.0)
     exact_coefficients(Y, progress=progress)
     assert ("100%" in capsys.readouterr().err) == progress
+
+
+def test_numba_still_knows_the_private_option_that_turns_reference_counts_off():
+    """If it is ignored, the solver is right but slower. Allocating shows whether it works."""
+    assert njit(**LOOP_OPTIONS)(lambda a: a[0])(np.ones(1)) == 1
+    with pytest.raises(Exception, match="NRT"):
+        njit(**LOOP_OPTIONS)(lambda: np.ones(3).sum())()
 
 
 def test_compilation_is_announced_and_happens_once(tmp_path, monkeypatch):
