@@ -1,60 +1,33 @@
-"""Print the accuracy tables of docs/ssc.md.
+"""Print the tables of docs/ssc.md for simulated data and for the paper's settings.
 
     python -m benchmarks.ssc_accuracy [--hopkins FOLDER] [--yale FILE] [--trials 40]
 
 The first two tables need no download. The other two read your own copy of the data.
 """
 
-import time
-import warnings
 from itertools import combinations
 
 import click
 import numpy as np
 from scipy.linalg import subspace_angles
-from scipy.optimize import linear_sum_assignment
 from sklearn.datasets import load_wine
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
-from sklearn.metrics.cluster import contingency_matrix
 
 from a4.datasets.published import load_hopkins, load_yale
-from solutions import SparseSubspaceClustering
+from benchmarks.ssc_common import FACES, MOTION, WINE, error_percent, header, ours, row, timed
 
-WINE = {"affine": True, "penalty": 1.957}
-MOTION = {"affine": True, "alpha": 800, "share": 0.7, "solver": "admm"}
-FACES = {"errors": "outliers", "alpha": 20, "solver": "admm"}
 YALE_GROUPS = [range(10), range(10, 20), range(20, 30), range(30, 38)]
-
-
-def error_percent(truth, labels):
-    """The share of points that are misplaced under the best matching of groups."""
-    table = contingency_matrix(truth, labels)
-    return 100 * (1 - table[linear_sum_assignment(table, maximize=True)].sum() / len(truth))
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*cells):
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def trial(Y, truth, settings):
     """The error and the wall time of one fit, told the true number of groups."""
-    model = SparseSubspaceClustering(len(set(truth)), progress=False, random_state=0, **settings)
-    start = time.perf_counter()
-    model.fit(Y.T)
-    seconds = time.perf_counter() - start
+    seconds, model = timed(1, ours(len(set(truth)), **settings).fit, Y.T)
     return error_percent(truth, model.labels_), seconds
 
 
 def wine():
     X, truth = load_wine(return_X_y=True)
-    model = SparseSubspaceClustering(3, random_state=0, **WINE).fit(X)
+    _, model = timed(1, ours(3, **WINE).fit, X)
     header("Data", "Weights below 1e-5", "Sizes", "ARI", "NMI")
     row(
         "Wine",
@@ -99,7 +72,7 @@ def defaults(n_problems):
             rng = np.random.default_rng(seed)
             X, truth, bases = random_problem(rng, noise)
             X = damage(X, rng) * 10 ** rng.uniform(-6, 6)
-            model = SparseSubspaceClustering(random_state=0).fit(X)
+            model = ours(None).fit(X)
             counted += model.n_clusters_ == len(bases)
             if error_percent(truth, model.labels_) > 0:
                 continue
@@ -152,7 +125,6 @@ def main(folder, path, trials, problems):
     wine()
     if problems:
         defaults(problems)
-    warnings.filterwarnings("ignore", "ADMM stopped", ConvergenceWarning)  # as the paper's does
     if folder:
         hopkins(folder)
     if path:

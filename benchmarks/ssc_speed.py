@@ -1,19 +1,16 @@
 """Time sparse subspace clustering beside its baselines, at equal thread counts.
 
-    python -m benchmarks.ssc_speed [--peer FOLDER] [--threads 1] [--sizes 5000,20000]
+    python -m benchmarks.ssc_speed [PART ...] [--peer FOLDER] [--threads 2]
 
-The peer is a clone of github.com/ChongYou/subspace-clustering. It needs the packages spams-bin
-and progressbar2. Times are the best of `--repeats` warm runs.
+The parts are wine, peer, large, wide and compile; all run by default. The peer is a clone of
+github.com/ChongYou/subspace-clustering. Times are the best of `--repeats` warm runs. For the
+defaults on images, see `ssc_real`.
 """
 
 import os
 import subprocess
 import sys
 import tempfile
-import time
-import warnings
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import click
 import numpy as np
@@ -21,27 +18,27 @@ from sklearn.datasets import load_digits, load_wine
 from sklearn.preprocessing import normalize
 
 from a4.solvers import exact_coefficients
-from benchmarks.ssc_accuracy import WINE, error_percent, header, row
-from solutions import SparseSubspaceClustering, clustering
+from benchmarks.ssc_common import (
+    WINE,
+    error_percent,
+    header,
+    in_new_process,
+    load_peer,
+    ours,
+    row,
+    timed,
+)
+from solutions import clustering
 
+PARTS = ("wine", "peer", "large", "wide", "compile")
 FIRST_USE = """
 import time
-from a4.solvers import admm_coefficients, exact_coefficients
+from a4.solvers import admm_coefficients, exact_coefficients, omp_coefficients
 start = time.perf_counter()
-for solve in exact_coefficients, admm_coefficients:
+for solve in exact_coefficients, admm_coefficients, omp_coefficients:
     solve([[1.0, 2.0, 4.0], [0.0, 1.0, 1.0]])
 print(time.perf_counter() - start)
 """
-
-
-def timed(repeats, function, *arguments, **options):
-    """The least wall time, and the result."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = function(*arguments, **options)
-        times.append(time.perf_counter() - start)
-    return min(times), result
 
 
 def synthetic(n_points):
@@ -52,14 +49,20 @@ def synthetic(n_points):
     return normalize(X), np.repeat(np.arange(5), n_points // 5)
 
 
-def ours(n_clusters, **settings):
-    return SparseSubspaceClustering(n_clusters, progress=False, random_state=0, **settings)
+def wide(n_points):
+    """Ten 12-dimensional subspaces of R⁵⁰⁰, with noise of 0.3 times a point's length."""
+    rng = np.random.default_rng(0)
+    X, truth = np.empty((n_points, 500)), np.arange(n_points) % 10
+    for k in range(10):
+        basis, count = np.linalg.qr(rng.normal(size=(500, 12)))[0], (truth == k).sum()
+        noise = 0.3 * normalize(rng.normal(size=(count, 500)))
+        X[truth == k] = normalize(rng.normal(size=(count, 12))) @ basis.T + noise
+    return X, truth
 
 
 def against_cvxpy(repeats):
     Y = load_wine().data.T
-    clustering.find_sparse_sol(Y, 0, Y.shape[1])  # both sides start warm
-    ours(3, **WINE).fit(Y.T)
+    clustering.find_sparse_sol(Y, 0, Y.shape[1])  # starts cvxpy
 
     def cost(C):
         return f"{np.square(Y - Y @ C).sum() + WINE['penalty'] * np.abs(C).sum():.10f}"
@@ -74,12 +77,7 @@ def against_cvxpy(repeats):
 
 
 def against_peer(folder, sizes, repeats):
-    sys.path.insert(0, folder)
-    warnings.simplefilter("ignore", DeprecationWarning)
-    from cluster import selfrepresentation
-
-    selfrepresentation.progressbar.progressbar = iter  # neither side draws a bar
-    ours(2).fit(synthetic(500)[0])  # loads the machine code
+    selfrepresentation = load_peer(folder)
     digits, values = load_digits(return_X_y=True)
     problems = [(f"Synthetic, N = {size:,}", *synthetic(size), 500) for size in sizes]
     header("Whole fit", "SPAMS peer", "a4", "Speed-up", "Accuracy %, peer", "Accuracy %, a4")
@@ -89,24 +87,25 @@ def against_peer(folder, sizes, repeats):
             k, algorithm="spams", gamma=weight, random_state=0
         )
         slow, _ = timed(repeats, peer.fit, X.copy())
-        for title, model in (name, ours(k, alpha=weight)), ("The same, default weight", ours(k)):
+        for title, model in (name, ours(k, alpha=weight)), ("The same, defaults", ours(k)):
             fast, _ = timed(repeats, model.fit, X)
             row(title, *_race(slow, fast), _accuracy(truth, peer), _accuracy(truth, model))
 
 
-def at_scale(n_points, alpha):
+def at_scale(make, n_points, settings):
     import resource  # not on Windows
 
-    X, truth = synthetic(n_points)
-    seconds, model = timed(1, ours(5 if alpha else None, alpha=alpha).fit, X)
+    X, truth = make(n_points)
+    seconds, model = timed(1, ours(**settings).fit, X)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-    title = f"n_clusters=5, alpha={alpha}" if alpha else "Defaults"
+    given = ", ".join(f"{name}={value}" for name, value in settings.items())
+    title = "{:,} × {}, ".format(*X.shape) + given
     row(title, f"{seconds:.1f} s", f"{gigabytes:.2f} GB", _accuracy(truth, model))
 
 
 def first_use():
-    header("First call of both solvers in a new process", "Time")
+    header("First call of all solvers in a new process", "Time")
     with tempfile.TemporaryDirectory() as cache:
         for title in ("After installing", "From then on"):
             command = [sys.executable, "-c", FIRST_USE]
@@ -123,29 +122,29 @@ def _accuracy(truth, model):
     return f"{100 - error_percent(truth, model.labels_):.2f}"
 
 
-def _in_new_process(function, *arguments):
-    """Libraries read their thread limits as they load, and peak memory is counted per process."""
-    sys.stdout.flush()
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        pool.submit(function, *arguments).result()
-
-
 @click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--peer", type=click.Path(exists=True, file_okay=False), help="The peer's folder.")
-@click.option("--threads", default=1, help="For both sides.")
+@click.option("--threads", default=2, help="For both sides.")
 @click.option("--sizes", default="5000,20000", help="Numbers of points to race the peer on.")
-@click.option("--large", default=100_000, help="The number of points in the run at scale.")
 @click.option("--repeats", default=3)
-def main(peer, threads, sizes, large, repeats):
-    for name in ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OPENBLAS_NUM_THREADS"):
-        os.environ[name] = str(threads)
-    _in_new_process(against_cvxpy, repeats)
-    if peer:
-        _in_new_process(against_peer, peer, [int(size) for size in sizes.split(",")], repeats)
-    header(f"Synthetic, N = {large:,}", "Time", "Peak memory", "Accuracy %")
-    for alpha in (500, None):
-        _in_new_process(at_scale, large, alpha)
-    first_use()
+def main(parts, peer, threads, sizes, repeats):
+    if "peer" in parts and not peer:
+        raise click.UsageError("The part 'peer' needs --peer FOLDER.")
+    parts = parts or PARTS
+    if "wine" in parts:
+        in_new_process(threads, against_cvxpy, repeats)
+    if "peer" in parts and peer:
+        in_new_process(threads, against_peer, peer, [int(n) for n in sizes.split(",")], repeats)
+    if "large" in parts or "wide" in parts:
+        header("One run", "Time", "Peak memory, with the data", "Accuracy %")
+    if "large" in parts:
+        for settings in {"n_clusters": 5, "alpha": 500}, {"n_clusters": None}:
+            in_new_process(threads, at_scale, synthetic, 100_000, settings)
+    if "wide" in parts:
+        in_new_process(threads, at_scale, wide, 70_000, {"n_clusters": 10})
+    if "compile" in parts:
+        first_use()
 
 
 if __name__ == "__main__":

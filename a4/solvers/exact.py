@@ -10,7 +10,15 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from a4.solvers.active_set import improve
-from a4.solvers.program import Coefficients, Errors, Program, as_points, pose, require_positive
+from a4.solvers.program import (
+    Coefficients,
+    Errors,
+    InputError,
+    Program,
+    as_points,
+    pose,
+    require_positive,
+)
 from a4.solvers.ridge import ridge_rows
 from a4.solvers.runtime import BLOCK, in_blocks, library_threads, thread_count
 from a4.solvers.search import LANES, TILE, as_tiles, review_lanes, run_lanes, score_pairs

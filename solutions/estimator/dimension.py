@@ -6,7 +6,7 @@ import numpy as np
 
 FLOOR = 1e-12  # for points of length about 1, a variance below this is rounding
 CLEAR_GAP = 4.0  # the ratio of two successive variances that sets them apart
-UNEVEN = 2.0  # how far the strongest direction of noise may exceed what chance explains
+UNEVEN = 1.8  # how far the strongest direction of noise may exceed what chance explains
 FAINT = 1e-3  # of the largest variance
 
 

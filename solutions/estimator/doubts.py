@@ -11,7 +11,7 @@ from solutions.estimator.subspace import Subspace
 if TYPE_CHECKING:
     from solutions.estimator.model import SparseSubspaceClustering as Model
 
-APART = 10.0  # in log-likelihood; slices of one cloud reach about 3
+APART = 15.0  # the lead in log-likelihood that three points in four need; slices reach about 8
 SAMPLE = 100  # points that are enough to tell
 
 
@@ -45,4 +45,4 @@ def _stand_apart(subspaces: list[Subspace], mixture: Mixture) -> bool:
         return True
     some = mixture.points[np.linspace(0, len(mixture.points) - 1, SAMPLE, dtype=int)]
     costs = np.sort(costs_under(some, subspaces, mixture.affine, mixture.robust), axis=0)
-    return bool(np.median(costs[1] - costs[0]) > APART)
+    return bool(np.quantile(costs[1] - costs[0], 0.25) > APART)
