@@ -40,7 +40,7 @@ def problems():
 
 def main():
     warnings.simplefilter("ignore")
-    print("| Fit | Best of 7, ms | Labels and dimensions | Sum of coefficients' sizes |")
+    print("| Fit | Best of 7, ms | Groups and dimensions | Sum of coefficients' sizes |")
     print("|---|---|---|---|")
     for name, (X, k, settings) in problems().items():
         model, times = SparseSubspaceClustering(k, random_state=0, progress=False, **settings), []
@@ -48,7 +48,9 @@ def main():
             start = time.perf_counter()
             model.fit(X)
             times.append(time.perf_counter() - start)
-        fingerprint = zlib.crc32(str([model.labels_.tolist(), model.dimensions_]).encode())
+        firsts = np.unique(model.labels_, return_index=True)[1]  # the numbering means nothing
+        groups = [firsts[model.labels_], np.array(model.dimensions_)[model.labels_]]
+        fingerprint = zlib.crc32(np.array(groups))
         size = abs(model.representation_matrix_).sum()
         print(f"| {name} | {1000 * min(times):.1f} | {fingerprint:08x} | {size:.9g} |")
 

@@ -1,6 +1,6 @@
 """What the estimator's parameters may be, alone and together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -62,7 +62,7 @@ PROGRAM = {"alpha": None, "penalty": None, "l1_ratio": 1, "errors": "noise"}
 SPARSE_GRAPH = PROGRAM | {"solver": "exact", "postprocessing": "auto", "share": 1}
 
 
-def check_parameters(given: dict[str, Any]) -> None:
+def check_parameters(given: Mapping[str, Any]) -> None:
     for name, rule in RULES.items():
         if not rule.allows(given[name]):
             raise InputError(f"{name} must be {rule.wording}, not {given[name]!r}.")
@@ -72,6 +72,6 @@ def check_parameters(given: dict[str, Any]) -> None:
         raise InputError(f"graph={given['graph']!r} runs no solver, so leave out {clash}.")
 
 
-def changed(given: dict[str, Any], unset: dict[str, Any]) -> str:
+def changed(given: Mapping[str, Any], unset: dict[str, Any]) -> str:
     """List the settings that differ from those in `unset`."""
     return ", ".join(f"{name}={given[name]!r}" for name in unset if given[name] != unset[name])
