@@ -20,7 +20,16 @@ from sklearn.datasets import load_digits
 from sklearn.preprocessing import normalize
 
 from a4.datasets.published import load_hopkins, load_yale
-from benchmarks.ssc_common import error_percent, header, in_new_process, load_peer, ours, row, timed
+from benchmarks.ssc_common import (
+    MOTION,
+    error_percent,
+    header,
+    in_new_process,
+    load_peer,
+    ours,
+    row,
+    timed,
+)
 
 
 def real_sets(hopkins, yale, folder):
@@ -109,6 +118,9 @@ def table(peer, hopkins, yale, folder, only, against, repeats):
             f"{accuracy - max(results.values())[0]:+.1f}" if results else "",
             f"{results['l1'][1] / seconds:.1f}x" if "l1" in results else "",
         )
+        if name.startswith("Hopkins"):
+            paper = measure(lambda k: ours(k, **MOTION), problems, repeats)
+            row("The same, the paper's settings", "", "{:.1f} / {:.2f}".format(*paper))
 
 
 @click.command(help=__doc__)

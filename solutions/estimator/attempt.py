@@ -1,25 +1,19 @@
 """One run from points to labels, by the solver's sparse graph or by a graph of neighbours."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from a4.solvers import (
-    Coefficients,
-    admm_coefficients,
-    exact_coefficients,
-    omp_coefficients,
-)
+from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
 from solutions.estimator.choice import score_candidates
 from solutions.estimator.cosines import TERMS, CosineGraph, Cosines, links
 from solutions.estimator.frames import Frame
 from solutions.estimator.graph import link_tiny_pieces
 from solutions.estimator.mixture import Mixture, lengths_of
 from solutions.estimator.parameters import PROGRAM, SPARSE_GRAPH, changed
-from solutions.estimator.segmentation import Segmentation
+from solutions.estimator.segmentation import MOSTLY, Segmentation
 
 if TYPE_CHECKING:
     from solutions.estimator.model import SparseSubspaceClustering as Model
@@ -29,25 +23,28 @@ SMALL = 100_000  # entries of X, up to which trying the sparse graph first takes
 RANK, RANK_PER_CLUSTER = 128, 8  # main directions in which neighbours are sought: the larger
 
 
-@dataclass(frozen=True)
-class Attempt:
-    frame: Frame
-    mixture: Mixture
-    lengths: np.ndarray  # by which the points were divided before they were linked
+class Result(NamedTuple):
     graph: str | CosineGraph
+    scores: dict[CosineGraph, float]
     rows: sparse.csr_array  # the coefficients
     W: sparse.csr_array
     labels: np.ndarray
-    scores: dict[CosineGraph, float] = field(default_factory=dict)
     converged: bool = True
     n_iter: int = 1
 
+
+class Attempt(NamedTuple):
+    frame: Frame
+    mixture: Mixture
+    lengths: np.ndarray  # by which the points were divided before they were linked
+    result: Result
+
     def cost(self) -> float:
         """The description length, in the data's own units."""
-        mixture = self.mixture
+        mixture, labels = self.mixture, self.result.labels
         N, D = mixture.points.shape
         rescaling = N * self.frame.log_volume + D * np.log(mixture.lengths).sum()
-        labels = mixture.place(self.labels, mixture.subspaces(self.labels))
+        labels = mixture.place(labels, mixture.subspaces(labels))
         return mixture.cost(labels) + rescaling
 
 
@@ -60,47 +57,47 @@ def attempt(model: "Model", data: np.ndarray, frame: Frame, threads: int) -> Att
     elif not model.affine:
         lengths = lengths_of(points)
         points /= lengths[:, None]
+    return Attempt(frame, mixture, lengths, _cluster(model, points, mixture, threads))
 
-    def by_solver() -> Attempt:
-        style = model.postprocessing
-        if style == "auto":
-            paper = model.alpha or model.solver == "omp"
-            style = "plain" if model.penalty else "paper" if paper else "refined"
-        steps, solved = _steps(model, style), _solve(model, points, threads)
-        W = steps.affinity(solved.C.T)
-        if style == "refined":
-            W = link_tiny_pieces(W, lambda i: steps.affinity(_solve(model, points[i], threads).C.T))
-        found = ("sparse", solved.C.T, W, steps.labels(W, mixture))
-        return Attempt(frame, mixture, lengths, *found, {}, solved.converged, solved.n_iter)
 
-    def by_neighbours() -> Attempt:
-        k, steps, scores = model.n_clusters, _steps(model, "cautious"), {}
-        rank = max(RANK, RANK_PER_CLUSTER * (k or model.max_clusters))
-        cosines = Cosines(points, model.affine, rank)
-        if isinstance(model.graph, str):
-            scores = score_candidates(
-                cosines, range(k or 1, (k or model.max_clusters) + 1), threads
-            )
-            graph = max(scores, key=scores.__getitem__)
-        else:
-            graph = CosineGraph(*model.graph)
-        count = max(graph.n_neighbors, TERMS)
-        others, sizes = cosines.neighbours(
-            graph.ridge, count, threads=threads, progress=model.progress
-        )
-        W = steps.affinity(links(others, sizes, graph.n_neighbors))
-        found = (graph, cosines.coefficients(others, threads), W, steps.labels(W, mixture))
-        return Attempt(frame, mixture, lengths, *found, scores)
-
-    if not isinstance(model.graph, str):
-        return by_neighbours()
+def _cluster(model: "Model", points: np.ndarray, mixture: Mixture, threads: int) -> Result:
     if model.graph == "sparse" or mixture.damaged or changed(vars(model), SPARSE_GRAPH):
-        return by_solver()
-    # Among few points, the nearest may lie in another subspace. The sparse graph sees through
-    # that, but only clean subspaces are its strength.
-    if data.size <= SMALL and mixture.clean_share((first := by_solver()).labels) > 0.5:
-        return first
-    return by_neighbours()
+        return _by_solver(model, points, mixture, threads)
+    # Among few points, the nearest may lie in another subspace. The sparse graph is not misled by
+    # that, but it wins only where the subspaces are clean.
+    if model.graph == "auto" and points.size <= SMALL:
+        result = _by_solver(model, points, mixture, threads)
+        if mixture.clean_share(result.labels) > MOSTLY:
+            return result
+    return _by_neighbours(model, points, mixture, threads)
+
+
+def _by_solver(model: "Model", points: np.ndarray, mixture: Mixture, threads: int) -> Result:
+    style = model.postprocessing
+    if style == "auto":
+        paper = model.alpha or model.solver == "omp"
+        style = "plain" if model.penalty else "paper" if paper else "refined"
+    steps, solved = _steps(model, style), _solve(model, points, threads)
+    W = steps.affinity(solved.C.T)
+    if style == "refined":
+        W = link_tiny_pieces(W, lambda i: steps.affinity(_solve(model, points[i], threads).C.T))
+    labels = steps.labels(W, mixture)
+    return Result("sparse", {}, solved.C.T, W, labels, solved.converged, solved.n_iter)
+
+
+def _by_neighbours(model: "Model", points: np.ndarray, mixture: Mixture, threads: int) -> Result:
+    fewest, most = model.n_clusters or 1, model.n_clusters or model.max_clusters
+    cosines = Cosines(points, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
+    if isinstance(model.graph, str):
+        scores = score_candidates(cosines, range(fewest, most + 1), threads)
+        graph = max(scores, key=scores.__getitem__)
+    else:
+        scores, graph = {}, CosineGraph(*model.graph)
+    count = max(graph.n_neighbors, TERMS)
+    others, sizes = cosines.neighbours(graph.ridge, count, threads=threads, progress=model.progress)
+    steps = _steps(model, "cautious")
+    W = steps.affinity(links(others, sizes, graph.n_neighbors))
+    return Result(graph, scores, cosines.coefficients(others, threads), W, steps.labels(W, mixture))
 
 
 def _steps(model: "Model", style: str) -> Segmentation:

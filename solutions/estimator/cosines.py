@@ -49,7 +49,8 @@ class Cosines:
         progress: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each point's `count` nearest others, nearest first, and their cosines."""
-        even = self.coordinates[among] / np.sqrt(self.variances + np.float32(ridge))
+        ridge = min(max(float(ridge), 1e-12), 1e12)  # beyond these, only float32 would notice
+        even = self.coordinates[among] / np.sqrt(self.variances + ridge)
         even /= lengths_of(even)[:, None]
         tiles, count = as_tiles(even), min(count, len(even) - 1)
 

@@ -10,16 +10,18 @@ from solutions.estimator.graph import TINY, Spectrum, affinity, strongest
 from solutions.estimator.mixture import Mixture
 
 FEW_FEATURES = 32  # here subspaces may cross, and then no group of the first cut looks clean
+PARTLY, MOSTLY = 0.25, 0.5  # shares of points in clean groups: to try refining, and to trust it
 PIECE = 10  # points at least, on average, when the graph is cut into more groups than needed
 
 
 @dataclass(frozen=True)
 class Segmentation:
-    """The steps that follow the solver, with their settings."""
+    """The steps that follow the graph, with their settings.
 
-    style: (
-        str  # "plain", "paper", "refined", or "cautious": refined only if the subspaces are clean
-    )
+    The style "cautious" is for a graph of neighbours: it refines only if the subspaces are clean.
+    """
+
+    style: str  # "plain", "paper", "refined" or "cautious"
     share: float
     n_clusters: int | None
     max_clusters: int
@@ -47,10 +49,10 @@ class Segmentation:
         # Refining assumes even noise. On most real data that is false, and the graph knows better.
         count = self.n_clusters or spectrum.clearest_count(self.max_clusters)
         cut = self._cut(spectrum, mixture, count)
-        if mixture.points.shape[1] > FEW_FEATURES and mixture.clean_share(cut) < 0.25:
+        if mixture.points.shape[1] > FEW_FEATURES and mixture.clean_share(cut) < PARTLY:
             return cut
         refined = self._refine(spectrum, n_pieces, mixture)
-        return refined if mixture.clean_share(refined) > 0.5 else cut
+        return refined if mixture.clean_share(refined) > MOSTLY else cut
 
     def _refine(self, spectrum: Spectrum, n_pieces: int, mixture: Mixture) -> np.ndarray:
         at_most = self.n_clusters or self.max_clusters
