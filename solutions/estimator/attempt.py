@@ -102,7 +102,8 @@ def _by_neighbours(model: "Model", points: np.ndarray, mixture: Mixture, threads
 
 def _steps(model: "Model", style: str) -> Segmentation:
     counts = model.n_clusters, model.max_clusters, model.n_init
-    return Segmentation(style, model.share, *counts, check_random_state(model.random_state))
+    norm = "l2" if model.solver == "omp" else "max"  # with OMP, this is more accurate on faces
+    return Segmentation(style, norm, model.share, *counts, check_random_state(model.random_state))
 
 
 def _solve(model: "Model", points: np.ndarray, threads: int) -> Coefficients:

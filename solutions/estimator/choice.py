@@ -28,7 +28,7 @@ def score_candidates(cosines: Cosines, counts: range, threads: int) -> dict[Cosi
 
     def score(graph: CosineGraph) -> float:
         rows = links(*cosines.neighbours(*graph, among=sample), graph.n_neighbors)
-        W = affinity(rows, relative=True)
+        W = affinity(rows, "max")
         spectrum = Spectrum(W, counts[-1] + 1, np.random.RandomState(0), tol=None)
         return float(spectrum.separations()[counts[0] - 1 :].max(initial=0.0))
 

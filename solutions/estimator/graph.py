@@ -34,9 +34,9 @@ def strongest(rows: sparse.csr_array, share: float) -> sparse.csr_array:
     return kept
 
 
-def affinity(rows: sparse.csr_array, relative: bool) -> sparse.csr_array:
-    """The graph's weights. If `relative`, each point's strongest link counts as 1."""
-    return sparse.csr_array(affinity_matrix(normalize(rows, norm="max") if relative else rows))
+def affinity(rows: sparse.csr_array, norm: str | None) -> sparse.csr_array:
+    """The graph's weights. Each point's links are first divided by their `norm`, if any."""
+    return sparse.csr_array(affinity_matrix(normalize(rows, norm) if norm else rows))
 
 
 def link_tiny_pieces(

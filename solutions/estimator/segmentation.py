@@ -22,6 +22,7 @@ class Segmentation:
     """
 
     style: str  # "plain", "paper", "refined" or "cautious"
+    norm: str  # by which each point's coefficients are divided, unless the style is "plain"
     share: float
     n_clusters: int | None
     max_clusters: int
@@ -29,7 +30,7 @@ class Segmentation:
     random: np.random.RandomState
 
     def affinity(self, rows: sparse.csr_array) -> sparse.csr_array:
-        return affinity(strongest(rows, self.share), relative=self.style != "plain")
+        return affinity(strongest(rows, self.share), None if self.style == "plain" else self.norm)
 
     def labels(self, W: sparse.csr_array, mixture: Mixture) -> np.ndarray:
         """Label the points. Some that the graph says nothing about may be left at -1."""
