@@ -1,9 +1,10 @@
 """One run from points to labels, by the solver's sparse graph or by a graph of neighbours."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
@@ -14,9 +15,6 @@ from solutions.estimator.graph import link_tiny_pieces
 from solutions.estimator.mixture import Mixture, lengths_of
 from solutions.estimator.parameters import PROGRAM, SPARSE_GRAPH, changed
 from solutions.estimator.segmentation import MOSTLY, Segmentation
-
-if TYPE_CHECKING:
-    from solutions.estimator.model import SparseSubspaceClustering as Model
 
 UNIT_PENALTY = 0.1  # for points of length 1; about the paper's alpha = 20
 SMALL = 100_000  # entries of X, up to which trying the sparse graph first takes little time
@@ -48,7 +46,7 @@ class Attempt(NamedTuple):
         return mixture.cost(labels) + rescaling
 
 
-def attempt(model: "Model", data: np.ndarray, frame: Frame, threads: int) -> Attempt:
+def attempt(model: BaseEstimator, data: np.ndarray, frame: Frame, threads: int) -> Attempt:
     """Cluster `data` in the units of `frame`, with the settings of `model`."""
     points, lengths = frame.enter(data), np.ones(len(data))
     mixture = Mixture(points, model.affine, model.errors != "noise")
@@ -60,7 +58,7 @@ def attempt(model: "Model", data: np.ndarray, frame: Frame, threads: int) -> Att
     return Attempt(frame, mixture, lengths, _cluster(model, points, mixture, threads))
 
 
-def _cluster(model: "Model", points: np.ndarray, mixture: Mixture, threads: int) -> Result:
+def _cluster(model: BaseEstimator, points: np.ndarray, mixture: Mixture, threads: int) -> Result:
     if model.graph == "sparse" or mixture.damaged or changed(vars(model), SPARSE_GRAPH):
         return _by_solver(model, points, mixture, threads)
     # Among few points, the nearest may lie in another subspace. The sparse graph is not misled by
@@ -72,7 +70,7 @@ def _cluster(model: "Model", points: np.ndarray, mixture: Mixture, threads: int)
     return _by_neighbours(model, points, mixture, threads)
 
 
-def _by_solver(model: "Model", points: np.ndarray, mixture: Mixture, threads: int) -> Result:
+def _by_solver(model: BaseEstimator, points: np.ndarray, mixture: Mixture, threads: int) -> Result:
     style = model.postprocessing
     if style == "auto":
         paper = model.alpha or model.solver == "omp"
@@ -85,7 +83,9 @@ def _by_solver(model: "Model", points: np.ndarray, mixture: Mixture, threads: in
     return Result("sparse", {}, solved.C.T, W, labels, solved.converged, solved.n_iter)
 
 
-def _by_neighbours(model: "Model", points: np.ndarray, mixture: Mixture, threads: int) -> Result:
+def _by_neighbours(
+    model: BaseEstimator, points: np.ndarray, mixture: Mixture, threads: int
+) -> Result:
     fewest, most = model.n_clusters or 1, model.n_clusters or model.max_clusters
     cosines = Cosines(points, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
     if isinstance(model.graph, str):
@@ -100,13 +100,13 @@ def _by_neighbours(model: "Model", points: np.ndarray, mixture: Mixture, threads
     return Result(graph, scores, cosines.coefficients(others, threads), W, steps.labels(W, mixture))
 
 
-def _steps(model: "Model", style: str) -> Segmentation:
+def _steps(model: BaseEstimator, style: str) -> Segmentation:
     counts = model.n_clusters, model.max_clusters, model.n_init
     norm = "l2" if model.solver == "omp" else "max"  # with OMP, this is more accurate on faces
     return Segmentation(style, norm, model.share, *counts, check_random_state(model.random_state))
 
 
-def _solve(model: "Model", points: np.ndarray, threads: int) -> Coefficients:
+def _solve(model: BaseEstimator, points: np.ndarray, threads: int) -> Coefficients:
     if model.solver == "omp":
         return omp_coefficients(
             points.T, n_nonzero=model.n_nonzero, n_jobs=threads, progress=model.progress

@@ -1,15 +1,12 @@
 """Say so when the number of subspaces, or a dimension, is only a guess."""
 
 import warnings
-from typing import TYPE_CHECKING
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from solutions.estimator.mixture import Mixture, costs_under
 from solutions.estimator.subspace import Subspace
-
-if TYPE_CHECKING:
-    from solutions.estimator.model import SparseSubspaceClustering as Model
 
 APART = 15.0  # the lead in log-likelihood that three points in four need; slices reach about 8
 SAMPLE = 100  # points that are enough to tell
@@ -19,7 +16,7 @@ class UnclearSubspacesWarning(UserWarning):
     """The groups do not look like subspaces plus even noise."""
 
 
-def warn_if_unclear(model: "Model", subspaces: list[Subspace], mixture: Mixture) -> None:
+def warn_if_unclear(model: BaseEstimator, subspaces: list[Subspace], mixture: Mixture) -> None:
     # Repaired entries have no noise, which makes the noise uneven whatever the data.
     sure = np.array([each.fit.clear if mixture.damaged else each.fit.clean for each in subspaces])
     messages = []
