@@ -13,7 +13,8 @@ holds the multiplier of Σcⱼ = 1, and each step is bent so as to keep that sum
 
 The elastic net adds ½ Σ ridgeⱼ cⱼ². That is the same problem for atoms that each have a private
 coordinate, of size √ridgeⱼ. A vector's private coordinates follow from its recipe, so they are
-not stored. `ridges` holds ridgeⱼ for each active atom, and is empty without the elastic net.
+not stored. `ridges` holds ridgeⱼ for each active atom, and is None without the elastic net;
+numba then compiles a version without those steps.
 """
 
 import numpy as np
@@ -41,11 +42,12 @@ def _drop(basis: np.ndarray, size: int, column: int, mirror: np.ndarray, image: 
 
 
 @inlined
-def _private_dot(ridges: np.ndarray, size: int, one: np.ndarray, other: np.ndarray) -> float:
+def _private_dot(ridges: np.ndarray | None, size: int, one: np.ndarray, other: np.ndarray) -> float:
     """What the private coordinates add to the product of two vectors with these recipes."""
     total = 0.0
-    for j in range(min(size, len(ridges))):
-        total += ridges[j] * one[j] * other[j]
+    if ridges is not None:
+        for j in range(size):
+            total += ridges[j] * one[j] * other[j]
     return total
 
 
@@ -56,7 +58,7 @@ def _split(
     atom: np.ndarray,
     outside: np.ndarray,
     parts: np.ndarray,
-    ridges: np.ndarray,
+    ridges: np.ndarray | None,
     ridge: float,
 ) -> float:
     """Find the part of an atom `outside` the span, and its squared length."""
@@ -67,7 +69,6 @@ def _split(
     for _ in range(2):  # Gram-Schmidt, repeated if rounding has left the two parts at an angle
         for i in range(size):
             parts[i] = -dot(outside[:D], basis[i])
-        for i in range(min(size, len(ridges))):
             parts[i] -= _private_dot(ridges, size, outside[D:], basis[i, D:])
         add_rows(outside, parts[:size], basis)
         distance = dot(outside[:D], outside) + _private_dot(ridges, size, outside[D:], outside[D:])
@@ -88,7 +89,7 @@ def _enter(
     name: int,
     threshold: float,
     affine: bool,
-    ridges: np.ndarray,
+    ridges: np.ndarray | None,
     ridge: float,
 ) -> int:
     """Raise the weight of the atom in `work[0]` until its score is down to the threshold.
@@ -149,7 +150,7 @@ def _enter(
         for i in range(size):
             basis[i, D + blocker] = basis[i, D + size]
             basis[i, D + size] = 0.0
-        if len(ridges):
+        if ridges is not None:
             ridges[blocker] = ridges[size]
         distance = dot(outside[:D], outside) + ridge
         distance += _private_dot(ridges, size, outside[D:], outside[D:])
@@ -158,7 +159,7 @@ def _enter(
     clear(row)
     scale(row, shrink, outside)
     row[D + size], active[size], weights[size] = shrink, name, weight
-    if len(ridges):
+    if ridges is not None:
         ridges[size] = ridge
     return size + 1
 
@@ -185,7 +186,7 @@ def improve(
     affine: bool,
     first: int,
     all_ridges: np.ndarray,
-    ridges: np.ndarray,
+    ridges: np.ndarray | None,
     places: np.ndarray,
     names: np.ndarray,
     table: np.ndarray,
@@ -214,8 +215,7 @@ def improve(
             for d in range(first, D):
                 table[d, j] = source[d]
 
-        elastic = len(ridges) > 0
-        if elastic:
+        if ridges is not None:
             for j in range(count):
                 places[names[j]] = j
             for j in range(size):
@@ -225,7 +225,7 @@ def improve(
         for _ in range(20 * count):
             clear(scores)
             add_rows(scores, residual[first:], table[first:])
-            if elastic:
+            if ridges is not None:
                 if size == len(basis):
                     break
                 for j in range(size):  # their private coordinates keep these at the threshold
@@ -249,8 +249,20 @@ def improve(
                 sign = 1.0 if name >= 0 else -1.0
                 for d in range(D):
                     work[0, d] = sign * atoms[names[pick], d] * known[p, d]
-                state = (basis, active, weights, size, residual, work)
-                size = _enter(*state, name, threshold, affine, ridges, all_ridges[names[pick]])
+                ridge = 0.0 if ridges is None else all_ridges[names[pick]]
+                size = _enter(
+                    basis,
+                    active,
+                    weights,
+                    size,
+                    residual,
+                    work,
+                    name,
+                    threshold,
+                    affine,
+                    ridges,
+                    ridge,
+                )
                 polished = False
             elif polished:
                 break
@@ -258,7 +270,8 @@ def improve(
                 for j in range(size):
                     score = dot(atoms[atom_of(active[j])], residual)
                     gaps[j] = threshold - (score if active[j] >= 0 else -score)
-                    gaps[j] += ridges[j] * weights[j] if elastic else 0.0
+                    if ridges is not None:
+                        gaps[j] += ridges[j] * weights[j]
                 for i in range(size):
                     correction[i] = dot(gaps[: -(-size // WIDTH) * WIDTH], basis[i, D:])
                 add_rows(residual, correction[:size], basis)

@@ -174,7 +174,8 @@ class _Lasso:
         width = padded(capacity + max(winners.shape[1], LANES) + 1)
         work = aligned_empty(4, D + padded(capacity))
         work[:] = 0.0
-        ridges, places = np.zeros(capacity * self.elastic), np.empty(len(self.atoms), int)
+        ridges = np.zeros(capacity) if self.elastic else None
+        places = np.empty(len(self.atoms), int)
         scratch = (ridges, places, np.zeros(width, int), aligned_empty(D + 1, width), work)
         settings = (self.threshold, TOLERANCE / 2, self.affine, self.padding, self.ridges)
 
