@@ -1,6 +1,8 @@
 """What a course offers to notebooks. The work is imported late, so `import` is instant."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from a4kit.errors import calm_interrupt
 
 if TYPE_CHECKING:
     from a4kit.checks.report import CheckReport, Hint
@@ -8,7 +10,8 @@ if TYPE_CHECKING:
 
 def check(name: str | None = None) -> "CheckReport":
     """Check your saved file: the exercise or the assignment of this name, or else everything."""
-    from a4kit.checks.local import check
+    with calm_interrupt():
+        from a4kit.checks.local import check
 
     return check(name)
 
@@ -18,3 +21,21 @@ def hint(exercise: str) -> "Hint":
     from a4kit.checks.hints import next_hint
 
     return next_hint(exercise)
+
+
+def call(function: str, case: int = 1) -> Any:
+    """Call your saved function on the inputs of one public case, and return its result.
+
+    It runs right here, so `print` and `breakpoint()` work.
+    """
+    __tracebackhide__ = True
+    from a4kit.checks.by_hand import call
+
+    return call(function, case)
+
+
+def inputs(function: str, case: int = 1) -> dict[str, Any]:
+    """Give a copy of the arguments of one public case, by name."""
+    from a4kit.checks.by_hand import inputs
+
+    return inputs(function, case)

@@ -55,7 +55,10 @@ class Advice:
 
     mistake: str
     text: str
-    error: str = ""  # a regular expression for the text of an exception that shows the mistake
+    error: str = (
+        ""  # a regular expression for the text of an exception or a difference that shows it
+    )
+    uses: tuple[str, ...] = ()  # and names that the student's function must then have in it
 
 
 @dataclass(frozen=True, eq=False)

@@ -115,6 +115,7 @@ def make_call(namespace: Values, function: str, calls: tuple[str, ...], argument
 
     The value of the last line is the result. The reference and students' code are called alike.
     """
+    __tracebackhide__ = True
     if not calls:
         return namespace[function](*arguments.values())
     scope = namespace | arguments

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 
 from a4kit.assignment import find_assignment
-from a4kit.exercise import Exercise
+from a4kit.exercise import Exercise, Mismatch
 from a4kit.runner.worker import Failed
 
 COMMON_MISTAKES = {
-    "nothing returned": "Does every path through your function end in `return`?",
+    "nothing returned": "Does every path through your function end in `return`, with a value?",
     "number of results": (
         "Return everything that the docstring lists, in that order: `return a, b`."
     ),
@@ -32,11 +32,11 @@ COMMON_MISTAKES = {
     "not of length 1": "The columns of an orthonormal basis have length 1. Did you rescale them?",
     "not orthogonal": "The columns must be at right angles. Which solver promises that?",
     "changed argument": (
-        "Your function writes into the caller's array. `B = A` makes no copy, and `A -= ...` and "
-        "`A[...] = ...` change `A` itself."
+        "Your function must leave what it was passed as it is. `B = A` makes no copy, and "
+        "`A -= ...` and `A[...] = ...` change `A` itself."
     ),
     "not a copy": (
-        "This is the caller's own array, or a slice of it: changing one changes the other."
+        "The result must be a copy. As it is, changing one of the two changes the other."
     ),
     "no seed": "Something random has no fixed seed.",
     "integers": (
@@ -50,6 +50,7 @@ COMMON_MISTAKES = {
     "index out of range": (
         "An index is out of range here. Does the code assume a size, or an order?"
     ),
+    "wrong arguments": "Does this call pass what the other function's docstring asks for?",
     "signature": "Keep the parameters of the `def` line as they were handed out.",
     "syntax error": "Python cannot read this code. Look at the line below, and the one before it.",
     "too slow": "A right answer needs well under a second for all these cases.",
@@ -80,14 +81,22 @@ def advice_on(exercise: Exercise) -> dict[str, str]:
     return {**COMMON_MISTAKES, **declared, **exercise.mistakes}
 
 
-def mistake_behind(failure: Failed, exercise: Exercise) -> str | None:
-    """Name the likely cause of a call that did not return."""
-    if failure.kind != "exception":
-        return _BY_KIND.get(failure.kind)
-    declared = {a.error: a.mistake for a in find_assignment(exercise.assignment).advice if a.error}
-    error = f"{failure.error}: {failure.message}"
-    patterns = declared | {f"^{name}:": mistake for name, mistake in _BY_ERROR.items()} | _BY_TEXT
-    return next((mistake for text, mistake in patterns.items() if re.search(text, error)), None)
+def mistake_behind(
+    problem: Mismatch | Failed, exercise: Exercise, names: Collection[str]
+) -> str | None:
+    """Name the likely cause from the problem's text. `names` are those in the student's code."""
+    if isinstance(problem, Failed) and problem.kind != "exception":
+        return _BY_KIND.get(problem.kind)
+    declared = find_assignment(exercise.assignment).advice
+    patterns = {a.error: a.mistake for a in declared if a.error and {*a.uses} <= {*names}}
+    if isinstance(problem, Mismatch):
+        return _first_match(patterns, str(problem)) or problem.mistake
+    patterns |= {f"^{name}:": mistake for name, mistake in _BY_ERROR.items()} | _BY_TEXT
+    return _first_match(patterns, f"{problem.error}: {problem.message}")
+
+
+def _first_match(patterns: dict[str, str], text: str) -> str | None:
+    return next((mistake for each, mistake in patterns.items() if re.search(each, text)), None)
 
 
 def undefined_name(name: str, file: str, in_notebook: Collection[str]) -> str:

@@ -23,6 +23,15 @@ class Finding:
     key: str
     problem: Mismatch | Failed
     value: Any = None
+    printed: str = ""
+
+    @property
+    def was_called(self) -> bool:
+        """False if there was no function to call."""
+        return not isinstance(self.problem, Failed) or self.problem.kind not in (
+            "syntax",
+            "missing",
+        )
 
 
 @dataclass
@@ -40,6 +49,10 @@ class Attempt:
     @property
     def failed(self) -> list[Check]:
         return [c for c in self.counted if any(finding.check is c for finding in self.findings)]
+
+    def first_check(self, function: str) -> Check:
+        """The one with ordinary cases. If it fails, nothing special is to blame for the others."""
+        return next(check for check in self.counted if check.function == function)
 
     @property
     def score(self) -> float:
@@ -90,7 +103,7 @@ class Attempt:
         for key, case in cases.items():
             outcome = outcomes[key]
             if isinstance(outcome, Failed):
-                findings.append(Finding(check, case, key, outcome))
+                findings.append(Finding(check, case, key, outcome, printed=outcome.printed))
                 continue
             try:
                 judge_result(self.exercise, check, case, outcome.value)
@@ -98,8 +111,12 @@ class Attempt:
                 if check.repeatable:
                     _require_repeat(outcome, outcomes[f"{key} again"])
             except Mismatch as mismatch:
-                findings.append(Finding(check, case, key, mismatch, outcome.value))
+                findings.append(Finding(check, case, key, mismatch, outcome.value, outcome.printed))
         return findings
+
+
+class SideEffect(Mismatch):
+    """The result is right, but the call broke another promise."""
 
 
 def judge_result(exercise: Exercise, check: Check, case: Case, value: Any) -> None:
@@ -112,9 +129,9 @@ def judge_result(exercise: Exercise, check: Check, case: Case, value: Any) -> No
 
 def _require_no_side_effects(check: Check, outcome: Returned) -> None:
     if check.keeps_arguments and outcome.changed:
-        raise Mismatch(f"the call changed {' and '.join(outcome.changed)}", "changed argument")
+        raise SideEffect(f"the call changed {' and '.join(outcome.changed)}", "changed argument")
     if check.new_arrays and outcome.shared:
-        raise Mismatch(f"the result shares its memory with {outcome.shared[0]}", "not a copy")
+        raise SideEffect(f"the result shares its memory with {outcome.shared[0]}", "not a copy")
 
 
 def _require_repeat(first: Returned, second: Returned | Failed) -> None:
@@ -122,4 +139,4 @@ def _require_repeat(first: Returned, second: Returned | Failed) -> None:
         np.testing.assert_equal(getattr(second, "value", second), first.value)
     except (AssertionError, ValueError):
         difference = "two calls with the same arguments gave different results"
-        raise Mismatch(difference, "no seed") from None
+        raise SideEffect(difference, "no seed") from None

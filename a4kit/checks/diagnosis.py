@@ -1,25 +1,37 @@
 """Choose which failed case to show, and name the mistake behind it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
 
 from a4kit.checks.advice import mistake_behind
 from a4kit.checks.attempt import Attempt, Finding, judge_result
+from a4kit.checks.places import Place, place_of
 from a4kit.checks.records import public_arguments, recognise, sketch
 from a4kit.exercise import Exercise, Mismatch, Values
+from a4kit.runner.submission import Submission
 from a4kit.runner.worker import Failed
 
 # These describe what a failure looks like. A check that singles it out knows better why.
 _VAGUE = {None, "shapes do not fit", "index out of range", "missing key", "not a number", "rounded"}
 
 
-def diagnose(attempt: Attempt) -> tuple[Finding, str | None]:
+@dataclass(frozen=True)
+class Diagnosis:
+    finding: Finding
+    mistake: str | None = None
+    is_guess: bool = False
+    place: Place | None = None  # where a call that did not return went wrong
+
+
+def diagnose(attempt: Attempt, submission: Submission) -> Diagnosis:
     """Go from the most specific evidence to the least."""
     exercise = attempt.exercise
+    written = [each for each in attempt.findings if not submission.is_stub(each.check.function)]
+    candidates = written or attempt.findings
     # Secret cases speak only if no public one fails, since nothing of them may be shown.
-    shown = [each for each in attempt.findings if not each.case.secret] or attempt.findings
+    shown = [each for each in candidates if not each.case.secret] or candidates
     first = shown[0]
     findings = {
         finding.key: finding
@@ -27,23 +39,27 @@ def diagnose(attempt: Attempt) -> tuple[Finding, str | None]:
         if finding.check.function == first.check.function
     }
     if _in_another_order(exercise, first):
-        return first, "order of results"
+        return Diagnosis(first, "order of results")
 
     sketches = {key: sketch(f.value, len(f.check.results) > 1) for key, f in findings.items()}
     if known := recognise(exercise, sketches):
-        mistake, key = known
-        return findings[key], mistake
+        mistake, key, fits_wholly = known
+        return Diagnosis(findings[key], mistake, is_guess=not fits_wholly)
 
-    problem = first.problem
-    named = mistake_behind(problem, exercise) if isinstance(problem, Failed) else problem.mistake
-    basic = next(check for check in attempt.counted if check.function == first.check.function)
+    problem, place = first.problem, place_of(first, exercise, submission)
+    definition = submission.program.definition(first.check.function)
+    named = mistake_behind(problem, exercise, definition.names if definition else ())
     stopped = isinstance(problem, Failed) and problem.kind != "exception"  # says why by itself
-    if named in _VAGUE and basic not in attempt.failed and not stopped:
+    if named not in _VAGUE or stopped:
+        return Diagnosis(first, named, place=place)
+    basic = attempt.first_check(first.check.function)
+    if basic not in attempt.failed:
         usual = _integer_arrays(public_arguments(basic)[0])
         if all(_integer_arrays(finding.case.arguments) - usual for finding in findings.values()):
-            return first, "integers"
-        return first, first.check.mistake or named
-    return first, named
+            return Diagnosis(first, "integers", place=place)
+        if first.check.mistake:
+            return Diagnosis(first, first.check.mistake, is_guess=True, place=place)
+    return Diagnosis(first, "wrong arguments" if place and place.callee else named, place=place)
 
 
 def _integer_arrays(arguments: Values) -> set[str]:

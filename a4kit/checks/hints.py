@@ -13,7 +13,7 @@ _asked: Counter[str] = Counter()
 def one_exercise(name: str) -> Exercise:
     chosen = [exercise for _, exercise in select(name)]
     if len(chosen) > 1:
-        raise A4Error(f"Hints are for one exercise at a time, such as {chosen[0].name!r}.")
+        raise A4Error(f"Name one exercise, such as {chosen[0].name!r}.")
     return chosen[0]
 
 

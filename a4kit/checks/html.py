@@ -1,13 +1,13 @@
 """Dress a check's text for Jupyter, in colours that suit its light and its dark theme."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
 
-from a4kit.checks.attempt import Attempt
 from a4kit.checks.compare import differing
-from a4kit.checks.diagnosis import diagnose
+from a4kit.checks.diagnosis import Diagnosis
 from a4kit.exercise import Mismatch
 
 _COLOURS = {"passed": "#009E73", "failed": "#D55E00", "waiting": "#E69F00", "note": "#0072B2"}
@@ -36,9 +36,18 @@ def _line(text: str) -> str:
     return f'<div style="{style}">{escape(text[4:])}</div>'
 
 
-def side_by_side(attempt: Attempt) -> str:
+def folded_hints(hints: Sequence[str]) -> str:
+    """Each click unfolds one more. This needs no kernel."""
+    page = ""
+    for number, text in reversed(list(enumerate(hints, start=1))):
+        title = f'<summary style="cursor: pointer">Hint {number} of {len(hints)}</summary>'
+        page = f"<details>{title}<div>{_inline(text)}</div>{page}</details>"
+    return page
+
+
+def side_by_side(diagnosis: Diagnosis) -> str:
     """Draw the student's array beside the expected one, where that shows a pattern."""
-    problem = diagnose(attempt)[0].problem
+    problem = diagnosis.finding.problem
     if not isinstance(problem, Mismatch) or problem.arrays is None:
         return ""
     got, wanted = map(np.atleast_2d, problem.arrays)

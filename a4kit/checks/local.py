@@ -1,23 +1,26 @@
 """The student's own check: the public cases, on the saved file, with no reference at hand."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
 from typing import Any
 
-from a4kit.assignment import Assignment
-from a4kit.checks import messages
+from a4kit.assignment import Assignment, find_assignment
+from a4kit.checks import messages, next_steps
 from a4kit.checks.attempt import Attempt
 from a4kit.checks.catalogue import earlier_used, select
+from a4kit.checks.corrections import follow_corrections
+from a4kit.checks.diagnosis import Diagnosis, diagnose
 from a4kit.checks.files import checked_file
 from a4kit.checks.notebook import defined_in_notebook
 from a4kit.checks.records import public_cases
 from a4kit.checks.report import AssignmentResults, CheckReport
-from a4kit.errors import A4Error
+from a4kit.errors import A4Error, calm_interrupt
 from a4kit.exercise import Case, Exercise
 from a4kit.results import ExerciseResult
 from a4kit.runner.submission import Submission, read_submission
 from a4kit.runner.worker import Call, Failed, Launcher, Limits, Worker, local_launcher
+from a4kit.runner.worker.plan import Recovery
 from a4kit.workspace import MANIFEST
 
 
@@ -33,6 +36,7 @@ class SavedWork:
 
     submission: Submission
     attempts: dict[str, Attempt] = field(default_factory=dict)
+    diagnoses: dict[str, Diagnosis] = field(default_factory=dict)  # of the exercises that fail
     _worker: Worker | None = None
 
     @property
@@ -41,27 +45,54 @@ class SavedWork:
         self._worker = self._worker or warm_launcher().worker(self.submission)
         return self._worker
 
+    def recovery(self) -> Recovery:
+        """How to load the file in this process. A worker goes first, as a line may never end."""
+        if self.submission.is_inert:
+            return Recovery(self.submission)
+        with self.worker as worker:
+            worker.load()
+        return replace(worker.recovery, left_out=worker.load_failures)
+
     def check(self, chosen: list[Exercise]) -> AssignmentResults:
-        assignment = self.submission.assignment
-        in_notebook = defined_in_notebook(assignment)
+        submission = self.submission
+        in_notebook = defined_in_notebook(submission.assignment)
         try:
-            results = tuple(self._result(exercise, in_notebook) for exercise in chosen)
+            results = [self._result(exercise, in_notebook) for exercise in chosen]
         finally:
             if self._worker:
                 self._worker.reset()
+        for position, result in enumerate(results):
+            if result.status == "failed" or (len(results) == 1 and result.status != "passed"):
+                results[position] = messages.extended(result, [next_steps.last_saved(submission)])
+        notes = self._notes(chosen)
+        return AssignmentResults(
+            submission.assignment, tuple(results), notes, self.attempts, self.diagnoses
+        )
+
+    def _notes(self, chosen: list[Exercise]) -> tuple[str, ...]:
+        """Without those on a line that a result points at, which would say it all twice."""
+        places = (self.diagnoses[e.name].place for e in chosen if e.name in self.diagnoses)
+        told = tuple(f"{p.file}, line {p.line}{end}" for p in places if p for end in ":,")
         skipped = self._worker.notes if self._worker else []
         notes = (*_other_file_graded(self.submission), *self.submission.notes, *skipped)
-        return AssignmentResults(assignment, results, notes, self.attempts)
+        return tuple(note for note in notes if not note.startswith(told))
 
     def _result(self, exercise: Exercise, in_notebook: frozenset[str]) -> ExerciseResult:
         submission = self.submission
         tried = self._attempt(exercise)
+        to_start = next_steps.to_start(exercise, submission, in_notebook)
         if tried is None:
-            return messages.not_started(exercise, submission, in_notebook)
-        used = earlier_used(submission, exercise) if tried.findings else []
-        if blockers := [earlier for earlier in used if not self._passes(earlier)]:
+            return messages.extended(messages.not_started(exercise, submission), to_start)
+        if not tried.findings:
+            return messages.describe(tried, submission)
+        failing = list(dict.fromkeys(check.function for check in tried.failed))
+        if len(failing) < len(exercise.functions) and all(map(submission.is_stub, failing)):
+            return messages.extended(messages.partly_written(tried, submission, failing), to_start)
+        if blockers := [e for e in earlier_used(submission, exercise) if not self._passes(e)]:
             return messages.waiting(tried, blockers)
-        return messages.describe(tried, submission, in_notebook)
+        diagnosis = self.diagnoses[exercise.name] = diagnose(tried, submission)
+        result = messages.failed(tried, diagnosis, submission, in_notebook)
+        return messages.extended(result, next_steps.to_debug(exercise, diagnosis.finding))
 
     def _passes(self, exercise: Exercise) -> bool:
         tried = self._attempt(exercise)
@@ -86,8 +117,14 @@ class SavedWork:
 _latest: dict[str, SavedWork] = {}
 
 
+def _follow_corrections() -> None:
+    follow_corrections(before=lambda: warm_launcher().close())
+
+
 def saved_work(assignment: Assignment) -> SavedWork:
     """Read the student's file. As long as it stays the same, so does what this returns."""
+    _follow_corrections()
+    assignment = find_assignment(assignment.name)
     path = checked_file(assignment)
     submission = read_submission(path, assignment) if path.is_file() else None
     if submission is None:
@@ -109,7 +146,9 @@ def _other_file_graded(submission: Submission) -> list[str]:
     ]
 
 
+@calm_interrupt()
 def check(name: str | None = None) -> CheckReport:
+    _follow_corrections()
     groups = groupby(select(name), key=lambda pair: pair[0])
     return CheckReport(tuple(saved_work(a).check([e for _, e in pairs]) for a, pairs in groups))
 

@@ -1,14 +1,15 @@
 """Put an attempt into words. The terminal, the notebook and the feedback page share this text."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from a4kit.checks.advice import advice_on, undefined_name
-from a4kit.checks.attempt import Attempt, Finding
-from a4kit.checks.diagnosis import diagnose
+from a4kit.checks.attempt import Attempt, Finding, SideEffect
+from a4kit.checks.diagnosis import Diagnosis, diagnose
 from a4kit.exercise import Exercise, Mismatch
 from a4kit.results import ExerciseResult, Status
 from a4kit.runner.submission import Submission
@@ -33,19 +34,30 @@ def _result(
     )
 
 
-def not_started(
-    exercise: Exercise, submission: Submission | None, in_notebook: Collection[str] = ()
-) -> ExerciseResult:
+def not_started(exercise: Exercise, submission: Submission | None) -> ExerciseResult:
     if submission is None:
         return _result(exercise, "not started", 0, "no code was found")
-    if stray := next((name for name in exercise.functions if name in in_notebook), None):
-        line = f"You defined `{stray}` in the notebook, but {submission.file} still has the stub."
-        lines = [f"{line} Only the file is graded: move your code there, and save."]
-    elif (number := submission.line_of(exercise.name)) is not None:
-        lines = [f"Write it in {submission.file}, line {number}, and save the file."]
-    else:
-        lines = [f"{submission.file} has no function `{exercise.name}`. Is the name spelt right?"]
+    lines = _misspelt([exercise.name], submission)
     return _result(exercise, "not started", 0, "not started", lines)
+
+
+def _misspelt(functions: Sequence[str], submission: Submission) -> list[str]:
+    missing = (name for name in functions if submission.line_of(name) is None)
+    return [f"{submission.file} has no function `{n}`. Is the name spelt right?" for n in missing]
+
+
+def partly_written(
+    attempt: Attempt, submission: Submission, unwritten: Sequence[str]
+) -> ExerciseResult:
+    """All that is written passes."""
+    done = _listed([name for name in attempt.exercise.functions if name not in unwritten])
+    summary = f"waiting for {_listed(unwritten)}"
+    lines = [f"✓ Done: {done}.", *_misspelt(unwritten, submission)]
+    return _result(attempt.exercise, "waiting", attempt.score, summary, lines)
+
+
+def _listed(functions: Sequence[str]) -> str:
+    return " and ".join(f"`{name}`" for name in functions)
 
 
 def waiting(attempt: Attempt, blockers: Sequence[Exercise]) -> ExerciseResult:
@@ -54,34 +66,67 @@ def waiting(attempt: Attempt, blockers: Sequence[Exercise]) -> ExerciseResult:
     return _result(attempt.exercise, "waiting", attempt.score, f"waiting for {names}", lines)
 
 
-def describe(
+def describe(attempt: Attempt, submission: Submission, remark: str | None = None) -> ExerciseResult:
+    if attempt.findings:
+        result = failed(attempt, diagnose(attempt, submission), submission)
+    else:
+        tips = [f"Optional, for no points: {check.description}" for check in attempt.advice]
+        summary = f"all {len(attempt.counted)} checks pass"
+        result = _result(attempt.exercise, "passed", attempt.score, summary, tips)
+    return extended(result, [remark] if remark else [])
+
+
+def extended(result: ExerciseResult, lines: Iterable[str]) -> ExerciseResult:
+    return replace(result, message="\n  ".join([result.message, *lines]))
+
+
+def failed(
     attempt: Attempt,
+    diagnosis: Diagnosis,
     submission: Submission,
     in_notebook: Collection[str] = (),
-    remark: str | None = None,
 ) -> ExerciseResult:
-    """Say what was tried, the first difference, the likely cause and the student's own line."""
-    exercise, total = attempt.exercise, len(attempt.counted)
-    remarks = [remark] if remark else []
-    if not attempt.findings:
-        tips = [f"Optional, for no points: {check.description}" for check in attempt.advice]
-        summary = f"all {total} checks pass"
-        return _result(exercise, "passed", attempt.score, summary, tips + remarks)
+    """Tell of one mistake: what was tried, the first difference, the likely cause and the line."""
+    exercise, finding = attempt.exercise, diagnosis.finding
+    lines = []
+    if not submission.is_stub(finding.check.function):
+        lines += [finding.check.description] if _is_to_blame(attempt, finding) else []
+        lines += [f"  {line}" for line in _evidence(finding)]
+        lines += _cause(diagnosis, exercise, submission, in_notebook)
+        lines += _places(diagnosis, submission)
+    for function in dict.fromkeys(check.function for check in attempt.failed):
+        if submission.is_stub(function):
+            lines += _misspelt([function], submission) or [f"`{function}` is not started."]
+        elif function != finding.check.function:
+            lines.append(f"`{function}` does not pass either.")
+    total = len(attempt.counted)
+    summary = f"{total - len(attempt.failed)} of {total} checks pass"
+    return _result(exercise, "failed", attempt.score, summary, lines, diagnosis.mistake)
 
-    finding, mistake = diagnose(attempt)
-    lines = [] if mistake == "syntax error" else [finding.check.description]
-    lines += [f"  {line}" for line in _evidence(finding)]
+
+def _is_to_blame(attempt: Attempt, finding: Finding) -> bool:
+    """Whether the check's description is the promise that was broken.
+
+    A wrong value fails every check, also one about integers or about the arguments. And where a
+    check watches for side effects, its description may be about those, or the value, or both.
+    """
+    check, problem = finding.check, finding.problem
+    if isinstance(problem, SideEffect) or not finding.was_called:
+        return False
+    first = attempt.first_check(check.function)
+    watches = check.keeps_arguments or check.new_arrays or check.repeatable
+    return check is first or not (watches or first in attempt.failed)
+
+
+def _cause(
+    diagnosis: Diagnosis, exercise: Exercise, submission: Submission, in_notebook: Collection[str]
+) -> Iterator[str]:
+    finding, mistake = diagnosis.finding, diagnosis.mistake
     if mistake == "undefined name" and isinstance(finding.problem, Failed):
         name = None if finding.case.secret else finding.problem.name
-        lines.append(undefined_name(name or "A name", submission.file, in_notebook))
+        yield undefined_name(name or "A name", submission.file, in_notebook)
     elif mistake in (advice := advice_on(exercise)):
-        lines.append(advice[mistake])
-    lines.append(_place(finding, submission))
-    others = [check for check in attempt.failed if check is not finding.check]
-    if len(attempt.failed) < total:
-        lines += [f"Also failing: {check.description}" for check in others]
-    summary = f"{total - len(attempt.failed)} of {total} checks pass"
-    return _result(exercise, "failed", attempt.score, summary, lines + remarks, mistake)
+        yield f"Perhaps this is why: {advice[mistake]}" if diagnosis.is_guess else advice[mistake]
 
 
 def _evidence(finding: Finding) -> Iterator[str]:
@@ -90,7 +135,7 @@ def _evidence(finding: Finding) -> Iterator[str]:
         yield from problem.message.splitlines()
     elif case.secret:
         # Neither the inputs nor anything that the student's code made of them may be shown.
-        yield "It holds for the public examples, but not for fresh inputs of the same kind."
+        yield "It works for the public examples, but not for fresh inputs of the same kind."
         if isinstance(problem, Failed):
             yield f"The call did not return ({problem.kind})."
     else:
@@ -113,12 +158,20 @@ def _show(value: Any) -> str:
     return re.sub(r"\s+", "", text).replace(",", ", ")
 
 
-def _place(finding: Finding, submission: Submission) -> str:
-    problem = finding.problem
-    if not isinstance(problem, Failed) or not problem.frames or finding.case.secret:
-        number = submission.line_of(finding.check.function)
-        return f"See your function in {submission.file}" + (f", line {number}" if number else "")
-    frame = problem.frames[-1]
-    lines = next((p.source.split("\n") for p in submission.programs if p.file == frame.file), [])
-    code = f": {lines[frame.line - 1].strip()[:120]}" if 0 < frame.line <= len(lines) else ""
-    return f"{frame.file}, line {frame.line}{code}"
+def _places(diagnosis: Diagnosis, submission: Submission) -> Iterator[str]:
+    place = diagnosis.place
+    if place is None:
+        number = submission.line_of(diagnosis.finding.check.function)
+        yield f"See your function in {submission.file}" + (f", line {number}" if number else "")
+        return
+    lines = next((p.source.split("\n") for p in submission.programs if p.file == place.file), [])
+
+    def quoted(number: int) -> str:
+        code = f": {lines[number - 1].strip()[:120]}" if 0 < number <= len(lines) else ""
+        return f"line {number}{code}"
+
+    yield f"{place.file}, {quoted(place.line)}"
+    if place.callee:
+        origins = " What you pass to it is set here:" if place.origins else ""
+        yield f"It stopped inside `{place.callee}`, which that line calls.{origins}"
+        yield from (f"  {quoted(number)}" for number in place.origins)

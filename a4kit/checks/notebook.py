@@ -2,6 +2,7 @@
 
 import re
 import sys
+from typing import Any
 
 from a4kit.assignment import Assignment
 from a4kit.checks.files import work_folder
@@ -11,10 +12,15 @@ from a4kit.notebook_file import read_notebook, source_of
 _DEFINITION = re.compile(r"^(?:def |class |(?=\w+ *=(?!=)))(\w+)", re.MULTILINE)
 
 
+def running_shell() -> Any:
+    """IPython's, if this is a notebook's kernel."""
+    ipython = sys.modules.get("IPython")
+    return ipython and ipython.get_ipython()
+
+
 def defined_in_notebook(assignment: Assignment) -> frozenset[str]:
     """The names that cells define: in the running kernel, or else in the saved lesson."""
-    ipython = sys.modules.get("IPython")
-    if shell := ipython and ipython.get_ipython():
+    if shell := running_shell():
         return frozenset(
             name
             for name, value in shell.user_ns.items()

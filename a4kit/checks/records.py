@@ -53,6 +53,17 @@ def public_cases(exercise: Exercise, check: Check) -> dict[str, Case]:
     return _public_cases(record_path(exercise), check)
 
 
+def numbered_cases(exercise: Exercise, function: str) -> dict[str, tuple[Check, Case]]:
+    """A function's public cases by key, in the order in which students count them from 1."""
+    checks = (check for check in exercise.checks if check.function == function)
+    return {key: (c, case) for c in checks for key, case in public_cases(exercise, c).items()}
+
+
+def given_functions(exercise: Exercise) -> list[str]:
+    """Those of the student's file that were handed out in full."""
+    return _read(record_path(exercise)).get("given", [])
+
+
 def sketch(value: Any, several: bool) -> Sketch:
     """Sum up each result as its size and two weighted sums: of magnitudes, and with signs."""
     parts = value if several and isinstance(value, list | tuple) else [value]
@@ -77,8 +88,11 @@ def _flatten(value: Any) -> np.ndarray:
     )
 
 
-def recognise(exercise: Exercise, seen: dict[str, Sketch]) -> tuple[str, str] | None:
-    """Name the known mistake that fits the failed cases best, and the first case that shows it."""
+def recognise(exercise: Exercise, seen: dict[str, Sketch]) -> tuple[str, str, bool] | None:
+    """The known mistake that fits the failed cases best.
+
+    With it come the first case that shows it, and whether all of its symptoms are there.
+    """
     best, found = 0.0, None
     for mistake, symptoms in _read(record_path(exercise))["symptoms"]:
         fits = {key: _fit(seen.get(key, []), symptom) for key, symptom in symptoms.items()}
@@ -87,7 +101,7 @@ def recognise(exercise: Exercise, seen: dict[str, Sketch]) -> tuple[str, str] | 
         needed = max(min(2, len(fits)), len(fits) / (1.5 if exercise.jumps else 3))
         quality = sum(fits.values()) / len(fits) + len(shown) / len(seen)
         if len(shown) >= needed and quality > best and mistake in exercise.mistakes:
-            best, found = quality, (mistake, shown[0])
+            best, found = quality, (mistake, shown[0], len(shown) == len(fits))
     return found
 
 

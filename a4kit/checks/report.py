@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from a4kit.assignment import Assignment
 from a4kit.checks import html
 from a4kit.checks.attempt import Attempt
+from a4kit.checks.diagnosis import Diagnosis
 from a4kit.exercise import Exercise
 from a4kit.results import ExerciseResult
 
@@ -18,6 +19,7 @@ class AssignmentResults:
     results: tuple[ExerciseResult, ...]
     notes: tuple[str, ...]
     attempts: Mapping[str, Attempt]
+    diagnoses: Mapping[str, Diagnosis]
 
     @property
     def started(self) -> bool:
@@ -31,6 +33,13 @@ class AssignmentResults:
     def tally(self) -> str:
         count = sum(result.status == "passed" for result in self.results)
         return f"{self.assignment.name}: {count} of {len(self.results)} exercises pass"
+
+    def html_below(self, result: ExerciseResult) -> str:
+        """What only a notebook can show."""
+        diagnosis = self.diagnoses.get(result.name)
+        arrays = html.side_by_side(diagnosis) if diagnosis else ""
+        exercise = next(each for each in self.assignment.exercises if each.name == result.name)
+        return "" if result.status == "passed" else arrays + html.folded_hints(exercise.hints)
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,26 +57,21 @@ class CheckReport:
     def __bool__(self) -> bool:
         return self.passed
 
-    def paragraphs(self) -> Iterator[tuple[str, str, Attempt | None]]:
-        """Each piece of text with its kind, notes first: they may explain all that follows."""
+    def paragraphs(self) -> Iterator[tuple[str, str, str]]:
+        """Each piece's kind, text and further HTML. Notes come first: they may explain the rest."""
         for section in self.sections:
             for note in section.notes:
-                yield "note", f"Note: {note}", None
+                yield "note", f"Note: {note}", ""
             for result in section.results:
-                yield result.status, result.message, section.attempts.get(result.name)
+                yield result.status, result.message, section.html_below(result)
             if len(section.results) > 1:
-                yield "tally", section.tally, None
+                yield "tally", section.tally, ""
 
     def __repr__(self) -> str:
         return "\n".join(text for _, text, _ in self.paragraphs())
 
     def _repr_html_(self) -> str:
-        return "".join(
-            html.card(
-                kind, text, html.side_by_side(attempt) if kind == "failed" and attempt else ""
-            )
-            for kind, text, attempt in self.paragraphs()
-        )
+        return "".join(html.card(*paragraph) for paragraph in self.paragraphs())
 
 
 @dataclass(frozen=True, repr=False)

@@ -12,7 +12,7 @@ from a4kit.checks.attempt import judge_result
 from a4kit.checks.records import Sketch, case_key, public_arguments, sketch
 from a4kit.exercise import Case, Check, Exercise, Mismatch
 from grading.authoring.answers import known_answers
-from grading.reference import solution_with
+from grading.reference import given_names, solution_with
 from grading.scoring.cases import reference, solve, solved_case
 
 _CASES_PER_SYMPTOM = 8
@@ -33,9 +33,11 @@ def record_text(assignment: Assignment, exercise: Exercise) -> str:
             exec(solution_with(assignment, answer.code), vars(mistaken))  # the author's own code
             if shown := _symptoms(mistaken, exercise, cases):
                 symptoms.append(_compact([answer.name, shown]))
+    given = sorted(n for n in given_names(assignment) if f"def {n}(" in solution_with(assignment))
     rows = ",\n".join  # one case a line, so that a change is easy to review
     return (
-        f'{{"expected": {{\n{rows(expected.values())}\n}}, "symptoms": [\n{rows(symptoms)}\n]}}\n'
+        f'{{"expected": {{\n{rows(expected.values())}\n}}, "symptoms": [\n{rows(symptoms)}\n], '
+        f'"given": {json.dumps(given)}}}\n'
     )
 
 

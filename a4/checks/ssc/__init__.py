@@ -10,6 +10,7 @@ from a4.checks.libraries import (
     SCIKIT_LEARN,
     SCIPY,
 )
+from a4.checks.ssc._advice import PROGRAM_ADVICE
 from a4kit.assignment import Advice, Assignment
 
 assignment = Assignment(
@@ -34,5 +35,6 @@ assignment = Assignment(
             "complex numbers",
             "A general eigensolver gives complex numbers. Is there one for your matrix?",
         ),
+        *PROGRAM_ADVICE,
     ),
 )

@@ -23,7 +23,7 @@ from a4kit.runner.worker.access import refuse_as_the_grader
 from a4kit.runner.worker.imports import allow_only
 from a4kit.runner.worker.loader import Loader
 from a4kit.runner.worker.meter import address_space
-from a4kit.runner.worker.outcomes import Failed, Kind, Limits, over_limit
+from a4kit.runner.worker.outcomes import MAX_PRINTED, Failed, Kind, Limits, over_limit
 from a4kit.runner.worker.plain import Encoder, TooLarge
 from a4kit.runner.worker.plan import Place, Plan
 from a4kit.runner.worker.proxies import Proxies
@@ -39,8 +39,13 @@ class Sink(io.TextIOBase):
     def __init__(self, stop: Callable[[Kind], NoReturn]) -> None:
         self.left, self.is_loading, self._stop = 0, True, stop
         self.buffer = self
+        self.kept: str | None = None  # None keeps nothing
 
     def write(self, text: str) -> int:
+        if self.kept is not None and len(self.kept) < MAX_PRINTED:
+            self.kept += (
+                text[:MAX_PRINTED] if isinstance(text, str) else str(text, "utf-8", "replace")
+            )
         self.left -= len(text) + 16  # so that endless short lines run out before the time does
         if self.left < 0:
             self._stop("output")
@@ -80,6 +85,7 @@ class Child:
             signal.signal(signal.SIGUSR1, lambda *_: self._stop("cpu"))
         if self._at_home:
             refuse_as_the_grader(self._scratch, self._is_own_file)
+            sys.breakpointhook = lambda *_, **__: print("(A check does not stop at breakpoint().)")
         with suppress(EOFError, OSError):
             self._send(pack_reply(["ready"]))
             while True:
@@ -125,6 +131,7 @@ class Child:
     def _call_each(self, function: str, calls: list[tuple[tuple[str, ...], bytes, bool]]) -> None:
         """Reply after each call, so that one which never ends does not cost those before it."""
         for lines, pickled, watched in calls:
+            self._terminal.kept = "" if self._at_home else None
             try:
                 reply = self._call(function, lines, pickle.loads(pickled), watched)
             except TooLarge:
@@ -132,7 +139,13 @@ class Child:
                 reply = self._failure(Failed("memory", message=message))
             except BaseException as error:
                 reply = self._failure(self.loader.explain(error))
+            self._send_printed()
             self._send(reply)
+
+    def _send_printed(self) -> None:
+        printed, self._terminal.kept = self._terminal.kept, None
+        if printed:
+            self._send(pack_reply(["printed", self._request, printed]))
 
     def _call(
         self, function: str, lines: tuple[str, ...], arguments: dict[str, Any], watched: bool
@@ -176,6 +189,7 @@ class Child:
         try:
             stack = reversed(list(traceback.walk_stack(sys._getframe())))
             frames = self._loader.frames(stack) if self._loader else ()
+            self._send_printed()
             self._send(self._failure(over_limit(kind, self._limits, frames)))
         finally:
             os._exit(1)

@@ -5,10 +5,19 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, get_args
+from dataclasses import replace
+from typing import Any, TypeVar, get_args
 
 from a4kit.runner.worker.meter import OverLimit
-from a4kit.runner.worker.outcomes import Failed, Frame, Kind, Limits, Returned, over_limit
+from a4kit.runner.worker.outcomes import (
+    MAX_PRINTED,
+    Failed,
+    Frame,
+    Kind,
+    Limits,
+    Returned,
+    over_limit,
+)
 from a4kit.runner.worker.plain import Decoder, TooLarge, printable
 from a4kit.runner.worker.plan import Mending, Place, Plan
 from a4kit.runner.worker.process import Process
@@ -16,6 +25,7 @@ from a4kit.runner.worker.stand_ins import StandIns
 from a4kit.runner.worker.wire import Garbled
 
 _GARBLED = Failed("crash", message="Your code wrote to the checker's own connection.")
+_Outcome = TypeVar("_Outcome", Returned, Failed)
 
 
 class _Ended(Exception):
@@ -29,6 +39,7 @@ class Conversation:
     def __init__(self, process: Process, mending: Mending | None) -> None:
         self.process, self.stand_ins = process, StandIns(mending.stand_ins if mending else {})
         self._is_open = True
+        self._printed = ""  # by the call whose outcome comes next
 
     def is_sound(self) -> bool:
         return self._is_open and self.process.meter.is_quiet()
@@ -62,18 +73,22 @@ class Conversation:
         def read(reply: list[Any], data: bytes) -> bool:
             match reply:
                 case ["returned", _, tree, list(changed), list(shared)]:
-                    value = _read_value(tree, data)
-                    outcomes.append(Returned(value, _read_names(changed), _read_names(shared)))
+                    names = _read_names(changed), _read_names(shared)
+                    outcomes.append(self._with_printed(Returned(_read_value(tree, data), *names)))
                 case ["failed", _, details]:
-                    outcomes.append(_read_failure(details))
+                    outcomes.append(self._with_printed(_read_failure(details)))
                 case _:
                     raise Garbled
             return len(outcomes) == len(calls)
 
         if fatal := self._request("call", (function, calls), limits, read):
             kept = [] if len(outcomes) == len(calls) else outcomes  # it was all of them together
-            return kept + [fatal] * (len(calls) - len(kept))
+            return kept + [self._with_printed(fatal)] * (len(calls) - len(kept))
         return outcomes
+
+    def _with_printed(self, outcome: _Outcome) -> _Outcome:
+        printed, self._printed = self._printed, ""
+        return replace(outcome, printed=printable(printed, MAX_PRINTED)) if printed else outcome
 
     def _request(
         self,
@@ -116,6 +131,8 @@ class Conversation:
             match reply:
                 case ["stand-in", process.requests, str(name), tree] if self.stand_ins.has(name):
                     process.wire.send(self.stand_ins.serve(name, tree, data, meter), meter.check)
+                case ["printed", process.requests, str(text)]:
+                    self._printed = text
                 case ["failed", process.requests, details] if _read_failure(details).is_fatal:
                     raise _Ended(_read_failure(details))
                 case [str(), process.requests, *_]:
@@ -139,6 +156,8 @@ class Conversation:
                     match self.process.wire.receive(self.process.limits.result, waiting)[0]:
                         case ["failed", _, ["cpu", *_] as details]:
                             return _read_failure(details).frames
+                        case ["printed", _, str(text)]:
+                            self._printed = text
         return ()
 
 

@@ -50,13 +50,11 @@ class Loader:
         sys.path += self._folders
         importlib.import_module(PACKAGE).__path__.extend(self._folders)
         for name in self.plan.names:
-            parent, _, child = name.rpartition(".")
-            sys.modules[name] = self.module
-            if parent:
-                setattr(sys.modules[parent], child, self.module)
+            register(name, self.module)
 
-    def uninstall(self) -> None:
-        """Make the next import of any of these modules read it again."""
+    def uninstall(self) -> dict[str, ModuleType]:
+        """Make the next import of any of these modules read it again. Return them by name."""
+        removed = {}
         with suppress(ValueError):
             sys.meta_path.remove(self)
             for folder in self._folders:
@@ -64,9 +62,10 @@ class Loader:
                 sys.path.remove(folder)
         for name, module in list(sys.modules.items()):
             if getattr(module, "__dict__", {}).get("__file__") in self.own_files:
-                del sys.modules[name]
+                removed[name] = sys.modules.pop(name)
                 parent, _, child = name.rpartition(".")
                 getattr(sys.modules.get(parent), "__dict__", {}).pop(child, None)
+        return removed
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: object = None
@@ -170,6 +169,14 @@ class _StepLoader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         self._loader.run(module, self.path)
+
+
+def register(name: str, module: ModuleType) -> None:
+    """Make an import of `name` give this module."""
+    parent, _, child = name.rpartition(".")
+    sys.modules[name] = module
+    if parent in sys.modules:
+        setattr(sys.modules[parent], child, module)
 
 
 def _located(code: CodeType, path: str) -> CodeType:

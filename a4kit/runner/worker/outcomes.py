@@ -10,6 +10,7 @@ Kind = Literal[
     "cpu", "wall", "memory", "output", "files", "input", "exit", "crash",
 ]  # fmt: skip
 HARMLESS = ("exception", "syntax", "missing", "forbidden")  # the process carries on after these
+MAX_PRINTED = 4000  # characters that are kept of what one call prints
 
 
 class WorkerFault(Exception):
@@ -60,6 +61,7 @@ class Returned:
     value: Any
     changed: tuple[str, ...] = ()  # parameters whose argument the call changed
     shared: tuple[str, ...] = ()  # parameters with which the result shares memory
+    printed: str = ""  # the start of it, on a student's own machine
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Failed:
     message: str = ""  # the exception's text, or else a sentence for the student
     name: str | None = None  # the undefined name, the broken function or the refused module
     frames: tuple[Frame, ...] = ()  # in the student's files, outermost first
+    printed: str = ""
 
     @property
     def is_fatal(self) -> bool:

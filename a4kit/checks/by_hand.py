@@ -1,0 +1,62 @@
+"""Call the student's function on a public case in this very process, where they can debug it."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager
+from copy import deepcopy
+from typing import Any
+
+from a4kit.assignment import find_assignment
+from a4kit.checks.files import checked_file
+from a4kit.checks.hints import one_exercise
+from a4kit.checks.local import SavedWork, saved_work
+from a4kit.checks.records import numbered_cases
+from a4kit.errors import A4Error
+from a4kit.exercise import Check, Exercise, Values, make_call
+from a4kit.runner.worker import Limits
+from a4kit.runner.worker.loader import Loader, register
+
+
+def inputs(function: str, number: int) -> Values:
+    return _case(function, number)[2]
+
+
+def call(function: str, number: int) -> Any:
+    __tracebackhide__ = True  # an error then shows the student's lines alone
+    exercise, check, arguments = _case(function, number)
+    with _loaded(saved_work(find_assignment(exercise.assignment))) as loader:
+        if failure := loader.why_not_callable(check.function):
+            raise A4Error(failure.message)
+        return make_call(vars(loader.module), check.function, check.calls, arguments)
+
+
+def _case(function: str, number: int) -> tuple[Exercise, Check, Values]:
+    exercise = one_exercise(function)
+    wanted = str(getattr(function, "__name__", function)).lower()
+    name = next((name for name in exercise.functions if name.lower() == wanted), exercise.name)
+    cases = dict(enumerate(numbered_cases(exercise, name).values(), start=1))
+    if number not in cases:
+        raise A4Error(f"The cases of `{name}` are numbered from 1 to {len(cases)}.")
+    check, case = cases[number]
+    return exercise, check, deepcopy(case.arguments)
+
+
+@contextmanager
+def _loaded(work: SavedWork) -> Iterator[Loader]:
+    """A fresh copy of the saved file. What a notebook has imported of it is back afterwards."""
+    submission = work.submission
+    root = checked_file(submission.assignment).parents[submission.file.count("/")].resolve()
+    loader = Loader(work.recovery().plan(), root, Limits())
+    with ExitStack() as afterwards, chdir(root):
+        afterwards.callback(_put_back, loader.uninstall())
+        afterwards.callback(loader.uninstall)
+        afterwards.callback(setattr, sys, "breakpointhook", sys.breakpointhook)
+        sys.breakpointhook = sys.__breakpointhook__  # a kernel's own waits for a visual debugger
+        loader.install()
+        loader.run(loader.module, str(root / loader.file))
+        yield loader
+
+
+def _put_back(modules: dict[str, Any]) -> None:
+    for name, module in modules.items():
+        register(name, module)

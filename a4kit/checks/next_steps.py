@@ -1,0 +1,61 @@
+"""What a student can do about a result. Only their own check says this, and never the grader."""
+
+import os
+import time
+from collections.abc import Collection, Iterator
+from datetime import date, datetime
+
+from a4kit.checks.attempt import Finding
+from a4kit.checks.files import checked_file
+from a4kit.checks.notebook import running_shell
+from a4kit.checks.records import numbered_cases
+from a4kit.exercise import Exercise
+from a4kit.material import PACKAGE
+from a4kit.runner.submission import Submission
+
+_MAX_LINES, _MAX_WIDTH = 20, 200  # of what a call printed
+
+
+def to_start(
+    exercise: Exercise, submission: Submission, in_notebook: Collection[str]
+) -> Iterator[str]:
+    unwritten = [name for name in exercise.functions if submission.is_stub(name)]
+    if stray := next((name for name in unwritten if name in in_notebook), None):
+        line = f"You defined `{stray}` in the notebook, but {submission.file} still has the stub."
+        yield f"{line} Only the file is graded: move your code there, and save."
+    elif unwritten and (number := submission.line_of(unwritten[0])):
+        yield f"Write `{unwritten[0]}` in {submission.file}, line {number}, and save the file."
+
+
+def to_debug(exercise: Exercise, finding: Finding) -> Iterator[str]:
+    if printed := finding.printed.rstrip().splitlines():
+        yield "On these inputs your code printed:"
+        yield from (f"  {line[:_MAX_WIDTH]}" for line in printed[:_MAX_LINES])
+        yield from ["  ..."] if len(printed) > _MAX_LINES else []
+    if not finding.was_called:
+        return
+    function = finding.check.function
+    number = [*numbered_cases(exercise, function)].index(finding.key) + 1
+    if running_shell():
+        where, line = "a new cell", f'{PACKAGE}.call("{function}", case={number})'
+    else:
+        code = f"import {PACKAGE}; print({PACKAGE}.call('{function}', case={number}))"
+        where, line = "the terminal", f'{_runner()}python -c "{code}"'
+    yield f"To try these inputs yourself, with `print` or `breakpoint()`, paste this into {where}:"
+    yield f"  {line}"
+    if not running_shell():  # a notebook has the hints on the card
+        yield f"For a hint, run `{_runner()}a4 hint {function}`."
+
+
+def _runner() -> str:
+    """What this student types before a command."""
+    return "uv run " if "UV" in os.environ else ""
+
+
+def last_saved(submission: Submission) -> str:
+    """The commonest reason why a fix changes nothing is that it was not saved."""
+    seconds = checked_file(submission.assignment).stat().st_mtime
+    moment, minutes = datetime.fromtimestamp(seconds), int(time.time() - seconds) // 60
+    when = f"at {moment:%H:%M:%S}" if moment.date() == date.today() else f"on {moment:%Y-%m-%d}"
+    ago = f", {minutes} min ago" if 0 < minutes < 120 else ""
+    return f"{submission.file} was last saved {when}{ago}. Changes count only once you save them."
