@@ -1,7 +1,10 @@
 """The little of git that the course needs."""
 
+import io
 import os
+import shutil
 import subprocess
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,26 +14,33 @@ from a4kit.errors import A4Error
 # Inside a git hook these point at another repository.
 _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _STAND_IN = {"user.name": "a4", "user.email": "a4@example.invalid"}
+_DRAFTS = ".a4-drafts"  # holds files until all of them are written in full
 
 
 @dataclass(frozen=True)
 class Repository:
     root: Path
 
-    def attempt(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    def attempt(
+        self, *arguments: str, typed: bytes | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
         environment = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
         try:
-            return subprocess.run(
+            done = subprocess.run(
                 ["git", "--literal-pathspecs", *arguments],
                 cwd=self.root,
                 env=environment,
+                input=typed,
                 capture_output=True,
             )
         except FileNotFoundError:
             raise A4Error("git is not installed. Get it from https://git-scm.com.") from None
+        if done.returncode < 0:  # which must not pass for the answer "no"
+            raise A4Error("git was stopped from outside. Try again.")
+        return done
 
-    def output(self, *arguments: str) -> bytes:
-        done = self.attempt(*arguments)
+    def output(self, *arguments: str, typed: bytes | None = None) -> bytes:
+        done = self.attempt(*arguments, typed=typed)
         if done.returncode:
             raise A4Error(f"git failed: {os.fsdecode(done.stderr or done.stdout).strip()}")
         return done.stdout
@@ -50,28 +60,56 @@ class Repository:
     def commit_id(self, name: str) -> str | None:
         return self.ask("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
 
+    def contents(self, name: str, commits: Iterable[str]) -> list[bytes | None]:
+        """A file as each of these commits has it, or None where it is missing."""
+        asked = "".join(f"{commit}:{name}\n" for commit in commits)
+        answers = io.BytesIO(self.output("cat-file", "--batch", typed=os.fsencode(asked)))
+        found: list[bytes | None] = []
+        while header := answers.readline().split():
+            content = answers.read(int(header[-1]) + 1)[:-1] if header[-1].isdigit() else None
+            found.append(content if header[-2] == b"blob" else None)
+        return found
+
+    def own_folder(self) -> Path:
+        """Where git keeps the history."""
+        return self.root / os.fsdecode(self.output("rev-parse", "--git-dir")).strip()
+
     def changed(self) -> list[str]:
         """The files that differ from the last commit, new ones included."""
         entries = self.paths("status", "--porcelain", "--no-renames", "--untracked-files=all")
         return [entry[3:] for entry in entries]
 
-    def as_author(self, *arguments: str) -> None:
+    def as_author(self, *arguments: str) -> bytes:
         """Run a command that needs a name and an address, also where git was never told any."""
         unset = [key for key in _STAND_IN if not self.ask("config", key)]
-        self.output(
+        return self.output(
             *(part for key in unset for part in ("-c", f"{key}={_STAND_IN[key]}")), *arguments
         )
 
     def write(self, files: dict[str, bytes | None]) -> None:
-        """Write and stage `files`. None deletes a file."""
-        for name, content in files.items():
-            path = self.root / name
-            path.unlink(missing_ok=True)
-            if content is not None:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            else:
-                with suppress(OSError):
-                    os.removedirs(path.parent)  # like git, leave no empty folders behind
+        """Write and stage `files`, in order. None deletes a file.
+
+        A full disk changes none of them, and a kill leaves each one whole, old or new.
+        """
+        drafts = self.root / _DRAFTS
+        try:
+            drafts.mkdir(exist_ok=True)
+            (drafts / ".gitignore").write_bytes(b"*")  # a kill leaves the folder behind
+            for number, content in enumerate(files.values()):
+                (drafts / str(number)).write_bytes(content or b"")
+            for number, (name, content) in enumerate(files.items()):
+                _replace(self.root / name, None if content is None else drafts / str(number))
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
         if files:
             self.output("update-index", "--add", "--remove", "--", *files)
+
+
+def _replace(path: Path, draft: Path | None) -> None:
+    if draft is None:
+        path.unlink(missing_ok=True)
+        with suppress(OSError):
+            os.removedirs(path.parent)  # like git, leave no empty folders behind
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.replace(path)

@@ -40,6 +40,7 @@ def open_lab(root: Path, assignment: Assignment, options: list[str]) -> None:
                 f"--ServerApp.root_dir={root}",
                 f"--LabApp.workspaces_dir={folder}",
                 f"--LabApp.app_settings_dir={folder}",
+                "--ServerApp.contents_manager_class=a4kit.update.saving.CorrectedFiles",
                 f"--ContentsManager.pre_save_hook={__name__}.save_controls_as_text",
                 *options,
             ]

@@ -1,4 +1,4 @@
-"""Time every command as a user meets it, start-up included, and the checks in a warm kernel.
+"""Time every command as a user meets it, start-up included.
 
 python benchmarks/commands.py [--students 8 300]
 """
@@ -16,10 +16,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-import a4
 from a4kit import cli as student_cli
 from a4kit.assignment import assignments
-from a4kit.checks.files import use_file
 from grading import cli as instructor_cli
 from grading.authoring.handout import write_handout
 from grading.authoring.lessons import instructor_notebook
@@ -57,24 +55,6 @@ def time_start_up(folder: Path) -> None:
     ):
         helps = [python(folder, "-m", module, name, "--help") for name in cli.main.commands]
         row(f"The slowest `{program} ... --help`", max(seconds(run, 3) for run in helps))
-
-
-def time_warm_checks(folder: Path) -> None:
-    for name, assignment in assignments().items():
-        path = folder / f"{assignment.module}.py"
-        use_file(name, path)
-
-        def edit_and_check(
-            what: str, path: Path = path, source: str = solution_with(assignment)
-        ) -> None:
-            path.write_text(f"{source}# edited at {time.time()}\n", encoding="utf-8")
-            assert a4.check(what).passed
-
-        edit_and_check(name)
-        each = {e.name: seconds(partial(edit_and_check, e.name), 5) for e in assignment.exercises}
-        slowest = max(each, key=each.__getitem__)
-        row(f'`a4.check("{slowest}")`, the slowest of `{name}`', each[slowest])
-        row(f'`a4.check("{name}")`', seconds(partial(edit_and_check, name), 5))
 
 
 def time_student(folder: Path) -> None:
@@ -125,7 +105,7 @@ def main() -> None:
     sizes = parser.parse_args().students
     with tempfile.TemporaryDirectory() as scratch:
         print("| | Seconds |\n|---|---:|")
-        for part in (time_start_up, time_warm_checks, time_student):
+        for part in (time_start_up, time_student):
             part(Path(scratch))
         time_instructor(Path(scratch), sizes)
 

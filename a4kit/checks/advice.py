@@ -45,7 +45,7 @@ COMMON_MISTAKES = {
     "lists": "A list has no `.shape`, and does not compute like an array. Can you make it one?",
     "units": "Rounding, a small constant or a fixed threshold matters once the units are small.",
     "undefined name": "`{name}` is not defined in {file}. {where}",
-    "unfinished": "This line still raises NotImplementedError. Remove it once your code is there.",
+    "unfinished": "The code reaches a `raise NotImplementedError`, which was meant to be replaced.",
     "shapes do not fit": "Two arrays do not fit together here. Write down the shape of each.",
     "index out of range": (
         "An index is out of range here. Does the code assume a size, or an order?"
@@ -60,12 +60,12 @@ COMMON_MISTAKES = {
 _BY_KIND = {"syntax": "syntax error", "cpu": "too slow", "wall": "too slow"}
 _BY_ERROR = {
     "NameError": "undefined name",
-    "NotImplementedError": "unfinished",
     "KeyError": "missing key",
     "IndexError": "index out of range",
     "RecursionError": "endless recursion",
 }
 _BY_TEXT = {
+    r"^NotImplementedError: $": "unfinished",  # a library's has a text
     r"Cannot cast ufunc .* to dtype\('int": "integers",
     r"'list'|list indices|multiply sequence": "lists",
     r"broadcast|mismatch in its core|not aligned|must match exactly|same number of dim": (
@@ -92,7 +92,9 @@ def mistake_behind(
     if isinstance(problem, Mismatch):
         return _first_match(patterns, str(problem)) or problem.mistake
     patterns |= {f"^{name}:": mistake for name, mistake in _BY_ERROR.items()} | _BY_TEXT
-    return _first_match(patterns, f"{problem.error}: {problem.message}")
+    mistake = _first_match(patterns, f"{problem.error}: {problem.message}")
+    is_own_call = mistake == "signature" and problem.frames  # and not the check's call
+    return "wrong arguments" if is_own_call else mistake
 
 
 def _first_match(patterns: dict[str, str], text: str) -> str | None:

@@ -48,7 +48,8 @@ def _loaded(work: SavedWork) -> Iterator[Loader]:
     root = checked_file(submission.assignment).parents[submission.file.count("/")].resolve()
     loader = Loader(work.recovery().plan(), root, Limits())
     with ExitStack() as afterwards, chdir(root):
-        afterwards.callback(_put_back, loader.uninstall())
+        imported = {name: sys.modules[name] for name in loader.plan.names if name in sys.modules}
+        afterwards.callback(_put_back, imported | loader.uninstall())
         afterwards.callback(loader.uninstall)
         afterwards.callback(setattr, sys, "breakpointhook", sys.breakpointhook)
         sys.breakpointhook = sys.__breakpointhook__  # a kernel's own waits for a visual debugger

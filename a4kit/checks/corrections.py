@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Callable
+from contextlib import ExitStack
 
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
@@ -20,10 +20,11 @@ def _kit() -> set[str]:
 
 
 _loaded_edition, _loaded_kit = _edition(), _kit()
+until_corrected = ExitStack()  # what holds the course as it was, such as a warm process
 
 
-def follow_corrections(before: Callable[[], None]) -> None:
-    """If the handout has changed, call `before`, and forget all that was read of the course."""
+def follow_corrections() -> None:
+    """If the handout has changed, forget all that was read of the course."""
     global _loaded_edition
     if (edition := _edition()) == _loaded_edition:
         return
@@ -32,7 +33,7 @@ def follow_corrections(before: Callable[[], None]) -> None:
             "The update brought new tools, which this kernel cannot take up. Save your files, "
             "stop JupyterLab with Ctrl+C in its terminal, and run `a4 lab` again."
         )
-    before()
+    until_corrected.close()
     own = {f"{PACKAGE}.{assignment.module}" for assignment in assignments().values()}
     for name, module in list(sys.modules.items()):
         if name.startswith(f"{PACKAGE}.") and name not in own:

@@ -33,11 +33,10 @@ def diagnose(attempt: Attempt, submission: Submission) -> Diagnosis:
     # Secret cases speak only if no public one fails, since nothing of them may be shown.
     shown = [each for each in candidates if not each.case.secret] or candidates
     first = shown[0]
-    findings = {
-        finding.key: finding
-        for finding in reversed(shown)  # of two checks on one case, the first stays
-        if finding.check.function == first.check.function
-    }
+    findings: dict[str, Finding] = {}
+    for finding in shown:
+        if finding.check.function == first.check.function:
+            findings.setdefault(finding.key, finding)  # of two checks on one case, the first stays
     if _in_another_order(exercise, first):
         return Diagnosis(first, "order of results")
 

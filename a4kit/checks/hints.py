@@ -3,6 +3,7 @@
 from collections import Counter
 
 from a4kit.checks.catalogue import select
+from a4kit.checks.corrections import follow_corrections
 from a4kit.checks.report import Hint
 from a4kit.errors import A4Error
 from a4kit.exercise import Exercise
@@ -11,6 +12,7 @@ _asked: Counter[str] = Counter()
 
 
 def one_exercise(name: str) -> Exercise:
+    follow_corrections()
     chosen = [exercise for _, exercise in select(name)]
     if len(chosen) > 1:
         raise A4Error(f"Name one exercise, such as {chosen[0].name!r}.")

@@ -30,6 +30,8 @@ def _inline(text: str) -> str:
 
 
 def _line(text: str) -> str:
+    if not text:
+        return '<div style="height: 0.7em"></div>'
     if not text.startswith("    "):
         return f"<div>{_inline(text.strip())}</div>"
     style = "font-family: monospace; white-space: pre-wrap; margin-left: 1.5em"

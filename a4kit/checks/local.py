@@ -9,7 +9,7 @@ from a4kit.assignment import Assignment, find_assignment
 from a4kit.checks import messages, next_steps
 from a4kit.checks.attempt import Attempt
 from a4kit.checks.catalogue import earlier_used, select
-from a4kit.checks.corrections import follow_corrections
+from a4kit.checks.corrections import follow_corrections, until_corrected
 from a4kit.checks.diagnosis import Diagnosis, diagnose
 from a4kit.checks.files import checked_file
 from a4kit.checks.notebook import defined_in_notebook
@@ -27,7 +27,7 @@ from a4kit.workspace import MANIFEST
 @cache
 def warm_launcher() -> Launcher:
     """Student code runs in a process of its own, as it does in grading. This one stays ready."""
-    return local_launcher(at_home=True)
+    return until_corrected.enter_context(local_launcher(at_home=True))
 
 
 @dataclass(eq=False)
@@ -117,13 +117,9 @@ class SavedWork:
 _latest: dict[str, SavedWork] = {}
 
 
-def _follow_corrections() -> None:
-    follow_corrections(before=lambda: warm_launcher().close())
-
-
 def saved_work(assignment: Assignment) -> SavedWork:
     """Read the student's file. As long as it stays the same, so does what this returns."""
-    _follow_corrections()
+    follow_corrections()
     assignment = find_assignment(assignment.name)
     path = checked_file(assignment)
     submission = read_submission(path, assignment) if path.is_file() else None
@@ -148,7 +144,7 @@ def _other_file_graded(submission: Submission) -> list[str]:
 
 @calm_interrupt()
 def check(name: str | None = None) -> CheckReport:
-    _follow_corrections()
+    follow_corrections()
     groups = groupby(select(name), key=lambda pair: pair[0])
     return CheckReport(tuple(saved_work(a).check([e for _, e in pairs]) for a, pairs in groups))
 

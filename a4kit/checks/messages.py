@@ -77,7 +77,7 @@ def describe(attempt: Attempt, submission: Submission, remark: str | None = None
 
 
 def extended(result: ExerciseResult, lines: Iterable[str]) -> ExerciseResult:
-    return replace(result, message="\n  ".join([result.message, *lines]))
+    return replace(result, message="\n".join([result.message, *(s and f"  {s}" for s in lines)]))
 
 
 def failed(

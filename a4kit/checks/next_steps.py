@@ -28,6 +28,7 @@ def to_start(
 
 
 def to_debug(exercise: Exercise, finding: Finding) -> Iterator[str]:
+    yield ""
     if printed := finding.printed.rstrip().splitlines():
         yield "On these inputs your code printed:"
         yield from (f"  {line[:_MAX_WIDTH]}" for line in printed[:_MAX_LINES])
@@ -36,14 +37,13 @@ def to_debug(exercise: Exercise, finding: Finding) -> Iterator[str]:
         return
     function = finding.check.function
     number = [*numbered_cases(exercise, function)].index(finding.key) + 1
-    if running_shell():
-        where, line = "a new cell", f'{PACKAGE}.call("{function}", case={number})'
+    if running_shell():  # where the card has the hints
+        yield "To try these inputs with `print` or `breakpoint()`, paste into a new cell:"
+        yield f'  {PACKAGE}.call("{function}", case={number})  # {PACKAGE}.inputs gives the inputs'
     else:
         code = f"import {PACKAGE}; print({PACKAGE}.call('{function}', case={number}))"
-        where, line = "the terminal", f'{_runner()}python -c "{code}"'
-    yield f"To try these inputs yourself, with `print` or `breakpoint()`, paste this into {where}:"
-    yield f"  {line}"
-    if not running_shell():  # a notebook has the hints on the card
+        yield "To try these inputs with `print` or `breakpoint()`, paste into the terminal:"
+        yield f'  {_runner()}python -c "{code}"'
         yield f"For a hint, run `{_runner()}a4 hint {function}`."
 
 

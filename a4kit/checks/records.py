@@ -89,25 +89,28 @@ def _flatten(value: Any) -> np.ndarray:
 
 
 def recognise(exercise: Exercise, seen: dict[str, Sketch]) -> tuple[str, str, bool] | None:
-    """The known mistake that fits the failed cases best.
+    """The known mistake that fits the failed cases best. It must explain the first wrong result.
 
-    With it come the first case that shows it, and whether all of its symptoms are there.
+    With it come that result's case, and whether all of the mistake's symptoms are there.
     """
+    first = next((key for key in seen if seen[key]), "")
     best, found = 0.0, None
     for mistake, symptoms in _read(record_path(exercise))["symptoms"]:
-        fits = {key: _fit(seen.get(key, []), symptom) for key, symptom in symptoms.items()}
-        shown = [key for key, fit in fits.items() if fit]
+        if mistake not in exercise.mistakes or not _fit(seen.get(first), symptoms.get(first)):
+            continue
+        fits = [_fit(seen.get(key), symptom) for key, symptom in symptoms.items()]
+        shown = sum(map(bool, fits))
         # One agreeing case can be chance, unless it is all that this mistake has to show.
         needed = max(min(2, len(fits)), len(fits) / (1.5 if exercise.jumps else 3))
-        quality = sum(fits.values()) / len(fits) + len(shown) / len(seen)
-        if len(shown) >= needed and quality > best and mistake in exercise.mistakes:
-            best, found = quality, (mistake, shown[0], len(shown) == len(fits))
+        quality = sum(fits) / len(fits) + shown / len(seen)
+        if shown >= needed and quality > best:
+            best, found = quality, (mistake, first, shown == len(fits))
     return found
 
 
-def _fit(seen: Sketch, symptom: Sketch) -> float:
+def _fit(seen: Sketch | None, symptom: Sketch | None) -> float:
     """1 if two sketches agree, a half if they agree up to signs, and otherwise 0."""
-    if not seen or len(seen) != len(symptom):
+    if not seen or not symptom or len(seen) != len(symptom):
         return 0
     ours, theirs = np.array(seen), np.array(symptom)
     size, magnitude, signed = (np.abs(ours - theirs) <= 5e-4 * theirs[:, [0, 1, 1]]).all(axis=0)

@@ -19,5 +19,8 @@ def command(address: str | None) -> None:
     if "pyproject.toml" in done.changed:
         lines.append("The libraries may have changed. With conda or pip, install them again.")
     if done.changed:
-        lines.append("If JupyterLab is open, close it without saving, and run `a4 lab` again.")
+        lines.append(
+            "If `a4 lab` is running, save each tab, and then reload it from the File menu.\n"
+            "In any other editor: save, run `a4 update` again, and then reload."
+        )
     click.echo("\n".join(lines))

@@ -7,7 +7,6 @@ notebook loads the file as the checks do, without the statements that they had t
 
 import sys
 from contextlib import chdir
-from dataclasses import replace
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -40,7 +39,7 @@ class _SavedFiles:
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
-    def exec_module(self, module: ModuleType) -> None:
+    def exec_module(self, module: ModuleType, quietly: bool = False) -> None:
         name, assignment = module.__name__, self._assignments[module.__name__]
         work = self._loaded[name] = _read(assignment)
         if isinstance(work, str):
@@ -51,19 +50,20 @@ class _SavedFiles:
         for stale in [key for key in vars(module) if not key.startswith("__")]:
             delattr(module, stale)  # a function that was deleted or renamed must not live on
 
-        recovery, path = _tried_elsewhere(work), checked_file(assignment)
+        recovery, path = work.recovery(), checked_file(assignment)
         root = path.parents[work.submission.file.count("/")].resolve()
         loader = self._loaders[name] = Loader(recovery.plan(), root, Limits(), module=module)
         loader.install()
         with chdir(root):
             loader.run(module, str(root / loader.file))
-        for note in _losses(recovery, loader):
+        for note in [] if quietly else _losses(recovery, loader):
             show_note(note, ORANGE)
 
-    def refresh(self, _cell: Any = None) -> None:
+    def refresh(self, cell: Any) -> None:
+        is_check = f"{PACKAGE}.check(" in (cell.raw_cell or "")  # which tells of the losses itself
         for name, assignment in self._assignments.items():
             if name in sys.modules and self._loaded.get(name) != _read(assignment):
-                self.exec_module(sys.modules[name])
+                self.exec_module(sys.modules[name], quietly=is_check)
 
 
 def follow_saved_files(shell: InteractiveShell) -> None:
@@ -78,15 +78,6 @@ def _read(assignment: Assignment) -> SavedWork | str:
         return saved_work(assignment)
     except A4Error as error:
         return error.message
-
-
-def _tried_elsewhere(work: SavedWork) -> Recovery:
-    """A statement that never ends would take the kernel with it, so a worker goes first."""
-    if work.submission.is_inert:
-        return Recovery(work.submission)
-    with work.worker as worker:
-        worker.load()
-    return replace(worker.recovery, left_out=worker.load_failures)
 
 
 def _losses(recovery: Recovery, loader: Loader) -> list[str]:

@@ -6,11 +6,16 @@ from pathlib import Path
 
 from a4kit.errors import A4Error
 from a4kit.git import Repository
+from a4kit.update.editions import editions_in, with_corrections
 from a4kit.update.files import merge_file, without_conflicts
-from a4kit.workspace import MANIFEST
+from a4kit.update.leftovers import remove_bytecode_folders, remove_stale_locks
+from a4kit.update.replaced import note_replaced
+from a4kit.workspace import KIT_FOLDER, MANIFEST
 
 _SETTING = "a4.handout"  # where git remembers the address
 _ASK_FOR_ADDRESS = "Run `a4 update ADDRESS`, with the address of your teacher's repository."
+
+Files = dict[str, bytes | None]  # by path; None for a file that is not there
 
 
 @dataclass
@@ -32,10 +37,23 @@ def update(root: Path, address: str | None = None) -> Update:
             "otherwise `git switch main`. Then try again."
         )
 
+    try:
+        remove_stale_locks(repository)
+        done = _update(repository, address)
+        remove_bytecode_folders(repository)
+    except OSError as error:
+        raise A4Error(
+            f"The update could not finish: {error}. Your work is safe. Mend that, and try again."
+        ) from None
+    return done
+
+
+def _update(repository: Repository, address: str | None) -> Update:
     done = Update()
     if stopped_at := repository.commit_id("MERGE_HEAD"):
         _undo_conflicts(repository)
         _merge(repository, stopped_at, done)
+        repository.output("merge", "--quit")
         if not address:
             return done
     if address and Path(address).exists():
@@ -62,11 +80,10 @@ def _known_address(repository: Repository) -> str | None:
 
 
 def _fetch(repository: Repository, source: str) -> str:
-    for branch in ("HEAD", "main"):  # a new bare repository's HEAD may name a branch it lacks
-        fetched = repository.attempt("fetch", "--no-tags", "--", source, branch)
-        if b"remote ref" not in fetched.stderr:
-            break
-    if fetched.returncode:
+    fetch = ("fetch", "--no-tags", "--", source)
+    fetched = repository.attempt(*fetch, "HEAD")
+    # A new bare repository's HEAD may name a branch that it lacks.
+    if fetched.returncode and repository.attempt(*fetch, "main").returncode:
         reason = fetched.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise A4Error(f"Cannot fetch the handout from {source} ({reason}). {_ASK_FOR_ADDRESS}")
     commit = repository.commit_id("FETCH_HEAD")
@@ -76,32 +93,50 @@ def _fetch(repository: Repository, source: str) -> str:
 
 
 def _merge(repository: Repository, new: str, done: Update) -> None:
+    """Every step can be done again, so the next run finishes one that was cut short."""
     base = repository.ask("merge-base", "HEAD", new) or _starting_point(repository, new)
-    merged: dict[str, bytes | None] = {}
-    for name in _differences(repository, base, new):
-        path = repository.root / name
-        mine = path.read_bytes() if path.is_file() else None
-        old, corrected = _content(repository, base, name), _content(repository, new, name)
-        merged[name], notes = merge_file(name, old, mine, corrected)
-        done.notes += notes
+    corrected = _differences(repository, base, new)
+    edited = repository.paths("diff", "--name-only", "--no-renames", "--diff-filter=M", base)
+    saved = {name: _on_disk(repository, name) for name in (*corrected, *edited)}
+    merged: Files = {}
+    for name, content in saved.items():
+        mine = content and with_corrections(repository, name, content)
+        if name in corrected:
+            old, newest = repository.contents(name, [base, new])
+            merged[name], notes = merge_file(name, old, mine, newest)
+            done.notes += notes
+        elif mine != content:
+            merged[name] = mine
     if not merged:
         return
 
     # Only now does anything change, and first the student's work goes safely into the history.
     repository.output("add", "--update")
-    if in_the_way := [name for name in merged if (repository.root / name).is_file()]:
+    if in_the_way := [name for name in merged if saved[name] is not None]:
         repository.output("add", "--force", "--", *in_the_way)
     if repository.paths("diff", "--cached", "--name-only"):
         _commit(repository, "Save my work before updating the handout")
+    _tell_editors(repository, new, saved, merged)
+    if any(_on_disk(repository, name) != saved[name] for name in merged):
+        raise A4Error("A file was saved just now, so nothing was updated. Try again.")
 
-    if repository.commit_id("HEAD") == base:
-        repository.output("merge", "--ff-only", new)
-    else:
-        options = ("--strategy=ours", "--no-ff", "--no-commit", "--allow-unrelated-histories")
-        repository.as_author("merge", *options, new)  # records the second parent, changes no file
-        repository.write(merged)
-        _commit(repository, "Update the handout")
-    done.changed += [name for name in merged if name != MANIFEST]
+    # uv needs the old wheel until pyproject.toml names the new one. Kernels watch the manifest.
+    gone = [name for name in merged if name.startswith(f"{KIT_FOLDER}/") and merged[name] is None]
+    order = sorted(merged, key=lambda name: (name == MANIFEST, name in gone, name))
+    repository.write({name: merged[name] for name in order})
+    _commit(repository, "Update the handout", None if new == base else new)
+    done.changed += sorted(name for name in merged if name != MANIFEST)
+
+
+def _tell_editors(repository: Repository, new: str, saved: Files, merged: Files) -> None:
+    """Only of the handout's own changes, as no others can be put back after a save."""
+    commits = [new, *editions_in(repository, new)[:1]]
+    pairs = [
+        (before, after)
+        for name, after in merged.items()
+        if after and (before := saved[name]) and len({*repository.contents(name, commits)}) == 1
+    ]
+    note_replaced(repository, pairs)
 
 
 def _starting_point(repository: Repository, new: str) -> str:
@@ -114,16 +149,23 @@ def _starting_point(repository: Repository, new: str) -> str:
 
 def _undo_conflicts(repository: Repository) -> None:
     for name in repository.paths("diff", "--name-only", "--diff-filter=U"):
-        path = repository.root / name
-        content = path.read_bytes() if path.is_file() else None
+        content = _on_disk(repository, name)
         if content and name.endswith(".ipynb") and b"\n<<<<<<< " in content:
             content = _content(repository, "HEAD", name)  # Jupyter cannot have opened it since
         repository.write({name: content and without_conflicts(content)})
-    repository.output("merge", "--quit")
 
 
-def _commit(repository: Repository, message: str) -> None:
-    repository.as_author("commit", "--no-verify", "--message", message)
+def _commit(repository: Repository, message: str, merged: str | None = None) -> None:
+    """Commit what is staged. Unlike `git merge`, this touches no file, and ends in one step."""
+    tree, head = repository.output("write-tree").decode().strip(), repository.commit_id("HEAD")
+    is_plain = merged and repository.ask("rev-parse", f"{merged}^{{tree}}") == tree
+    if merged and is_plain and repository.ask("merge-base", "HEAD", merged) == head:
+        commit = merged  # there is no work yet
+    else:
+        parents = (part for parent in (head, merged) if parent for part in ("-p", parent))
+        made = repository.as_author("commit-tree", *parents, "-m", message, tree)
+        commit = made.decode().strip()
+    repository.output("update-ref", "-m", message, "HEAD", commit, head or "")
 
 
 def _differences(repository: Repository, one: str, other: str) -> list[str]:
@@ -131,5 +173,9 @@ def _differences(repository: Repository, one: str, other: str) -> list[str]:
 
 
 def _content(repository: Repository, commit: str, name: str) -> bytes | None:
-    shown = repository.attempt("cat-file", "blob", f"{commit}:{name}")
-    return None if shown.returncode else shown.stdout
+    return repository.contents(name, [commit])[0]
+
+
+def _on_disk(repository: Repository, name: str) -> bytes | None:
+    path = repository.root / name
+    return path.read_bytes() if path.is_file() else None

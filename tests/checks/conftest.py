@@ -29,7 +29,11 @@ def grade():
 @pytest.fixture
 def save(tmp_path, monkeypatch):
     """Save a text as the file that `a4.check` looks at."""
-    path = tmp_path / "a4" / "reduction.py"
-    path.parent.mkdir()
-    monkeypatch.setattr(files, "_elsewhere", {"pca": path})
-    return lambda source: path.write_text(source, encoding="utf-8")
+    (tmp_path / "a4").mkdir()
+    monkeypatch.setattr(files, "_elsewhere", {})
+
+    def save(source, assignment=PCA):
+        files.use_file(assignment.name, tmp_path / assignment.file)
+        (tmp_path / assignment.file).write_text(source, encoding="utf-8")
+
+    return save

@@ -1,5 +1,6 @@
 import inspect
 import pickle
+import re
 
 import pytest
 
@@ -67,3 +68,11 @@ def test_secret_cases_follow_the_secret():
 
     assert drawn(Grader(PCA, b"a secret for the tests")) == drawn(grader_of(PCA))
     assert drawn(Grader(PCA, b"another")) != drawn(grader_of(PCA))
+
+
+def test_feedback_gives_no_instructions_for_work_that_is_over(grade):
+    half = "def center_and_scale(X):\n print('a thought')\n return X, X.mean(0), X.std(0)"
+    results = grade(stub_source(PCA) + half)
+    assert "`uncenter_and_unscale` is not started." in results["center_and_scale"].message
+    for result in results.values():
+        assert not re.search("Write|save|paste|hint|a thought", result.message)

@@ -1,4 +1,10 @@
+import os
+import re
 import shutil
+import subprocess
+import sys
+from itertools import count
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -7,8 +13,10 @@ from click.testing import CliRunner
 from a4.checks.pca import assignment as PCA
 from a4kit.commands.update import command
 from a4kit.errors import A4Error
+from a4kit.git import Repository
 from a4kit.report.answers import find_answers
-from a4kit.update import update
+from a4kit.update import leftovers, update
+from a4kit.workspace import MANIFEST
 from grading.authoring.handout import write_handout
 from tests.handout.helpers import (
     MODULE,
@@ -16,6 +24,7 @@ from tests.handout.helpers import (
     STUB_LINE,
     commit,
     git,
+    python,
     read,
     replace,
     run_and_answer,
@@ -161,3 +170,141 @@ def test_a_damaged_notebook_changes_nothing(student):
     with pytest.raises(A4Error, match="Nothing was updated"):
         update(student)
     assert git(student, "diff") == before
+
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX system")
+
+
+def contents(folder):
+    return {name: (folder / name).read_bytes() for name in (MODULE, NOTEBOOK)}
+
+
+def correct(handout, name, old, new):
+    """Publish one more edition."""
+    replace(handout / name, old, new)
+    replace(handout / MANIFEST, "{", "{ ")
+    commit(handout)
+
+
+def test_a_save_from_another_editor_is_mended_by_the_next_update(student, second_edition, tmp_path):
+    in_the_editor = contents(student)
+    update(student)
+    teacher = shutil.copytree(second_edition, tmp_path / "third")
+    correct(teacher, MODULE, "Exercise 4.", "Exercise 4 (also corrected).")
+    update(student, str(teacher))
+    for name, content in in_the_editor.items():
+        (student / name).write_bytes(content)
+    replace(student / MODULE, STUB_LINE, "    return 'the newest answer'\n")
+
+    assert update(student).changed == [MODULE, NOTEBOOK]
+    assert "the newest answer" in read(student / MODULE)
+    assert "(also corrected)" in read(student / MODULE)
+    assert_corrected_with_work_kept(student)
+    assert update(student).changed == []
+
+
+def test_work_on_corrected_lines_is_not_taken_for_an_old_edition(clone, first_edition, tmp_path):
+    teacher = shutil.copytree(first_edition, tmp_path / "teacher")
+    stub = 'def extra(X):\n    """New.\n\n    In some\n    detail.\n    """\n    raise ValueError\n'
+    correct(teacher, MODULE, "def pca(", f"{stub}def pca(")
+    update(clone, str(teacher))
+    replace(clone / MODULE, stub, "def extra(X):\n    return X\n")
+    assert update(clone).changed == []
+
+
+@posix_only
+def test_a_full_disk_cuts_no_file_short(student):
+    before = contents(student)
+    room = len(before[NOTEBOOK]) - 1000
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+    done = python(student, "-B", "-c", f"{limit}; from a4kit.cli import main; main(['update'])")
+    assert "Your work is safe" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert contents(student) == before
+    update(student)
+    assert_corrected_with_work_kept(student)
+
+
+def test_an_update_that_is_killed_at_any_step_is_finished_by_the_next(student, monkeypatch):
+    def killing(function, changes_something):
+        def step(*arguments, **options):
+            if changes_something(arguments) and next(steps) == last_step:
+                raise SystemExit
+            return function(*arguments, **options)
+
+        return step
+
+    writes = {"add", "update-index", "update-ref"}.intersection
+    monkeypatch.setattr(Repository, "attempt", killing(Repository.attempt, writes))
+    monkeypatch.setattr(Path, "replace", killing(Path.replace, bool))
+    for last_step in count():
+        steps, folder = count(), shutil.copytree(student, student.with_name(f"run {last_step}"))
+        try:
+            update(folder)
+            break
+        except SystemExit:
+            for lock in ("index.lock", "HEAD.lock", "refs/heads/main.lock"):
+                (folder / ".git" / lock).touch()
+                os.utime(folder / ".git" / lock, (0, 0))
+        assert update(folder).notes == []
+        assert_corrected_with_work_kept(folder)
+    assert last_step > 5
+
+
+def test_the_lock_of_a_git_that_is_at_work_stays(student, monkeypatch):
+    monkeypatch.setattr(leftovers, "_PATIENCE", 0)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["git", "update-ref", "--stdin"], cwd=student, **pipes) as other:
+        other.stdin.write(b"start\nupdate refs/heads/spare HEAD\nprepare\n")
+        other.stdin.flush()
+        assert [other.stdout.readline() for _ in range(2)] == [b"start: ok\n", b"prepare: ok\n"]
+        os.utime(lock := student / ".git/refs/heads/spare.lock", (0, 0))
+        with pytest.raises(A4Error, match="Another git command is at work"):
+            update(student)
+        assert lock.exists()
+
+
+@posix_only
+def test_git_may_speak_any_language(student, second_edition, tmp_path, monkeypatch):
+    git(tmp_path, "clone", "--bare", str(second_edition), "new.git")
+    git(tmp_path / "new.git", "symbolic-ref", "HEAD", "refs/heads/missing")
+    foreign = tmp_path / "bin" / "git"
+    foreign.parent.mkdir()
+    foreign.write_text(f'#!/bin/sh\necho "Schwerwiegend" >&2\nexec {shutil.which("git")} "$@" 2>&-')
+    foreign.chmod(0o755)
+    monkeypatch.setenv("PATH", str(foreign.parent), prepend=os.pathsep)
+    update(student, str(tmp_path / "new.git"))
+    assert_corrected_with_work_kept(student)
+
+
+def test_no_folder_stays_for_its_bytecode_alone(clone, first_edition, tmp_path):
+    teacher = shutil.copytree(first_edition, tmp_path / "teacher")
+    git(teacher, "rm", "-r", "a4/solvers", "a4/checks/ssc")
+    commit(teacher)
+    for folder in ("a4/solvers", "a4/checks/ssc", "a4/long/gone", "a4/mine"):
+        (clone / folder / "__pycache__").mkdir(parents=True)
+        (clone / folder / "__pycache__" / "module.cpython-311.pyc").touch()
+    (clone / "a4/mine/module.py").touch()
+    (clone / "empty").mkdir()
+    update(clone, str(teacher))
+    assert not any((clone / name).exists() for name in ("a4/solvers", "a4/checks/ssc", "a4/long"))
+    assert all((clone / name).exists() for name in ("a4/mine/module.py", "empty"))
+
+
+def test_a_running_kernel_takes_up_corrected_checks(clone, first_edition, tmp_path):
+    teacher = shutil.copytree(first_edition, tmp_path / "teacher")
+    correct(teacher, "a4/checks/pca/only_num.py", "at the front must", "at the very front must")
+    with (clone / MODULE).open("a") as file:
+        file.write("def only_num(X, non_num_idx): return X")
+    kernel = f"""if True:
+        import a4, a4kit.update, pathlib
+        print(a4.check("only_num"))
+        a4kit.update.update(pathlib.Path.cwd(), {str(teacher)!r})
+        print(a4.check("only_num"))
+        pathlib.Path("kit/a4kit-0+hlater.whl").touch()
+        pathlib.Path({MANIFEST!r}).write_text("{{}}")
+        a4.check("only_num")
+    """
+    done = python(clone, "-c", kernel)
+    assert re.findall("at the .*front", done.stdout) == ["at the front", "at the very front"], done
+    assert "run `a4 lab` again" in done.stderr

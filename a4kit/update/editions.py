@@ -1,0 +1,51 @@
+"""Put corrections back into a file that was saved over them.
+
+An editor that was open during an update still holds the old edition, with the newest work in it.
+Which edition that is can be read from the text, so this works for every editor.
+"""
+
+from contextlib import suppress
+
+from a4kit.cells import id_of
+from a4kit.errors import A4Error
+from a4kit.git import Repository
+from a4kit.notebook_file import parse_notebook, source_of
+from a4kit.update.files import merge_file
+from a4kit.workspace import MANIFEST
+
+
+def editions_in(repository: Repository, commit: str = "HEAD") -> list[str]:
+    """The handout's own commits, newest first. Only they change the manifest."""
+    return repository.output("rev-list", "--topo-order", commit, "--", MANIFEST).decode().split()
+
+
+def with_corrections(repository: Repository, name: str, mine: bytes) -> bytes:
+    """`mine`, with the corrections that it lacks although the repository has taken them."""
+    newest, *older = dict.fromkeys(repository.contents(name, editions_in(repository)) or [None])
+    if newest is None or not any(older):
+        return mine
+    base = newest
+    with suppress(A4Error):  # a damaged notebook has to stay as it is
+        lines = _lines(name, mine)
+        for edition in filter(None, older):
+            if _is_from_before(lines, _lines(name, edition), _lines(name, base)):
+                base = edition
+    return mine if base is newest else merge_file(name, base, mine, newest)[0] or mine
+
+
+def _is_from_before(mine: set[str], old: set[str], new: set[str]) -> bool:
+    """Whether it has more lines that the correction removed than lines that it added.
+
+    A correction that mostly adds leaves only one clue: none of its lines is there.
+    """
+    removed, added = old - new, new - old
+    if mine & (removed | added):
+        return len(mine & removed) > len(mine & added)
+    return len(added) > len(removed)
+
+
+def _lines(name: str, content: bytes) -> set[str]:
+    if not name.endswith(".ipynb"):
+        return set(content.decode(errors="replace").splitlines())
+    cells = parse_notebook(content, name)["cells"]
+    return {line for cell in cells for line in (str(id_of(cell)), *source_of(cell).splitlines())}
