@@ -85,7 +85,10 @@ def _fetch(repository: Repository, source: str) -> str:
     # A new bare repository's HEAD may name a branch that it lacks.
     if fetched.returncode and repository.attempt(*fetch, "main").returncode:
         reason = fetched.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise A4Error(f"Cannot fetch the handout from {source} ({reason}). {_ASK_FOR_ADDRESS}")
+        raise A4Error(
+            f"Cannot fetch the handout from {source} ({reason}). Are you online, and is there room "
+            f"on the disk? Or is the address wrong? {_ASK_FOR_ADDRESS}"
+        )
     commit = repository.commit_id("FETCH_HEAD")
     if not commit or _content(repository, commit, MANIFEST) is None:
         raise A4Error(f"There is no handout at {source}. {_ASK_FOR_ADDRESS}")
