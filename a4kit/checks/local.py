@@ -95,8 +95,14 @@ class SavedWork:
         return messages.extended(result, next_steps.to_debug(exercise, diagnosis.finding))
 
     def _passes(self, exercise: Exercise) -> bool:
-        tried = self._attempt(exercise)
-        return tried is not None and not tried.findings
+        """Work on a later exercise does not make this one run again."""
+        code = self.submission.code_for(exercise.functions), self.submission.data
+        if _passed_with.get(exercise.name) != (exercise.checks, code):
+            tried = self._attempt(exercise)
+            if tried is None or tried.findings:
+                return False
+            _passed_with[exercise.name] = exercise.checks, code
+        return True
 
     def _attempt(self, exercise: Exercise) -> Attempt | None:
         """None if the exercise is not started."""
@@ -115,6 +121,7 @@ class SavedWork:
 
 
 _latest: dict[str, SavedWork] = {}
+_passed_with: dict[str, object] = {}  # by exercise: the checks, and the code that passed them
 
 
 def saved_work(assignment: Assignment) -> SavedWork:

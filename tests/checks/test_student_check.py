@@ -42,6 +42,17 @@ def test_a_later_exercise_waits_for_the_one_that_it_uses(save):
     assert "exercise 4 (mean_impute)" in result.message
 
 
+def test_it_waits_again_once_a_helper_of_the_earlier_exercise_is_broken(save):
+    work = """
+def only_num(X, idx): return dropped(X, idx)
+def approx_X_from_X_with_score(X, fitted, idx): return only_num(X, idx)
+def dropped(X, idx): return np.delete(X, idx, axis=1)
+"""
+    for axis, status in [("axis=1", "failed"), ("axis=0", "waiting"), ("axis=1", "failed")]:
+        save(solution_with(PCA, work.replace("axis=1", axis)))
+        assert a4.check("approx_X_from_X_with_score").results[0].status == status
+
+
 def test_a_saved_edit_is_seen(save):
     save(stub_source(PCA))
     assert {result.status for result in a4.check("pca").results} == {"not started"}

@@ -1,6 +1,6 @@
 """A student's code as text, with what can be told about it without running it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -70,6 +70,14 @@ class Submission:
                     pending += definition.names - reached
                     reached |= definition.names
         return frozenset(reached)
+
+    def code_for(self, functions: Collection[str]) -> list[bytes]:
+        """All statements, but for the plain definitions of what these functions do not lead to."""
+        statements = [each for program in self.programs for each in program.statements]
+        at_the_top = (name for each in statements if not each.is_inert for name in each.names)
+        roots = {*functions, *at_the_top}
+        reached = roots | self.uses(roots)
+        return [each.code for each in statements if not each.is_inert or each.binds & reached]
 
     def line_of(self, function: str) -> int | None:
         definition = self.program.definition(function)
