@@ -39,7 +39,8 @@ def to_debug(exercise: Exercise, finding: Finding) -> Iterator[str]:
     number = [*numbered_cases(exercise, function)].index(finding.key) + 1
     if running_shell():  # where the card has the hints
         yield "To try these inputs with `print` or `breakpoint()`, paste into a new cell:"
-        yield f'  {PACKAGE}.call("{function}", case={number})  # {PACKAGE}.inputs gives the inputs'
+        yield f'  {PACKAGE}.call("{function}", case={number})'
+        yield f"With `{PACKAGE}.inputs` in place of `{PACKAGE}.call`, you get the inputs."
     else:
         code = f"import {PACKAGE}; print({PACKAGE}.call('{function}', case={number}))"
         yield "To try these inputs with `print` or `breakpoint()`, paste into the terminal:"

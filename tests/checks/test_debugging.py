@@ -156,7 +156,7 @@ def test_in_a_kernel_the_line_stops_at_a_breakpoint_and_an_interrupt_gets_one_li
         return "".join(seen)
 
     save(stub_source(PCA) + CHATTY)
-    [line] = re.findall(r"a4\.call.*", run("import a4; print(a4.check('only_num'))"))
+    [line] = re.findall(r"a4\.call\(.*", run("import a4; print(a4.check('only_num'))"))
     assert "[[-1, 0, 1, 2], [-3, 1, 4, 5]]" in run(line, ["p X.tolist()", "continue"])
 
     run("%load_ext a4.lesson\nimport a4.reduction")
