@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, material_root
+from a4kit.runner.worker.loader import Loader
 from a4kit.workspace import KIT_FOLDER, MANIFEST
 
 
@@ -44,3 +45,14 @@ def follow_corrections() -> None:
                     value.cache_clear()
     importlib.invalidate_caches()
     _loaded_edition = edition
+    _import_declarations()
+
+
+def _import_declarations() -> None:
+    """The loader of a student's file consults them at each import, so it has to stand aside."""
+    finders = sys.meta_path
+    sys.meta_path = [finder for finder in finders if not isinstance(finder, Loader)]
+    try:
+        assignments()
+    finally:
+        sys.meta_path = finders

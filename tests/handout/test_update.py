@@ -297,7 +297,8 @@ def test_a_running_kernel_takes_up_corrected_checks(clone, first_edition, tmp_pa
     with (clone / MODULE).open("a") as file:
         file.write("def only_num(X, non_num_idx): return X")
     kernel = f"""if True:
-        import a4, a4kit.update, pathlib
+        import a4, a4kit.update, IPython, pathlib
+        IPython.InteractiveShell.instance().run_cell("%load_ext a4.lesson\\nimport a4.reduction")
         print(a4.check("only_num"))
         a4kit.update.update(pathlib.Path.cwd(), {str(teacher)!r})
         print(a4.check("only_num"))
@@ -305,6 +306,6 @@ def test_a_running_kernel_takes_up_corrected_checks(clone, first_edition, tmp_pa
         pathlib.Path({MANIFEST!r}).write_text("{{}}")
         a4.check("only_num")
     """
-    done = python(clone, "-c", kernel)
+    done = python(clone, "-c", kernel, IPYTHONDIR=str(tmp_path))
     assert re.findall("at the .*front", done.stdout) == ["at the front", "at the very front"], done
     assert "run `a4 lab` again" in done.stderr
