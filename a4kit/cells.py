@@ -6,12 +6,14 @@ keeps the metadata, a cell that is typed anew has only the text, and some tools 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from a4kit.assignment import Assignment
 from a4kit.notebook_file import Cell, source_of
 
-QUESTION_HEADING = re.compile(r"\s*#{1,6} *Question +(\d{1,3})\b.*\n?", re.IGNORECASE)
-_LESSON_HEADING = re.compile(r"##? |### (?:Question|Exercise) ")
+# "Question 4" and "Question 4: Why?" are such headings. "Question 4 revisited" is not.
+_QUESTION_HEADING = re.compile(r"\s*#{1,6} *Question +(\d{1,3}) *(?:$|[:.(–—-])", re.I | re.M)
+_LESSON_HEADING = re.compile(r"##? |### Exercise ")
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,40 @@ def role_of(cell: Cell) -> str | None:
     return cell.get("metadata", {}).get("a4", {}).get("role")
 
 
-def identify(cells: list[Cell], assignment_name: str) -> Iterator[Identity]:
+def question_named(cell: Cell) -> int | None:
+    """The question whose heading the cell starts with. In code, that would be a comment."""
+    is_comment = cell["cell_type"] == "code" and role_of(cell) != "question"
+    heading = None if is_comment else _QUESTION_HEADING.match(source_of(cell))
+    return int(heading[1]) if heading else None
+
+
+def ends_an_answer(cell: Cell, identity: Identity) -> bool:
+    return identity.given and cell["cell_type"] == "markdown" and source_of(cell).startswith("#")
+
+
+def identify(cells: list[Cell], assignment: Assignment) -> Iterator[Identity]:
+    """A heading that a student typed starts a question only where that moves no answer."""
+    identities = list(_by_their_clues(cells, assignment))
+    started = {identity.starts for identity in identities}
+    under = None  # the lesson's question above this cell
+    for cell, identity in zip(cells, identities, strict=True):
+        named = question_named(cell)
+        is_answer = identity.original and identity.made_for not in (None, named)
+        if identity.starts or ends_an_answer(cell, identity):
+            under = identity.starts
+        elif named and not identity.given and not is_answer:
+            if named not in started:  # it takes the place of a question that was deleted
+                started.add(under := named)
+            if under in (None, named):
+                identity = replace(identity, starts=named)
+        yield identity
+
+
+def _by_their_clues(cells: list[Cell], assignment: Assignment) -> Iterator[Identity]:
     # The handout's ids start with the assignment's name. Jupyter gives a copy a random one.
-    originals = [str(id_of(cell)).startswith(f"{assignment_name}-") for cell in cells]
+    originals = [str(id_of(cell)).startswith(f"{assignment.name}-") for cell in cells]
     has_ids, has_roles, seen = any(originals), any(map(role_of, cells)), set()
+    headings = tuple(f"### {question.heading}" for question in assignment.questions)
     for cell, original in zip(cells, originals, strict=True):
         role, id_, text = role_of(cell), str(id_of(cell)), source_of(cell)
         question = cell["metadata"]["a4"].get("question") if role else None
@@ -46,12 +78,7 @@ def identify(cells: list[Cell], assignment_name: str) -> Iterator[Identity]:
         elif has_roles:
             given = role in ("lesson", "question")
         else:
-            given = cell["cell_type"] == "markdown" and bool(_LESSON_HEADING.match(text))
-
-        heading = QUESTION_HEADING.match(text)
-        is_comment = cell["cell_type"] == "code" and role != "question"
-        if heading and not is_comment and not (given and role == "lesson"):
-            starts: int | None = int(heading[1])
-        else:
-            starts = made_for if given and role == "question" else None
+            is_heading = bool(_LESSON_HEADING.match(text)) or text.startswith(headings)
+            given = cell["cell_type"] == "markdown" and is_heading
+        starts = (made_for or question_named(cell)) if given and role != "lesson" else None
         yield Identity(role, made_for, original, given, starts)

@@ -7,8 +7,10 @@ next heading. What a cell was made for only helps out where that says nothing.
 import re
 from dataclasses import dataclass, field
 
-from a4kit.assignment import Assignment
-from a4kit.cells import QUESTION_HEADING, identify
+from a4kit.assignment import Assignment, Question
+from a4kit.cells import ends_an_answer, identify
+from a4kit.latex import Macros
+from a4kit.markdown import macros_in
 from a4kit.notebook_file import Cell, source_of
 
 # The picture that a plot question asks for must never pass for the student's own.
@@ -29,26 +31,31 @@ class Answer:
 class Answers:
     by_question: dict[int, Answer]
     elsewhere: list[Cell] = field(default_factory=list)  # the student's text under no question
+    macros: Macros = field(default_factory=Macros)  # of the whole notebook
+    can_tell_own_cells: bool = True
 
 
 def find_answers(cells: list[Cell], assignment: Assignment) -> Answers:
-    found = Answers({question.number: Answer() for question in assignment.questions})
-    identities = list(identify(cells, assignment.name))
-    can_tell_own_cells = any(each.role or each.original for each in identities)
+    questions = {question.number: question for question in assignment.questions}
+    found = Answers({number: Answer() for number in questions})
+    found.macros = macros_in(source_of(cell) for cell in cells if cell["cell_type"] == "markdown")
+    identities = list(identify(cells, assignment))
+    found.can_tell_own_cells = any(each.role or each.original for each in identities)
     started = {each.starts for each in identities}
     current: Answer | None = None
     for cell, identity in zip(cells, identities, strict=True):
         if identity.starts in found.by_question:
             current = found.by_question[identity.starts]
-            heading = QUESTION_HEADING.match(source_of(cell))
-            text = _TARGET.sub("", source_of(cell)[heading.end() if heading else 0 :])
+            text = _without_heading(source_of(cell), questions[identity.starts])
+            if identity.role == "question" or identity.given:
+                text = _TARGET.sub("", text)
             cell = {**cell, "cell_type": "markdown", "source": text}
             if current.prompt is None and (identity.role == "question" or identity.given):
                 current.prompt = cell
             elif current.prompt is None or text != source_of(current.prompt):
                 _add(cell, current.cells)
         elif identity.given:
-            if cell["cell_type"] == "markdown" and source_of(cell).startswith("#"):
+            if ends_an_answer(cell, identity):
                 current = None
         elif identity.role == "answer" and identity.made_for in found.by_question:
             own = found.by_question[identity.made_for]
@@ -57,9 +64,16 @@ def find_answers(cells: list[Cell], assignment: Assignment) -> Answers:
             _add(cell, (current or own).cells)
         elif current:
             _add(cell, current.cells)
-        elif cell["cell_type"] != "code" and can_tell_own_cells:
+        elif cell["cell_type"] != "code" and found.can_tell_own_cells:
             _add(cell, found.elsewhere)
     return found
+
+
+def _without_heading(text: str, question: Question) -> str:
+    """The report has its own heading. One that says anything more stays."""
+    first, _, rest = text.lstrip().partition("\n")
+    bare = question.heading.lower().rstrip("."), f"question {question.number}"
+    return rest if first.strip("#:. ").lower() in bare else text
 
 
 def _add(cell: Cell, cells: list[Cell]) -> None:

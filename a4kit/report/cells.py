@@ -1,70 +1,77 @@
 """Notebook cells and their outputs as document nodes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from html import escape
 from typing import Any
 
-import lxml.html
+from lxml.html import HtmlElement
 
+from a4kit.html_tree import printable
+from a4kit.latex import Macros
+from a4kit.markdown import read_html, read_markdown
 from a4kit.notebook_file import Cell, printed_by, source_of
 from a4kit.report.images import IMAGE_TYPES, Bundle, Images
-from a4kit.report.markdown import Markdown
-from a4kit.report.nodes import Node, as_typed, element, printable
+from a4kit.report.nodes import Node, as_typed, element
+from a4kit.report.prose import INTERACTIVE, Prose
 
-MAX_OUTPUT_LINES = 120
-MAX_OUTPUT_WIDTH = 1000
-# What a cell's last plotting call returns, such as <Legend at 0x7f5e>.
-_PLOT_HANDLE = re.compile(r"\[?<([\w.]+ at 0x|Axes\w*:|BarContainer )|Text\(-?\d")
+MAX_OUTPUT_LINES = 500
+MAX_OUTPUT_WIDTH = 5000
+_NO_CONTENT = re.compile(r"<[^<>]*>|")  # such as <IPython.core.display.HTML object>
+_LATEX_BRACKETS = {r"\[": "$$", r"\]": "$$", r"\(": "$", r"\)": "$"}
 
 
 class Cells:
     """Draws the cells of one answer, and notes what could not be drawn as the notebook shows it."""
 
-    def __init__(self, images: Images) -> None:
-        self.images = images
+    def __init__(self, images: Images, macros: Macros) -> None:
+        self.images, self.macros = images, macros
         self.flaws: list[str] = []
 
     def draw(self, cell: Cell) -> Node:
-        if cell["cell_type"] != "code":
-            return self._markdown(source_of(cell), cell.get("attachments") or {})
+        if cell["cell_type"] == "markdown":
+            return self._prose(read_markdown, source_of(cell), cell.get("attachments") or {})
         code = source_of(cell).strip("\n")
+        language = "python" if cell["cell_type"] == "code" else None
         outputs = [self._output(output) for output in cell.get("outputs", [])]
-        return [as_typed(code, block=True, language="python") if code else "", *outputs]
+        return [as_typed(code, block=True, language=language) if code else "", *outputs]
 
-    def _markdown(self, text: str, attachments: Mapping[str, Bundle]) -> Node:
-        markdown = Markdown(partial(self.images.from_link, attachments=attachments))
-        try:
-            drawn = markdown.convert(text)
-        except RecursionError:  # emphasis can nest without limit
-            drawn = None
-        if drawn is None:
+    def _prose(
+        self,
+        read: Callable[[str, Macros], HtmlElement | None],
+        text: str,
+        attachments: Mapping[str, Bundle],
+    ) -> Node:
+        if (tree := read(text, self.macros)) is None:
             self.flaws.append("a cell is nested too deeply, so it is shown as typed")
             return as_typed(text, block=True)
-        self.flaws += [f"this formula is shown as typed: {typed}" for typed in markdown.untypeset]
-        return drawn
+        image = partial(self.images.from_link, attachments=attachments)
+        return element("paragraph", Prose(image, self.flaws).content(tree))
 
     def _output(self, output: dict[str, Any]) -> Node:
         if (printed := printed_by(output)) is not None:
-            return "" if output.get("name") == "stderr" else self._printed(printed)
+            return self._printed("\n".join(output.get("traceback", [])) or printed)
         data = output["data"]
-        if any(kind in data for kind in IMAGE_TYPES):
+        markup, markdown, latex, plain = (
+            "".join(data.get(f"text/{kind}", "")) for kind in ("html", "markdown", "latex", "plain")
+        )
+        has_table = "<table" in markup
+        # HTML that folds and unfolds, such as an estimator's, reads better as its plain text.
+        if re.search(r"<(input|details)\b", markup) and not _NO_CONTENT.fullmatch(plain):
+            return self._printed(plain)
+        if any(kind in data for kind in IMAGE_TYPES) and not (has_table or latex):
             return self.images.from_bundle(data, "figure")
-        for kind in ("text/markdown", "text/latex"):
-            if kind in data:
-                return self._markdown("".join(data[kind]), {})
-        markup, plain = ("".join(data.get(kind, "")) for kind in ("text/html", "text/plain"))
-        page = lxml.html.fromstring(f"<div>{printable(markup)}</div>")
-        if table := _table(page):
-            return table
-        if any(kind.startswith("application/vnd.") for kind in data):
-            self.flaws.append("an interactive output cannot go on paper; draw it as a still plot")
-            return element("remark", "[interactive output]")
-        if _PLOT_HANDLE.match(plain):
-            return ""
-        if markup and plain.startswith("<"):  # such as <IPython.core.display.HTML object>
-            plain = "".join(page.xpath("//text()[not(ancestor::script or ancestor::style)]"))
-        return self._printed(plain)
+        needs_browser = "<script" in markup or any(kind.startswith("application/") for kind in data)
+        if needs_browser and not has_table:
+            self.flaws.append(INTERACTIVE)
+            return [element("remark", "[interactive output]"), self._prose(read_html, markup, {})]
+        if markup:
+            return self._prose(read_html, markup, {})
+        if latex and not markdown:
+            latex = re.sub(r"\\.", lambda match: _LATEX_BRACKETS.get(match[0], match[0]), latex)
+            return self._prose(read_html, escape(re.sub(r"\n\s*\n", "\n", latex)), {})
+        return self._prose(read_markdown, markdown, {}) if markdown else self._printed(plain)
 
     def _printed(self, text: str) -> Node:
         # A progress bar rewrites its line after every carriage return.
@@ -76,17 +83,3 @@ class Cells:
         if kept != lines:
             self.flaws.append("a very long output is shortened")
         return element("output", printable("\n".join(kept))) if any(kept) else ""
-
-
-def _table(page: lxml.html.HtmlElement) -> Node | None:
-    """A data frame's table. One with merged cells reads better as its plain text."""
-    if len(page.xpath("//table")) != 1 or page.xpath("//*[@rowspan or @colspan] | //details"):
-        return None
-    rows = [
-        [cell.text_content().strip() for cell in row.iter("th", "td")] for row in page.iter("tr")
-    ]
-    columns = max(map(len, rows), default=0)
-    if not columns or len(rows) > MAX_OUTPUT_LINES:
-        return None
-    cells = [cell for row in rows for cell in row + [""] * (columns - len(row))]
-    return element("data frame", *cells, aligns=["right"] * columns)

@@ -12,6 +12,7 @@ from fontTools.ttLib import TTFont
 from a4kit.assignment import course_libraries
 
 _FIRST_CHOICES = ("Libertinus Serif", "DejaVu Sans")
+_MATHS_LETTERS = range(0x1D400, 0x1D800)  # Typst's own font for formulas has them
 
 
 @cache
@@ -31,6 +32,7 @@ def families_for(text: str) -> tuple[list[str], str]:
     Left to itself, Typst may pick a font of last resort, which draws a box for every letter.
     """
     wanted = {ord(c) for c in set(text) if not c.isascii() and unicodedata.category(c)[0] in "LNS"}
+    wanted.difference_update(_MATHS_LETTERS)
     families = list(_FIRST_CHOICES)
     candidates = {
         font.family: font

@@ -1,10 +1,11 @@
-"""LaTeX formulas as document nodes, by way of MathML."""
+"""MathML as document nodes, which `maths.typ` draws and breaks into lines."""
 
 import re
 import unicodedata
-from xml.etree.ElementTree import Element
+from itertools import compress, count
 
-from a4kit.mathml import to_mathml
+from lxml.html import HtmlElement
+
 from a4kit.report.nodes import Node, element
 
 _SCRIPTS = {
@@ -15,47 +16,52 @@ _SCRIPTS = {
     "mover": "t",
     "munderover": "bt",
 }
-_ACCENTS = {
-    "^": "\u0302",
-    "~": "\u0303",
-    "¯": "\u0304",
-    "˙": "\u0307",
-    "¨": "\u0308",
-    "→": "\u20d7",
-}
+# The combining form of each accent that has a spacing form too.
+_ACCENTS = dict(
+    zip(
+        "ˆ˜~¯˙¨ˇ˘´`˚→←↔",
+        "\u0302\u0303\u0303\u0304\u0307\u0308\u030c\u0306\u0301\u0300\u030a\u20d7\u20d6\u20e1",
+        strict=True,
+    )
+)
 _MARKS = {
-    ("mover", "―"): "overline",
-    ("munder", "―"): "underline",
+    ("mover", "\u0332"): "overline",
+    ("munder", "\u0332"): "underline",
     ("mover", "⏞"): "overbrace",
     ("munder", "⏟"): "underbrace",
 }
-_TAKE_LIMITS = {"min", "max", "lim", "sup", "inf", "argmin", "argmax"}
-_CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖"}
-_GROUPS = {"math", "mrow", "mstyle", "mtd", "mpadded"}
+_NO_BRACKET = "\u2063"  # as in \right.
+_BRACKETS = set("()[]{}|‖⟨⟩⌊⌋⌈⌉⟦⟧" + _NO_BRACKET)
+_TEXT_STYLES = {"b": "bold", "i": "italic", "em": "italic", "code": "mono"}
 
 
-def formula(latex: str, *, block: bool) -> Node | None:
-    """Typeset `latex`, or return None if any part of it would be lost or garbled."""
-    tree = to_mathml(latex, block=block)
-    try:
-        return None if tree is None else element("formula", _convert(tree), block=block)
-    except ValueError:
-        return None
+def formula(tree: HtmlElement) -> Node:
+    block = tree.get("display") == "block"
+    return element("formula", body=_convert(tree), block=block, typed=tree.get("typed"))
 
 
-def _convert(node: Element) -> Node:
-    if node.tag in ("mi", "mn", "mo", "mtext"):
-        return _styled(node, _token(node))
+def _convert(node: HtmlElement) -> Node:
+    drawn = _plain(node)
+    if colour := re.match(r"color:(#[0-9A-F]{6})", node.get("style", "")):
+        drawn = element("colour", drawn, colour=colour[1])
+    if node.get("displaystyle") and node.tag != "mtable":
+        drawn = element(_size(node), drawn)
+    return drawn
+
+
+def _plain(node: HtmlElement) -> Node:
+    if node.tag in ("mi", "mn", "mo"):
+        return _token(node)
+    if node.tag == "mtext":
+        words: Node = re.findall(r"\S+\s*|\s+", node.text_content())  # a line can break between
+        for style in node.iter(*_TEXT_STYLES):
+            words = element(_TEXT_STYLES[style.tag], words)
+        return words
     if node.tag == "mtable":
-        rows = [[_convert(cell) for cell in row] for row in node]
-        aligns = [cell.get("columnalign", "center") for cell in max(node, key=len)]
-        cells = [cell for row in rows for cell in row + [""] * (len(aligns) - len(row))]
-        return element("matrix", *cells, aligns=aligns)
+        return _matrix(node)
 
     parts = [_convert(child) for child in node]
     match node.tag:
-        case tag if tag in _GROUPS:
-            return _styled(node, _row(node, parts))
         case tag if tag in _SCRIPTS:
             return _scripts(node, parts)
         case "mfrac":
@@ -66,60 +72,87 @@ def _convert(node: Element) -> Node:
             return element("nth root", *parts)
         case "menclose" if node.get("notation") == "box":
             return element("boxed", parts)
-        case "mspace" if node.get("linebreak"):
-            return element("line break")
-        case "mspace" if width := re.fullmatch(r"(-?\d?\.?\d+)em", node.get("width", "")):
-            return element("space", em=float(width[1]))
-        case "mspace" | "mphantom":
-            return ""
-    raise ValueError(f"cannot draw {node.tag}")
+        case "menclose":
+            return element("cancelled", parts)
+        case "mphantom":
+            return element("phantom", parts)
+        case "mspace":
+            return _space(node.get("width") or node.get("style"))
+    if len(node) > 1 and _grows(node[0]) and _grows(node[-1]):
+        return element("fenced", parts[0], parts[1:-1], parts[-1])
+    parts = list(filter(None, parts))
+    return parts[0] if len(parts) == 1 else parts
 
 
-def _text(node: Element) -> str:
-    return node.text or ""
-
-
-def _token(node: Element) -> Node:
-    text = _text(node)
-    if node.tag == "mtext" or not text:
+def _token(node: HtmlElement) -> Node:
+    text = node.text or ""
+    if text == "\u2061":  # between a function and its argument
+        return _space(node.get("lspace"))
+    if text in ("", _NO_BRACKET):
+        return ""
+    if node.tag == "mn" or sum(unicodedata.category(each) != "Mn" for each in text) > 1:
         return text
-    if len(text) == 1:
-        return element("symbol", text)
-    if node.tag == "mn" or unicodedata.category(text[0])[0] != "L":
-        return text
-    return element("operator", text, limits="".join(text.split()) in _TAKE_LIMITS)
+    symbol = element("symbol", text)
+    if size := node.get("minsize"):
+        return element("big", symbol, em=float(size.removesuffix("em")))
+    if node.get("stretchy") == "true" and node.get("lspace"):
+        return element("middle", symbol)
+    if node.get("lspace") == node.get("rspace") == "0" and text in "+−±∓∗×⋅/|‖,:":
+        return element("unspaced", symbol)
+    return element("upright", symbol) if node.get("mathvariant") == "normal" else symbol
 
 
-def _styled(node: Element, drawn: Node) -> Node:
-    variant = node.get("mathvariant", "")
-    if variant in ("normal", "bold"):
-        drawn = element("upright", drawn)
-    return element("bold", drawn) if "bold" in variant else drawn
+def _space(length: str | None) -> Node:
+    width = re.search(r"(-?[\d.]+)r?em", length or "")
+    return element("space", em=float(width[1])) if width else ""
 
 
-def _row(node: Element, parts: list[Node]) -> Node:
-    """Join `parts`, and let brackets grow with `\\left`, a matrix or a binomial."""
-    if len(node) and node[0].get("fence") == "true":
-        return element("fenced", parts)
-    row: list[Node] = []
-    for index, (child, part) in enumerate(zip(node, parts, strict=True)):
-        closes = index >= 2 and len(row) >= 2 and _CLOSING.get(_text(node[index - 2]))
-        if closes == _text(child) and node[index - 1].tag in ("mtable", "mfrac"):
-            row[-2:] = [element("fenced", [*row[-2:], part])]
-        else:
-            row.append(part)
-    return row[0] if len(row) == 1 else row
+def _size(node: HtmlElement) -> str:
+    if node.get("scriptlevel", "0") != "0":
+        return "script"
+    return "display" if node.get("displaystyle") == "true" else "inline"
 
 
-def _scripts(node: Element, parts: list[Node]) -> Node:
+def _grows(node: HtmlElement) -> bool:
+    is_fixed = node.get("stretchy") == "false" or node.get("minsize")
+    return node.tag == "mo" and node.text in _BRACKETS and not is_fixed
+
+
+def _scripts(node: HtmlElement, parts: list[Node]) -> Node:
     base, *scripts = parts
-    places, mark = _SCRIPTS[node.tag], _text(node[1])
-    if node.tag == "mover" and mark in _ACCENTS:
-        return element("accent", base, _ACCENTS[mark])
+    places, mark = _SCRIPTS[node.tag], node[1].text or ""
     if (node.tag, mark) in _MARKS:
         return element(_MARKS[node.tag, mark], base)
-    if places == "t" and mark and set(mark) <= set("′″‴"):
-        return [base, mark]  # a prime is raised already
-    if node.tag.startswith(("mover", "munder")):
+    if node.get("accent") and (mark in _ACCENTS or unicodedata.combining(mark[:1] or " ")):
+        return element("accent", base, _ACCENTS.get(mark, mark))
+    if places[-1] == "t" and (primes := node[-1].text) in ("′", "″", "‴"):
+        scripts[-1] = element("primes", count="′″‴".index(primes) + 1)
+    # The limits of a sum go beside it in running text, as Typst has them already.
+    is_sum = (
+        node[0].tag == "mo" and node[0].text in "∑∏∐⋃⋂⨁⨂⋁⋀" and not node[0].get("movablelimits")
+    )
+    if node.tag.startswith("ms"):
+        base = element("beside", base)
+    elif not is_sum:
         base = element("limits", base)
     return element("scripts", base, *scripts, places=list(places))
+
+
+def _matrix(node: HtmlElement) -> Node:
+    styles = [cell.get("style", "") for cell in max(node, key=len, default=[])]
+    if not styles:
+        return ""
+    columns = [
+        {
+            "side": next((side for side in ("left", "right") if f"align: {side}" in style), None),
+            "joined": "padding-left: 0;" in style,  # to the column before, as at the = of `align`
+        }
+        for style in styles
+    ]
+    rows = [[*map(_convert, row), *[""] * (len(columns) - len(row))] for row in node]
+    frame = node.get("style", "")
+    tops = ["border-top" in "".join(row.xpath("*/@style")) for row in node[1:]]
+    hlines = ["border-top" in frame, *tops, "border-bottom" in frame]
+    vlines = ["border-left" in frame, *("border-right" in style for style in styles)]
+    rules = {"hline": list(compress(count(), hlines)), "vline": list(compress(count(), vlines))}
+    return element("matrix", rows=rows, columns=columns, rules=rules, size=_size(node))

@@ -4,12 +4,11 @@ What a student wrote reaches Typst only as strings in this tree and never as Typ
 character in an answer can act as a command.
 """
 
-import re
 from typing import Any, TypeAlias
 
-Node: TypeAlias = str | list[Any] | dict[str, Any]  # text, a sequence of nodes, or an element
+from a4kit.html_tree import printable
 
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+Node: TypeAlias = str | list[Any] | dict[str, Any]  # text, a sequence of nodes, or an element
 
 
 def element(kind: str, *parts: Node, **options: Any) -> Node:
@@ -19,8 +18,3 @@ def element(kind: str, *parts: Node, **options: Any) -> Node:
 
 def as_typed(text: str, *, block: bool = False, language: str | None = None) -> Node:
     return element("code", printable(text), block=block, lang=language)
-
-
-def printable(text: str) -> str:
-    """Drop terminal colours and control characters."""
-    return _UNPRINTABLE.sub("", text)

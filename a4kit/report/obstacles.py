@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from a4kit.assignment import Assignment, Question, assignments
+from a4kit.cells import question_named
 from a4kit.checks.files import use_file
 from a4kit.checks.local import check
 from a4kit.errors import A4Error
 from a4kit.git import Repository
 from a4kit.notebook_file import Cell, source_of
 from a4kit.report.answers import Answers
-from a4kit.report.pdf import Report
+from a4kit.report.pdf import Report, Section
 from a4kit.runner.worker import WorkerFault
 
 _STATES = {
@@ -26,9 +27,10 @@ def in_the_report(assignment: Assignment, answers: Answers, report: Report) -> I
         if cells or not question.bonus:
             for problem in _in_an_answer(question, cells, section.figures):
                 yield f"Question {question.number} {problem}."
+    for section in report.sections:
         for image in section.lost_images:
             yield (
-                f"Question {question.number} shows an image that cannot be read: {_short(image)}. "
+                f"{_place(section)} shows an image that cannot be read: {_short(image)}. "
                 "Paste the image itself into the cell."
             )
     if report.letters_without_font:
@@ -40,16 +42,32 @@ def in_the_report(assignment: Assignment, answers: Answers, report: Report) -> I
 
 def remarks(assignment: Assignment, answers: Answers, report: Report) -> Iterator[str]:
     """What is worth a look, but need not be changed."""
-    for question, section in zip(assignment.questions, report.sections, strict=False):
-        if question.bonus and not answers.by_question[question.number].cells:
+    for question in assignment.questions:
+        cells = answers.by_question[question.number].cells
+        if question.bonus and not cells:
             yield f"Question {question.number}, the bonus, has no answer."
+        for other in sorted(set(filter(None, map(question_named, cells))) - {question.number}):
+            yield (
+                f'Question {question.number} has a cell headed "Question {other}". '
+                f"If it answers question {other}, move it below that question."
+            )
+    for section in report.sections:
         for flaw in dict.fromkeys(section.flaws):
-            yield f"Question {question.number}: {_short(flaw, 120)}"
+            yield f"{_place(section)}: {_short(flaw, 120)}"
+    if not answers.can_tell_own_cells:
+        yield (
+            "A tool has removed the marks that tell your cells from the lesson's. So an answer "
+            "ends at any heading with # or ##, and text under no question is left out."
+        )
     if answers.elsewhere:
         yield (
             "Text that you added under no question is on the last page. If it is an answer, "
             f'move it below its question. It starts "{_short(source_of(answers.elsewhere[0]))}".'
         )
+
+
+def _place(section: Section) -> str:
+    return f"Question {section.number}" if section.number else "Your text under no question"
 
 
 def _in_an_answer(question: Question, cells: list[Cell], figures: int) -> Iterator[str]:

@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 import typst
 
 from a4kit.assignment import Assignment
+from a4kit.html_tree import printable
 from a4kit.notebook_file import Cell, source_of
 from a4kit.report.answers import Answer, Answers
 from a4kit.report.cells import Cells
 from a4kit.report.fonts import families_for, fonts
 from a4kit.report.images import Images
-from a4kit.report.nodes import Node, as_typed, element, printable
+from a4kit.report.nodes import Node, as_typed, element
 
-_TEMPLATE = Path(__file__).with_name("report.typ")
 _KEYWORD = "made-by-a4-report"
 
 
@@ -69,18 +69,20 @@ def typeset(
 
     with TemporaryDirectory() as temporary:
         store = Path(temporary)
-        template = shutil.copyfile(_TEMPLATE, store / _TEMPLATE.name)  # it reads only its folder
+        for file in Path(__file__).parent.glob("*.typ"):
+            shutil.copyfile(file, store / file.name)  # Typst reads only this folder
+        compiler = typst.Compiler(store / "report.typ", font_paths=fonts())
         images = Images(store, folder)
         author = byline(student, name)
 
-        sections = [_section(*part, images) for part in parts]
+        sections = [_section(*part, Cells(images, answers.macros)) for part in parts]
         families, boxes = families_for(author + _as_json(sections))
 
         def compile_(sections: list[Section]) -> bytes:
             front = {"title": assignment.title, "author": author, "fonts": families}
             document = _as_json({**front, "keyword": _KEYWORD, "sections": sections})
             (store / "report.json").write_text(document, encoding="utf-8")
-            return typst.compile(template, font_paths=fonts())
+            return compiler.compile()
 
         def compiles(node: Node) -> bool:
             try:
@@ -98,6 +100,10 @@ def typeset(
                     if not compiles(section.body[index]):
                         section.body[index] = _fallback(cell, section)
             pdf = compile_(sections)
+        numbered = {section.number: section for section in sections}
+        for unfit in json.loads(compiler.query("<unfit>", field="value")):
+            flaw = f"this formula does not fit, so it is shown as typed: {unfit['typed']}"
+            numbered[unfit["section"]].flaws.append(flaw)
     return Report(pdf, sections, boxes)
 
 
@@ -114,11 +120,12 @@ def _as_json(document: object) -> str:
     return printable(json.dumps(document, default=vars, ensure_ascii=False))
 
 
-def _section(number: int | None, heading: str, answer: Answer, images: Images) -> Section:
-    section = Section(number, heading)
+def _section(number: int | None, heading: str, answer: Answer, cells: Cells) -> Section:
+    section, images = Section(number, heading), cells.images
+    lost = len(images.unreadable)
     if answer.prompt:
-        section.prompt = Cells(images).draw(answer.prompt)
-    cells, figures, lost = Cells(images), images.count, len(images.unreadable)
+        section.prompt = cells.draw(answer.prompt)
+    figures = images.count
     section.body = [cells.draw(cell) for cell in answer.cells]
     section.body = section.body or [element("remark", "No answer.")]
     section.figures, section.lost_images = images.count - figures, images.unreadable[lost:]
@@ -127,5 +134,5 @@ def _section(number: int | None, heading: str, answer: Answer, images: Images) -
 
 
 def _fallback(cell: Cell, section: Section) -> Node:
-    section.flaws.append("a cell could not be typeset, so it is shown as typed, without its images")
+    section.flaws.append("a cell cannot be typeset, so it is shown as typed, without outputs")
     return as_typed(source_of(cell), block=True)

@@ -1,81 +1,57 @@
 """Turn Markdown, maths and code into HTML that runs nothing and loads nothing."""
 
-import re
-from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any
-from xml.etree.ElementTree import tostring
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markdown_it.renderer import RendererHTML
-from markdown_it.token import Token
-from markupsafe import Markup, escape
+from lxml.html import HtmlElement, tostring
+from markupsafe import Markup
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from a4kit.checks.html import card
-from a4kit.markdown import PARSER, parse
-from a4kit.mathml import to_mathml
+from a4kit.latex import Macros
+from a4kit.markdown import read_comment, read_markdown
 
-# A macro can expand without end, and so hang the server.
-_MACRO = re.compile(r"\\(def|(re)?newcommand|newenvironment|DeclareMathOperator)")
-# LaTeX can set other attributes too, such as a link or a style.
-_MATHS_ATTRIBUTES = {
-    *("display", "displaystyle", "mathvariant", "columnalign", "linethickness", "movablelimits"),
-    *("stretchy", "fence", "form", "accent", "width"),
-}
-
-
-class _Renderer(RendererHTML):
-    """markdown-it calls the method that is named after a token's type."""
-
-    def draw(self, text: str) -> Markup:
-        if (tokens := parse(text)) is None:
-            return Markup("<pre>{}</pre>").format(text)
-        return Markup(self.render(tokens, PARSER.options, {}))
-
-    def formula(self, tokens: Sequence[Token], index: int, *context: Any) -> str:
-        token = tokens[index]
-        root = None if _MACRO.search(token.content) else to_mathml(token.content, block=token.block)
-        if root is None:
-            return f"<code>{escape(token.markup)}</code>"
-        for element in root.iter():
-            element.attrib = {k: v for k, v in element.attrib.items() if k in _MATHS_ATTRIBUTES}
-        return tostring(root, encoding="unicode", method="html")
-
-    def html_inline(self, tokens: Sequence[Token], index: int, *context: Any) -> str:
-        return str(escape(tokens[index].content))
-
-    def image(self, tokens: Sequence[Token], index: int, *context: Any) -> str:
-        if str(tokens[index].attrs["src"]).startswith("data:image/"):
-            return super().image(tokens, index, *context)
-        return f"<em>[picture: {escape(tokens[index].content)}]</em>"
-
-
-class _CommentRenderer(_Renderer):
-    def softbreak(self, *context: Any) -> str:
-        return "<br>\n"
-
-
-class _DocumentRenderer(_Renderer):
-    """A link in a student's notebook could lead the marker to a page of the student's making."""
-
-    def link_open(self, *context: Any) -> str:
-        return "<u>"
-
-    def link_close(self, *context: Any) -> str:
-        return "</u>"
+# The attributes that a page gets. Colours are not among them, so that no text can hide.
+_ATTRIBUTES = {"align", "colspan", "rowspan", "start", "src", "alt", "href"}
+# Chromium draws nothing for \boxed and \cancel.
+_BOXED = "border: 0.05em solid; padding: 0.2em"
+_CANCELLED = "background: linear-gradient(to top left, #0000 46%, currentcolor 50%, #0000 54%)"
 
 
 @lru_cache(maxsize=256)  # a model answer is on every student's page
 def markdown(text: str) -> Markup:
-    return _DocumentRenderer().draw(text)
+    return cell(text, Macros())
+
+
+def cell(text: str, macros: Macros) -> Markup:
+    """A link in a student's notebook could lead the marker to a page of the student's making."""
+    root = read_markdown(text, macros)
+    for link in [] if root is None else root.findall(".//a"):
+        link.tag = "u"
+        link.attrib.clear()
+    return _draw(root, text)
 
 
 def comment(text: str) -> Markup:
-    """Markdown as it is typed into a comment box, where a new line means a new line."""
-    return _CommentRenderer().draw(text)
+    return _draw(read_comment(text), text)
+
+
+def _draw(root: HtmlElement | None, text: str) -> Markup:
+    if root is None:
+        return Markup("<pre>{}</pre>").format(text)
+    for element in root.xpath(".//*[not(ancestor-or-self::math)]"):
+        if element.tag == "img" and not element.get("src", "").startswith("data:image/"):
+            element.tag, element.text = "em", f"[picture: {element.get('alt', '')}]"
+            element.attrib.clear()
+        if element.tag == "object":
+            element.tag, element.text = "em", f"[embedded part] {element.text}"
+        for name in set(element.attrib) - _ATTRIBUTES:
+            del element.attrib[name]
+    for element in root.iter("menclose"):
+        element.set("style", _BOXED if element.get("notation") == "box" else _CANCELLED)
+    return Markup(tostring(root, encoding="unicode").removeprefix("<div>").removesuffix("</div>"))
 
 
 def message(text: str) -> Markup:
@@ -106,7 +82,7 @@ def templates(package: str) -> Environment:
         auto_reload=False,
     )
     environment.filters |= {
-        each.__name__: each for each in (markdown, comment, message, python_lines, points)
+        each.__name__: each for each in (markdown, cell, comment, message, python_lines, points)
     }
     environment.globals["code_style"] = Markup(
         "\n".join(HtmlFormatter().get_token_style_defs(".code"))

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from nbconvert.filters import strip_ansi
 from a4kit.assignment import Assignment
 from a4kit.cells import identify
 from a4kit.errors import A4Error
+from a4kit.latex import Macros
+from a4kit.markdown import macros_in
 from a4kit.notebook_file import Cell, printed_by, read_notebook, source_of
 
 MAX_BYTES = 30_000_000
@@ -28,6 +30,7 @@ class Block:
     kind: str  # "markdown", "code", "text" or "picture"
     content: str  # for a picture, its data URI
     question: int | None = None  # the question that starts here
+    macros: Macros = field(default_factory=Macros)  # of the whole notebook
 
 
 def read_blocks(path: Path, assignment: Assignment) -> list[Block]:
@@ -35,8 +38,10 @@ def read_blocks(path: Path, assignment: Assignment) -> list[Block]:
         raise A4Error(f"{path.name} is not shown: it is larger than {MAX_BYTES // 10**6} MB.")
     try:
         cells = read_notebook(path)["cells"]
-        starts = (identity.starts for identity in identify(cells, assignment.name))
-        return list(_within_limits(chain.from_iterable(map(_cell_blocks, cells, starts))))
+        starts = (identity.starts for identity in identify(cells, assignment))
+        blocks = list(_within_limits(chain.from_iterable(map(_cell_blocks, cells, starts))))
+        macros = macros_in(block.content for block in blocks if block.kind == "markdown")
+        return [replace(block, macros=macros) for block in blocks]
     except Exception as error:  # any part of the JSON may have any shape
         raise A4Error(f"{path.name} is not shown: it is not a valid notebook.") from error
 

@@ -11,6 +11,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
 from a4kit.report.answers import find_answers
+from a4kit.report.obstacles import remarks
+from a4kit.report.pdf import typeset
 from grading.authoring.lessons import student_notebook
 
 blank = cache(student_notebook)
@@ -125,6 +127,46 @@ def test_a_notebook_that_a_tool_has_stripped(cells, stripped):
         for key in stripped:
             del cell[key]
     assert cells.answers() == {number: [f"answer {number}"] for number in range(1, 10)}
+
+
+@pytest.mark.parametrize("stripped", [[], ["metadata"], ["id"], ["id", "metadata"]], ids=str)
+@pytest.mark.parametrize("heading", ["5 revisited", "5", "7: see below", "6: because"])
+@pytest.mark.parametrize("added", [False, True])
+def test_a_heading_in_an_answer_moves_nothing_and_keeps_its_words(cells, heading, added, stripped):
+    text, at = f"### Question {heading}\nwords", cells.at("answer-6-text")
+    cells.type_in("answer-6-text", text)
+    if added:
+        cells[at] = new_markdown_cell(text)
+    cells.insert(at + 1, new_markdown_cell("more"))
+    for cell in cells:
+        for key in stripped:
+            del cell[key]
+    assert cells.answers() == {6: [text, "more"]}
+
+
+def test_headings_under_no_question_say_what_is_answered(cells):
+    texts = ["## Question 1: because", "more", "## Question 2\nso"]
+    cells[1:1] = map(new_markdown_cell, texts)
+    assert cells.answers() == {1: texts[:2], 2: ["so"]}
+
+
+def test_words_added_to_the_questions_own_heading_are_kept(cells):
+    prompt = cells[cells.at("question-1")]
+    prompt["source"] = prompt["source"].replace("\n", " Because.\n", 1)
+    assert "Because." in find_answers(cells, PCA).by_question[1].prompt["source"]
+
+
+def test_remarks_cover_macros_and_formulas_in_every_place(cells):
+    cells.type_in("answer-1-text", r"$\mine$")
+    cells.type_in("answer-2-text", "### Question 3\n$\\newcommand{\\mine}{x}$")
+    cells[cells.at("question-4")]["source"] += r" $\nosuch$"
+    cells.insert(1, new_markdown_cell(r"$\neither$"))
+    found = find_answers(cells, PCA)
+    said = "\n".join(remarks(PCA, found, typeset(PCA, "s1", found)))
+    assert "mine" not in said
+    assert 'Question 2 has a cell headed "Question 3"' in said
+    assert r"Question 4: this formula is shown as typed: $\nosuch$" in said
+    assert r"under no question: this formula is shown as typed: $\neither$" in said
 
 
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)

@@ -7,28 +7,17 @@ import pytest
 import typst
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
+from pypdfium2 import PdfDocument
+from pypdfium2.raw import FPDF_PAGEOBJ_PATH
 
 from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
 from a4kit.report import fonts, render_pdf
-from a4kit.report.answers import Answer, Answers
-from a4kit.report.maths import formula
-from a4kit.report.pdf import typeset
 from grading.authoring.lessons import marking_guide
-from tests.report.helpers import bookmarks, image_base64, pages, squeezed, text_of
+from tests.report.helpers import bookmarks, image_base64, pages, report_of, shown, squeezed, text_of
 
 QUICK = settings(max_examples=50, deadline=None, derandomize=True, database=None)
-
-
-def report_of(*cells, folder=None):
-    cells = [new_markdown_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-    answers = {q.number: Answer(cells=cells if q.number == 1 else []) for q in PCA.questions}
-    return typeset(PCA, "s1", Answers(answers), folder=folder)
-
-
-def shown(data):
-    return new_code_cell("show()", outputs=[new_output("display_data", data)])
 
 
 def test_every_question_has_one_bookmark_that_leads_to_its_answer():
@@ -65,7 +54,7 @@ def test_markdown_is_drawn_and_not_shown():
     [
         '#read("report.json") #panic() #import "@preview/x:1.0.0"',
         "a // b /* c @reference <label> = heading ~ -- ... 'single' \"double\"",
-        "<script>alert(1)</script> <iframe src=x> a<b and b>c <b>never closed",
+        "<script>alert(1)</script> a<b and b>c <your name> <!-- never closed",
         "It costs $5.",
         "x" * 300 + "end",
     ],
@@ -128,7 +117,6 @@ def test_maths_keeps_its_symbols():
     "latex", [r"\nosuch{x}", "x^{2", r"\frac{1}", "x_1_2", r"\left(", r"\sqrt{" * 40 + "}" * 40]
 )
 def test_maths_that_cannot_be_typeset_is_shown_as_typed(latex):
-    assert formula(latex, block=False) is None
     report = report_of(f"before ${latex}$ after")
     assert squeezed(f"before ${latex}$ after") in text_of(report.pdf)
     assert "shown as typed" in report.sections[0].flaws[0]
@@ -198,14 +186,14 @@ def test_outputs():
     text = text_of(report.pdf)
     assert "k<accuracy>050.976print()100%redline" in text
     assert "linelastKeyError:'k'" in text
-    assert "[4883linesleftout]" in text
+    assert "[4503linesleftout]" in text
 
 
-def test_what_a_plotting_call_returns_is_left_out():
-    handles = ["<matplotlib.legend.Legend at 0x7f>", "[<matplotlib.lines.Line2D at 0x7f>]"]
-    handles += ["Text(0.5, 1.0, 'Title')", "<Axes: xlabel='k'>"]
-    report = report_of(*(shown({"text/plain": text}) for text in [*handles, "<Result 3>"]))
-    assert "show()" * 5 + "<Result3>" in text_of(report.pdf)
+def test_no_kind_of_text_output_is_left_out():
+    warning = new_output("stream", name="stderr", text="did not converge")
+    result = shown({"text/plain": "[<Model at 0x7f>, 0.97]"})
+    text = text_of(report_of(new_code_cell("fit()", outputs=[warning]), result).pdf)
+    assert "fit()didnotconvergeshow()[<Modelat0x7f>,0.97]" in text
 
 
 def test_code_without_spaces_stays_on_the_page():
@@ -222,3 +210,54 @@ def test_outputs_for_a_browser_leave_their_text_or_a_remark():
     report = report_of(page, shown({"application/vnd.plotly.v1+json": {}, "text/html": "<div/>"}))
     assert "show()Resultshow()[interactiveoutput]" in text_of(report.pdf)
     assert "cannot go on paper" in report.sections[0].flaws[0]
+
+
+@pytest.mark.parametrize(
+    ("markup", "printed"),
+    [
+        ("Before<table><tr><td>1</td></tr></table>after", "Before1after"),
+        ("<table>loose<caption>title</caption><tr>stray<td>1</table>", "loosetitlestray1"),
+        ("<table><tr><td>a<table><tr><td>b</table>c<td>d</table>", "abcd"),
+        ("<ul>loose<li>a</li><b>b</b></ul></div></body></html>after", "loose•abafter"),
+        ("<my-tag>own</my-tag><pre>a<br>b</pre> $\\alpha$", "ownab𝛼"),
+    ],
+)
+def test_an_html_output_keeps_its_words(markup, printed):
+    report = report_of(shown({"text/html": markup}))
+    assert (printed in text_of(report.pdf), report.sections[0].flaws) == (True, [])
+
+
+def test_html_in_markdown_is_drawn_and_not_shown():
+    text = '<!-- a\n\nnote -->\n<div class="tip">\n\n**a** <font color=red>b</font><!--c-->\n</div>'
+    assert "startabend" in text_of(report_of("start", text, "end").pdf)
+
+
+def test_what_only_a_browser_shows_is_named():
+    for cell in '<video src="a.mp4" controls></video>', shown({"text/html": "<iframe></iframe>"}):
+        assert "cannot go on paper" in report_of(cell).sections[0].flaws[0]
+
+
+def test_a_latex_output_and_a_raw_cell():
+    latex = shown({"text/latex": "a*b*c \\[\\alpha\n\n\\]", "text/plain": "unused"})
+    assert "a*b*c𝛼*a*<!--b-->" in text_of(report_of(latex, new_raw_cell("*a* <!--b-->")).pdf)
+
+
+def test_an_arrays_rules_are_drawn():
+    def lines(columns, rule):
+        pdf = report_of(rf"$$\begin{{array}}{{{columns}}}1&2\\{rule} 3&4\end{{array}}$$").pdf
+        return len(list(PdfDocument(pdf)[0].get_objects([FPDF_PAGEOBJ_PATH])))
+
+    assert [lines("cc", ""), lines("c|c", ""), lines("|c|c|", r"\hline")] == [0, 1, 4]
+
+
+TAGS = ["table", "tr", "td", "th rowspan=2", "td colspan=3", "thead", "ul", "li", "b", "p", "h1"]
+
+
+@QUICK
+@given(st.lists(st.tuples(st.sampled_from(["<", "<", "</"]), st.sampled_from(TAGS)), max_size=25))
+def test_no_jumble_of_tags_loses_a_word(tags):
+    markup = "".join(f"{start}{tag}> w{index}w " for index, (start, tag) in enumerate(tags))
+    report = report_of(shown({"text/html": f"<table><tr>{markup}"}))
+    text = text_of(report.pdf)
+    assert [index for index in range(len(tags)) if f"w{index}w" not in text] == []
+    assert report.sections[0].flaws == []
