@@ -50,7 +50,7 @@ def plain_tree(markup: str) -> HtmlElement | None:
     markup = re.sub(r"(?i)</br>", "<br>", markup)
     parser = HTMLParser(remove_comments=True, remove_pis=True, huge_tree=True)
     body = document_fromstring(f"<body>{markup}", parser).body
-    styles: dict[str, str] = {}  # by id, which is how pandas colours a cell
+    styles: dict[str, str] = {}  # by id, which is how a styled data frame colours a cell
     for rule in "".join(body.xpath("//style/text()")).split("}"):
         selectors, _, style = rule.partition("{")
         for selector in map(str.strip, selectors.split(",")):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 import typst
 
@@ -82,7 +83,7 @@ def typeset(
             front = {"title": assignment.title, "author": author, "fonts": families}
             document = _as_json({**front, "keyword": _KEYWORD, "sections": sections})
             (store / "report.json").write_text(document, encoding="utf-8")
-            return compiler.compile()
+            return cast(bytes, compiler.compile())
 
         def compiles(node: Node) -> bool:
             try:
