@@ -59,6 +59,7 @@ class Cells:
         has_table = "<table" in markup
         # HTML that folds and unfolds, such as an estimator's, reads better as its plain text.
         if re.search(r"<(input|details)\b", markup) and not _NO_CONTENT.fullmatch(plain):
+            self.flaws.append("an output with parts to unfold is shown as its plain text")
             return self._printed(plain)
         if any(kind in data for kind in IMAGE_TYPES) and not (has_table or latex):
             return self.images.from_bundle(data, "figure")

@@ -237,6 +237,12 @@ def test_what_only_a_browser_shows_is_named():
         assert "cannot go on paper" in report_of(cell).sections[0].flaws[0]
 
 
+def test_an_output_that_folds_is_its_plain_text_and_says_so():
+    report = report_of(shown({"text/html": "<details>all</details>", "text/plain": "Model(k=2)"}))
+    assert "show()Model(k=2)" in text_of(report.pdf)
+    assert "plain text" in report.sections[0].flaws[0]
+
+
 def test_a_latex_output_and_a_raw_cell():
     latex = shown({"text/latex": "a*b*c \\[\\alpha\n\n\\]", "text/plain": "unused"})
     assert "a*b*c𝛼*a*<!--b-->" in text_of(report_of(latex, new_raw_cell("*a* <!--b-->")).pdf)
