@@ -78,6 +78,8 @@ def rewrite(latex: str, macros: Macros) -> str:
         raise ValueError("an argument is missing or not closed") from None
     for pattern, replacement in _REWRITES.items():
         latex = re.sub(pattern, replacement, latex)
+    if any(map(DEFINITION.match, _TOKEN.findall(latex))):
+        raise ValueError("a definition inside text")
     return latex
 
 

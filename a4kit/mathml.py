@@ -11,7 +11,7 @@ from a4kit.latex import Macros, rewrite
 MAX_DEPTH = 30
 STACK_BYTES = 128 * 2**20
 
-_CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False, max_expansions=0)
+_CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 # All that the PDF can draw, and nothing that links or loads.
 _TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mpadded", "mphantom", "menclose"),

@@ -38,6 +38,7 @@ DRAWN = {
     r"\begin{equation}\begin{split}a&=b\label{c}\end{split}\end{equation}": "a=b",
     r"\begin{eqnarray*}a&=&b\cr\end{eqnarray*}": "a=b",
     r"\\(x\\) \\[y\\]": "xy",
+    r"$a \implies b \iff c \pmod 2$": "a⟹b⟺c(mod2)",
     r"$\arg x$": "argx",
     r"$\begin{bmatrix}1 & 2\end{bmatrix}^T$": "[12]T",
     r"$\big\vert \left< x \right>$": "|⟨x⟩",
@@ -81,7 +82,7 @@ def test_a_macro_works_in_other_cells_but_not_in_other_notebooks():
     "text",
     [
         *(r"$\nosuch<b>$", "$x^{2$", r"$\frac{1}$", r"$\eqref{a}$", r"\begin{align}"),
-        *(r"$\def\a{\a}\a$", r"$\def\a#1{\a{#1#1}}\a x$"),
+        *(r"$\def\a{\a}\a$", r"$\text{\def\a{b}\a}$", r"$\def\a#1{\a{#1#1}}\a x$"),
         pytest.param("$" + "{x" * 6000 + "}" * 6000 + "$", id="deep"),
     ],
 )

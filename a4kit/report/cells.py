@@ -56,15 +56,15 @@ class Cells:
         markup, markdown, latex, plain = (
             "".join(data.get(f"text/{kind}", "")) for kind in ("html", "markdown", "latex", "plain")
         )
-        has_table = "<table" in markup
         # HTML that folds and unfolds, such as an estimator's, reads better as its plain text.
         if re.search(r"<(input|details)\b", markup) and not _NO_CONTENT.fullmatch(plain):
             self.flaws.append("an output with parts to unfold is shown as its plain text")
             return self._printed(plain)
-        if any(kind in data for kind in IMAGE_TYPES) and not (has_table or latex):
+        is_program = "<script" in markup or any(kind.startswith("application/") for kind in data)
+        needs_browser = is_program and "<table" not in markup  # Colab adds a script to its tables
+        if any(kind in data for kind in IMAGE_TYPES) and (needs_browser or not (markup or latex)):
             return self.images.from_bundle(data, "figure")
-        needs_browser = "<script" in markup or any(kind.startswith("application/") for kind in data)
-        if needs_browser and not has_table:
+        if needs_browser:
             self.flaws.append(INTERACTIVE)
             return [element("remark", "[interactive output]"), self._prose(read_html, markup, {})]
         if markup:

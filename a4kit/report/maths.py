@@ -91,7 +91,8 @@ def _token(node: HtmlElement) -> Node:
     if text in ("", _NO_BRACKET):
         return ""
     if node.tag == "mn" or sum(unicodedata.category(each) != "Mn" for each in text) > 1:
-        return text
+        spaced = [_space(node.get("lspace")), text, _space(node.get("rspace"))]
+        return spaced if node.tag == "mo" else text
     symbol = element("symbol", text)
     if size := node.get("minsize"):
         return element("big", symbol, em=float(size.removesuffix("em")))

@@ -57,7 +57,10 @@
     let typed = raw(code, block: block, lang: if not code.contains(regex("[!-~]{90}")) { lang })
     if block { std.block(width: 100%, fill: paper, inset: 7pt, radius: 2pt, typed) } else { typed }
   },
-  "output": printed => block(inset: (x: 7pt), raw(printed, block: true)),
+  "output": printed => block(inset: (x: 7pt), {
+    show raw.line: box  // Typst can break only some hundred long words in one paragraph
+    raw(printed, block: true)
+  }),
   "remark": body => text(faint, emph(body)),
   "image": (..options) => align(center, picture(..options)),
   "formula": maths.formula,

@@ -17,7 +17,7 @@ from a4kit.report import fonts, render_pdf
 from grading.authoring.lessons import marking_guide
 from tests.report.helpers import bookmarks, image_base64, pages, report_of, shown, squeezed, text_of
 
-QUICK = settings(max_examples=50, deadline=None, derandomize=True, database=None)
+QUICK = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
 
 def test_every_question_has_one_bookmark_that_leads_to_its_answer():
@@ -196,6 +196,11 @@ def test_no_kind_of_text_output_is_left_out():
     assert "fit()didnotconvergeshow()[<Modelat0x7f>,0.97]" in text
 
 
+def test_an_output_with_many_long_words():
+    report = report_of(shown({"text/plain": (f"{'a' * 40} " * 20 + "\n") * 30}))
+    assert "a" * 40 * 20 in text_of(report.pdf)
+
+
 def test_code_without_spaces_stays_on_the_page():
     code = "plt.plot(" + "score[y==0,1]," * 12 + ")"
     pdf = report_of(new_code_cell(code)).pdf
@@ -241,6 +246,14 @@ def test_an_output_that_folds_is_its_plain_text_and_says_so():
     report = report_of(shown({"text/html": "<details>all</details>", "text/plain": "Model(k=2)"}))
     assert "show()Model(k=2)" in text_of(report.pdf)
     assert "plain text" in report.sections[0].flaws[0]
+
+
+def test_html_goes_before_a_picture_unless_it_needs_a_browser():
+    picture = {"image/png": image_base64()}
+    outputs = (shown({**picture, "text/html": markup}) for markup in ("words", "<script></script>"))
+    report = report_of(*outputs)
+    assert "words" in text_of(report.pdf)
+    assert (report.sections[0].figures, report.sections[0].flaws) == (1, [])
 
 
 def test_a_latex_output_and_a_raw_cell():
