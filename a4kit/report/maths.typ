@@ -13,7 +13,12 @@
   }
   let drawn = rows.map(row => row.zip(columns).map(pair => cell(..pair)))
   let gap = if size == "display" or rules.hline != () { 0.6em } else { 0.25em }
-  math.mat(delim: none, column-gap: 0pt, row-gap: gap, augment: rules, ..drawn)
+  // Typst misplaces every rule when one is above the first row, so the outer two are drawn apart.
+  let inner = (..rules, hline: rules.hline.filter(at => 0 < at and at < rows.len()))
+  let body = math.mat(delim: none, column-gap: 0pt, row-gap: gap, augment: inner, ..drawn)
+  if 0 in rules.hline { body = math.overline(body) }
+  if rows.len() in rules.hline { body = math.underline(body) }
+  body
 }
 
 #let elements = (
@@ -36,7 +41,10 @@
   "root": math.sqrt,
   "nth root": (body, index) => math.root(index, body),
   "fenced": (open, body, close) => math.lr([#open#body#close]),
-  "boxed": body => box(stroke: 0.5pt, inset: 3pt, math.equation(math.display(body))),
+  "boxed": body => box(stroke: 0.5pt, inset: 3pt, {
+    set text(top-edge: "bounds", bottom-edge: "bounds")
+    math.equation(math.display(body))
+  }),
   "cancelled": math.cancel,
   "accent": math.accent,
   "overline": math.overline,
