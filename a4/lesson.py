@@ -1,15 +1,14 @@
-"""Notebook support. `%reload_ext a4.lesson` makes a notebook follow the student's saved file.
+"""Notebook support. A cell with the line `import a4.lesson` is one of the lesson's own.
 
-Students run that cell again and again, which `%load_ext` would answer with a complaint.
+The import prepares the kernel, so it does not matter which of those cells runs first.
 """
 
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.getipython import get_ipython
 
 from a4.figures.style import use_style
 from a4kit.lesson import Slider, board, predict, sliders, start_lesson
 
 __all__ = ["Slider", "board", "predict", "sliders"]
 
-
-def load_ipython_extension(shell: InteractiveShell) -> None:
+if shell := get_ipython():
     start_lesson(shell, set_up=use_style)

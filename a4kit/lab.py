@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from a4kit.assignment import Assignment, assignments
+from a4kit.material import PACKAGE
 
 CONTROL_MARK = "a4_control"  # in the metadata of an output that is a lesson's slider or buttons
 
@@ -34,6 +35,9 @@ def open_lab(root: Path, assignment: Assignment, options: list[str]) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(root), os.getenv("PYTHONPATH")]))
     with TemporaryDirectory() as folder:
         Path(folder, "overrides.json").write_text(json.dumps(_SETTINGS), encoding="utf-8")
+        # Each kernel runs this first, so it can explain a missing name in whichever cell is run.
+        Path(folder, "startup.py").write_text(f"import {PACKAGE}.lesson\n", encoding="utf-8")
+        os.environ["PYTHONSTARTUP"] = str(Path(folder, "startup.py"))
         WorkspacesManager(folder).save("default", json.dumps(_side_by_side(assignment)))
         LabApp.launch_instance(
             [

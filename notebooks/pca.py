@@ -32,10 +32,12 @@ board("pca")
 #    it beside the lesson. Each function's docstring says exactly what is asked. Read the functions
 #    marked *Given* too: you will use them.
 # 2. **Save the file, then run the exercise's check** here. There is no need to restart anything.
-# 3. A cell that starts with `%%needs` runs on *your* functions. Until they pass, it tells you what
-#    it waits for.
+# 3. **Run every cell**, also the folded ones, which show one grey line. They draw the pictures,
+#    many of them with *your* functions, and say so if they must wait for one. No question depends on
+#    an exercise, so if you are stuck, go on.
 # 4. **Questions are answered in this notebook**, in the cells under each question (double-click a
-#    text cell to edit it). A few clear sentences beat a page, and a small example often helps.
+#    text cell to edit it). A few clear sentences beat a page. Your code may use and overwrite any
+#    variable: the lesson's cells, which have the line `import a4.lesson`, keep their own.
 # 5. Now and then you are asked to **predict** a result. That is not graded, and a wrong guess
 #    teaches you more than no guess.
 # 6. **Back another day?** Choose Run > Run All Cells first. That brings back the variables, and the
@@ -44,27 +46,20 @@ board("pca")
 # The eight exercises make up 40% of your grade, and the report with your answers to the nine
 # questions 60%. Question 6 is a bonus and question 9 counts double. You must hand in both parts,
 # and both must be your own work; [the last section](#Hand-in) says how.
-#
-# Now run the imports, and off we go.
 
-# %%
+# %% hide=true
+# Set up: np, pd, plt, our figures and some data
 import time
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, load_digits
-from sklearn.decomposition import PCA
-from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, scale
-from sklearn.svm import SVC
+from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
-import a4
 from a4 import reduction
 from a4.datasets.tumours import create_big_X_y, feature_names, patient_of_each_row
 from a4.evaluation import NFolds, helpful_eq, mean_squared_error
@@ -77,8 +72,15 @@ from a4.lesson import Slider, predict, sliders
 np.set_printoptions(precision=3, suppress=True)
 _ = threadpool_limits(1)  # one core for every method, so that their times can be compared
 
+pair = ["mean radius", "mean concavity"]
+all_samples = load_breast_cancer(as_frame=True).data[pair].sample(frac=1, random_state=3).to_numpy()
+samples = all_samples[:60]
+samples_norm = scale(samples)
+
 # %% [markdown]
 # # Part 1. Build PCA
+#
+# *About 2 hours: exercises 1 to 3, questions 1 and 2.*
 #
 # ## New features from a matrix product
 #
@@ -100,13 +102,14 @@ _ = threadpool_limits(1)  # one core for every method, so that their times can b
 # Follow the star through the pictures. Then put other numbers in the matrices.
 
 # %%
-cloud = np.random.default_rng(0).multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], size=80)
+rng = np.random.default_rng(0)
+cloud = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 80)
 stretch = np.array([[1.5, 0.0], [0.0, 0.4]])
 turn = np.array([[0.6, 0.8], [-0.8, 0.6]])
 
 point_clouds(
     {"cloud": cloud, "cloud @ stretch": cloud @ stretch, "cloud @ turn": cloud @ turn},
-    alt="A slanted cloud of points; the same cloud made wide and flat; and the cloud rotated.",
+    alt="A slanted cloud; that cloud flattened; that cloud rotated.",
 )
 
 # %% [markdown]
@@ -114,18 +117,6 @@ point_clouds(
 # along the first few axes, and drops the others. It never looks at class labels, which makes it an
 # *unsupervised* method.
 #
-# We will use two small examples. `X` has $n = 4$ rows and $d = 2$ columns, few enough to check by
-# hand. `samples` holds two measurements of 60 real tumours, enough to see a shape.
-
-# %%
-X = np.array([[0.0, 0.4], [1.0, 2.0], [2.0, 3.2], [3.0, 5.3]])
-
-pair = ["mean radius", "mean concavity"]
-all_samples = load_breast_cancer(as_frame=True).data[pair].sample(frac=1, random_state=3).to_numpy()
-samples = all_samples[:60]
-print(samples[:3])
-
-# %% [markdown]
 # ## Centre and scale
 #
 # PCA goes looking for variance, and variance depends on units: write a length in millimetres
@@ -138,25 +129,20 @@ print(samples[:3])
 # Normalise a matrix, and hand back the means and standard deviations too. They are what it takes to
 # find the way back to the original units, which is the second half of this exercise.
 
-# %%
-# %%needs center_and_scale
-X_norm, orig_center, orig_std = reduction.center_and_scale(X)
-print(f"X_norm:\n{X_norm}\nmeans: {orig_center}, standard deviations: {orig_std}")
-
-samples_norm = reduction.center_and_scale(samples)[0]
+# %% hide=true
+# Picture: 60 real tumours, before and after your function
 point_clouds(
-    {"As measured": samples, "After your center_and_scale": samples_norm},
+    {"As measured": samples, "After your center_and_scale": reduction.center_and_scale(samples)[0]},
     alt="As measured, the tumours form a flat streak far from the origin. Normalised, they form "
     "a slanted cloud around it.",
     names=pair,
 )
 
 # %% [markdown]
-# Both axes of a picture have the same scale. As measured, concavity hardly seems to vary, only
-# because its numbers are small. After normalising, the shape of the cloud appears.
-
-# %% [markdown]
 # ## Which direction keeps the most?
+#
+# As measured, concavity hardly seems to vary, only because its numbers are small. After
+# normalising, the shape of the cloud appears.
 #
 # To describe each tumour with one number instead of two, draw a line through the origin and move
 # every point to the nearest spot on that line, its *projection*.
@@ -166,19 +152,23 @@ point_clouds(
 # - Score times component is the point's **reconstruction**. What is missing from it is the
 #   **residual**.
 
-# %%
+# %% hide=true
+# Make a prediction
 residual_guess = predict(
     "Turn the line until the scores have the largest variance. What are the residuals like there?",
     ["As large as they get", "As small as they get", "Somewhere in between"],
 )
 
-# %%
-# %%needs center_and_scale
+# %% hide=true
+# Slider: turn the line
 sliders(
     lambda degrees: projection(samples_norm, degrees, [f"{name}, normalised" for name in pair]),
     degrees=Slider("direction (degrees)", range(0, 181, 5), start=110),
 )
-residual_guess.reveal(residual_guess.options[1])
+turns = np.radians(range(0, 180, 5))
+along = np.var(samples_norm @ [np.cos(turns), np.sin(turns)], axis=0)
+across = np.var(samples_norm @ [-np.sin(turns), np.cos(turns)], axis=0)
+residual_guess.reveal({across.argmax(): 0, across.argmin(): 1}.get(along.argmax(), 2))
 
 # %% [markdown]
 # Move the slider and watch the two numbers in the title: their sum never changes. That is
@@ -195,23 +185,30 @@ residual_guess.reveal(residual_guess.options[1])
 # \underset{n \times d}{\mathbf{X}_\text{norm}} \approx \underset{n \times k}{\text{score}}
 # \;\; \underset{k \times d}{\text{components}}
 # $$
-
-# %% [markdown]
+#
 # ## What we are aiming for
 #
 # Here is [scikit-learn's
-# PCA](https://scikit-learn.org/stable/modules/generated/sklearn.decomposition.PCA.html) on the
-# small matrix `X`, with $k = 1$. Soon your own code will give these numbers.
+# PCA](https://scikit-learn.org/stable/modules/generated/sklearn.decomposition.PCA.html) with
+# $k = 1$, on a matrix that is small enough to check by hand. Soon your own code will give these
+# numbers. And if an exercise holds you up, you can go on with these classes: `StandardScaler`
+# normalises, `PCA` finds components and scores, and `SimpleImputer` fills gaps.
 
 # %%
-sk_X_norm = scale(X)
-sk_pca = PCA(n_components=1)
-sk_score = sk_pca.fit_transform(sk_X_norm)
-sk_rebuilt = sk_pca.inverse_transform(sk_score)
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
 
-print(f"component: {sk_pca.components_}\nscores: {sk_score.ravel()}")
-print(f"normalised data:\n{sk_X_norm}\nrebuilt from one number per row:\n{sk_rebuilt}")
-print(f"mean squared error: {mean_squared_error(sk_X_norm, sk_rebuilt):.4f}")
+X = np.array([[0.0, 0.4], [1.0, 2.0], [2.0, 3.2], [3.0, 5.3]])
+X_norm = StandardScaler().fit_transform(X)
+
+small_pca = PCA(n_components=1).fit(X_norm)
+components = small_pca.components_
+score = small_pca.transform(X_norm)
+X_norm_rebuilt = small_pca.inverse_transform(score)
+
+print(f"component: {components}\nscores: {score.ravel()}")
+print(f"normalised:\n{X_norm}\nrebuilt:\n{X_norm_rebuilt}")
+print(f"error: {mean_squared_error(X_norm, X_norm_rebuilt):.4f}")
 
 # %% [markdown] question=1 title="Why does one component rebuild the small data set so well?"
 # Half of the numbers in `X` were thrown away, yet the error above is tiny. What is it about *these*
@@ -256,24 +253,27 @@ print(f"mean squared error: {mean_squared_error(sk_X_norm, sk_rebuilt):.4f}")
 # NumPy returns $\mathbf{V}^\top$ rather than $\mathbf{V}$, and only the diagonal of
 # $\mathbf{\Sigma}$.
 #
-# Read from left to right, the formula is a recipe for the data: take a round cloud, *scale* it,
-# then *rotate* (or mirror) it.
+# Read from left to right, the formula is a recipe for the data, in the steps that we began with:
+#
+# 1. $\mathbf{U}$ has a row for each point, and is a round cloud: no direction is special.
+# 2. $\mathbf{\Sigma}$ is diagonal, so it *scales*: axis $i$ is stretched by $s_i$.
+# 3. $\mathbf{V}^\top$ *rotates* (or mirrors) the stretched cloud into place.
 
-# %%
-# %%needs center_and_scale
+# %% hide=true
+# Picture: the 60 tumours, built in these three steps
 left, singular_values, right = np.linalg.svd(samples_norm, full_matrices=False)
 Sigma = np.diag(singular_values)
-
 point_clouds(
-    {"U": left, "UΣ": left @ Sigma, "UΣVᵀ: the tumours again": left @ Sigma @ right},
+    {"U": left, "UΣ": left @ Sigma, "UΣVᵀ: the tumours": left @ Sigma @ right},
     alt="A round cloud; that cloud stretched along the horizontal axis; and the stretched cloud "
     "turned into the slanted cloud of normalised tumours.",
 )
 
 # %% [markdown]
 # The middle picture is the one that PCA is after: the same cloud, with its longest direction along
-# the first axis. The variance along axis $i$ is $s_i^2 / n$, so component $i$ *explains* this share
-# of the total:
+# the first axis. Each column of $\mathbf{U}$ has length 1, so after stretching, the squares in
+# column $i$ add up to $s_i^2$. The variance along axis $i$ is their mean, $s_i^2 / n$. So component
+# $i$ *explains* this share of the total:
 #
 # $$R_i^2 = \frac{s_i^2}{s_1^2 + \dots + s_r^2}$$
 #
@@ -282,14 +282,31 @@ point_clouds(
 # leave even more freedom.) So two correct programs may give components that point opposite ways.
 # The checks accept both.
 #
-# Here is the SVD of the small matrix:
+# **The link to the covariance matrix.** Many books define the components as the eigenvectors of the
+# covariance matrix. Its entry $(j, l)$ is the mean product of the centred features $j$ and $l$, so
+# it is $\mathbf{X}^\top\mathbf{X} / n$. Put the SVD in, and $\mathbf{U}^\top\mathbf{U}$ drops out:
+#
+# $$
+# \frac{\mathbf{X}^\top\mathbf{X}}{n}
+# = \frac{\mathbf{V}\mathbf{\Sigma}\,\mathbf{U}^\top\mathbf{U}\,\mathbf{\Sigma}\mathbf{V}^\top}{n}
+# = \mathbf{V} \, \frac{\mathbf{\Sigma}^2}{n} \, \mathbf{V}^\top
+# $$
+#
+# Multiply this by column $i$ of $\mathbf{V}$, and you get that column back, times $s_i^2 / n$. So
+# the columns of $\mathbf{V}$ *are* those eigenvectors, and the eigenvalues are the variances along
+# them. Try both routes on the small matrix, and find the same numbers in each. (`eigh` lists the
+# smallest eigenvalue first, and gives the vectors as columns.)
 
 # %%
-# %%needs center_and_scale
 U, Sigma_elements, V_transpose = np.linalg.svd(X_norm, full_matrices=False)
 R_squared = Sigma_elements**2 / np.sum(Sigma_elements**2)
-print(f"U:\n{U}\nSigma_elements: {Sigma_elements}\nV_transpose:\n{V_transpose}")
-print(f"R_squared: {R_squared}")
+print(f"U:\n{U}\nV_transpose:\n{V_transpose}")
+print(f"Sigma_elements: {Sigma_elements}, R_squared: {R_squared}")
+print(f"variances: {Sigma_elements**2 / len(X)}")
+
+covariance = X_norm.T @ X_norm / len(X)
+eigenvalues, eigenvectors = np.linalg.eigh(covariance)
+print(f"\neigenvalues: {eigenvalues}\neigenvectors:\n{eigenvectors}")
 
 # %% [markdown] exercise="svd_to_components_and_score"
 # Hold $\mathbf{X}_\text{norm} = (\mathbf{U}\mathbf{\Sigma})\,\mathbf{V}^\top$ next to
@@ -297,27 +314,21 @@ print(f"R_squared: {R_squared}")
 # directions, and which holds positions along them? The shapes tell you whether to keep $k$ rows or
 # $k$ columns of each.
 
-# %%
-# %%needs center_and_scale svd_to_components_and_score
-components, score = reduction.svd_to_components_and_score(U, Sigma_elements, V_transpose, 1)
-X_norm_rebuilt = score @ components
+# %% hide=true
+# Your component and scores for X, and the way back to its units
+_, orig_center, orig_std = reduction.center_and_scale(X)
+my_components, my_score = reduction.svd_to_components_and_score(U, Sigma_elements, V_transpose, 1)
+my_rebuilt = my_score @ my_components
 
-print(f"component: {components}\nscores: {score.ravel()}")
-print("Rebuilds what scikit-learn rebuilt:", helpful_eq(X_norm_rebuilt, sk_rebuilt))
-print(f"mean squared error: {mean_squared_error(X_norm, X_norm_rebuilt):.4f}")
-
-# %% [markdown]
-# The reconstruction is still on the normalised scale. Exercise 1 takes it back to the original
-# units:
-
-# %%
-# %%needs center_and_scale svd_to_components_and_score
-print(f"X:\n{X}\nrebuilt:\n{reduction.uncenter_and_unscale(X_norm_rebuilt, orig_center, orig_std)}")
+print(f"component: {my_components}\nscores: {my_score.ravel()}")
+print("Rebuilds what scikit-learn rebuilt:", helpful_eq(my_rebuilt, X_norm_rebuilt))
+print(f"X:\n{X}\nrebuilt:\n{reduction.uncenter_and_unscale(my_rebuilt, orig_center, orig_std)}")
 
 # %% [markdown] question=2 title="Plot the points, their reconstructions and the component"
 # Write your own matplotlib code for one scatter plot with the four rows of `X_norm`, their
-# reconstructions `X_norm_rebuilt`, and the principal component as an arrow or a line from the
-# origin. Label the axes and add a legend. Then say in one sentence where the reconstructions lie.
+# reconstructions `X_norm_rebuilt`, and the principal component `components[0]` as an arrow or a
+# line from the origin. Label the axes and add a legend. Then say in one sentence where the
+# reconstructions lie.
 #
 # `plt.arrow` draws an arrow, and `plt.axis("equal")` keeps right angles right. Your arrow may point
 # the other way. For fun, draw both components, each with its `R_squared` as its length.
@@ -370,12 +381,6 @@ picture(
 # are normalised with the *old* means and standard deviations. (What would become of a single new
 # row that was centred on its own mean?)
 
-# %%
-# %%needs center_and_scale svd_to_components_and_score score_new_data
-new_X = np.array([[0.5, 0.99], [2.5, 4.42]])
-new_score = reduction.score_new_data(new_X, orig_center, orig_std, components)
-print(f"scores of the old rows: {score.ravel()}\nscores of the new rows: {new_score.ravel()}")
-
 # %% [markdown]
 # ## All of it in one function
 #
@@ -384,68 +389,62 @@ print(f"scores of the old rows: {score.ravel()}\nscores of the new rows: {new_sc
 # your exercise 3 then scores eight others.
 
 # %%
-# %%needs center_and_scale svd_to_components_and_score score_new_data
 fit = reduction.pca(samples, 1)
-print({key: value.shape for key, value in fit.items()})
+center, std = fit["orig_center"], fit["orig_std"]
+direction = fit["components"]
 
-center, std, direction = fit["orig_center"], fit["orig_std"], fit["components"]
 others = all_samples[60:68]
-others_norm_rebuilt = reduction.score_new_data(others, center, std, direction) @ direction
-newcomers(samples, others, reduction.uncenter_and_unscale(others_norm_rebuilt, center, std), pair)
+new_score = reduction.score_new_data(others, center, std, direction)
+back = reduction.uncenter_and_unscale(new_score @ direction, center, std)
+newcomers(samples, others, back, pair)
 
 # %% [markdown]
 # The residuals meet the line at right angles on the normalised scale. In the original units they
 # need not.
-
-# %% [markdown]
+#
 # ## More than two dimensions
 #
 # Nothing in your code depends on $d = 2$. A handwritten digit of 8 × 8 pixels is a point with 64
 # coordinates. We leave out the pixels along the edges that are nearly always blank (scaling would
 # blow up their rare specks of ink), which leaves 48 features.
 
-# %%
+# %% hide=true
+# Picture: the digits. Then make a prediction
 digit_images = load_digits().images
 inked = digit_images.std(axis=0) > 1
 digits = digit_images[:, inked]
 image_rows({"digits": digits[:10]}, inked, f"The first 10 of {len(digits)} rows")
-
-# %%
 digits_guess = predict(
     "How many of the 48 components does it take to explain half of the digits' variance?",
     ["1 or 2", "3 to 8", "9 to 20", "More than 20"],
 )
 
-# %%
-# %%needs center_and_scale svd_to_components_and_score
+# %% hide=true
+# Pictures: your components of the digits
 digits_fit = reduction.pca(digits, 6)
 k_for_half = np.searchsorted(np.cumsum(digits_fit["R_squared"]), 0.5) + 1
-digits_guess.reveal(digits_guess.options[np.searchsorted([2, 8, 20], k_for_half)])
+digits_guess.reveal(np.searchsorted([2, 8, 20], k_for_half))
 scree_plot(digits_fit["R_squared"])
+component_images(digits_fit["components"], inked)
 
 # %% [markdown]
-# The left picture is a **scree plot**, named after the rubble at the foot of a cliff. Read it
+# The top left picture is a **scree plot**, named after the rubble at the foot of a cliff. Read it
 # together with the running total on the right: what does one more component buy?
 #
 # A component has a weight, its **loading**, for each feature. Here the features are pixels, so a
 # component is itself an image. A digit scores high on a component if it has more ink than usual
-# where the image is red, and less where it is blue.
-
-# %%
-# %%needs center_and_scale svd_to_components_and_score
-component_images(digits_fit["components"], inked)
-
-# %% [markdown]
-# At the end of the lesson you will rebuild the digits from these patterns.
+# where the image is red, and less where it is blue. At the end of the lesson you will rebuild the
+# digits from these patterns.
 
 # %% [markdown]
 # # Part 2. Put PCA to work
 #
+# *About 3 hours: exercises 4 to 7, questions 3 to 7.*
+#
 # Does PCA help a classifier to be more accurate, or faster? We will try it with a support vector
 # machine. The answer depends on the model as well as on the data, so the way to find out matters
 # more than this one result.
-
-# %% [markdown]
+#
 # ## The data
 #
 # The [Wisconsin breast cancer
@@ -481,7 +480,8 @@ component_images(digits_fit["components"], inked)
 #
 # We set a test set aside before we look at anything.
 
-# %%
+# %% hide=true
+# Make X_train, X_test, y_train and y_test
 big_X, big_y, non_num_idx = create_big_X_y()
 names = feature_names()
 num_names = names[len(non_num_idx) :]
@@ -503,49 +503,6 @@ print(f"{y_train.mean():.0%} of the training rows are benign")
 table = pd.DataFrame(X_train, columns=names)[num_names]
 table.agg(["mean", "std", "skew"]).T.assign(with_radius=table.corr()["mean radius"]).round(3)
 
-# %% [markdown] question=3 title="Which change to the features would let few components explain more?"
-# Propose a transformation of one or more columns of `X_train` after which the first few components
-# would explain a larger share of the variance. Say why you expect it to work. Keep in mind that
-# `pca` normalises every column itself.
-#
-# You are welcome to try it out and report what happens; for that, do exercises 4 and 5 first.
-
-# %% [markdown] tags=["rubric"]
-# - **0.5** A concrete transformation of named columns that normalising does not undo: a root or
-#   logarithm of the areas or of skewed features, clipping outliers, dropping or merging noisy
-#   columns, filling gaps from correlated columns.
-# - **0.5** A sound reason: PCA captures only *linear* relations, so the change must make the
-#   columns more linearly correlated or remove variance that they do not share.
-#
-# A demonstration is optional, and an honest one that shows little gain loses nothing. Shifting or
-# rescaling a column earns nothing, because `pca` undoes it. Skipping the normalisation earns 0.5 if
-# the answer sees that the gain is an artefact of the units.
-
-# %% tags=["solution"]
-numerical = reduction.only_num(reduction.mean_impute(X_train, X_test)[0], non_num_idx)
-is_area = np.array(["area" in name for name in num_names])
-is_error = np.array(["error" in name for name in num_names])
-variants = {
-    "unchanged": numerical,
-    "square root of the areas": np.where(is_area, np.sqrt(numerical.clip(min=0)), numerical),
-    "outliers clipped": numerical.clip(*np.percentile(numerical, [2, 98], axis=0)),
-    "no error columns": numerical[:, ~is_error],
-}
-share_of_two = {name: reduction.pca(v, 2)["R_squared"][:2].sum() for name, v in variants.items()}
-for name, share in share_of_two.items():
-    print(f"{name}: two components explain {share:.1%}")
-
-# %% [markdown] tags=["solution"]
-# PCA can only merge features that are *linearly* related. Area grows with the square of the radius,
-# so its square root should line up better with radius and perimeter. Several features also have
-# long tails, whose extreme values add variance that other columns do not share, so clipping should
-# help.
-#
-# Tried out, two components explain 54.2% unchanged and still 54.2% with the roots: the curve is
-# slight beside the noise and the filled gaps. Clipping to the 2nd and 98th percentiles gives 55.5%.
-# Dropping the ten error columns gives 64.8%, but that is a share of less information, so it need
-# not make a better model.
-
 # %% [markdown]
 # ## Missing values
 #
@@ -557,13 +514,13 @@ for name, share in share_of_two.items():
 # Fill the gaps in both sets. Beware that a sum with `np.nan` in it is `np.nan`, and that
 # `np.nan == np.nan` is false.
 
-# %%
-# %%needs mean_impute
+# %% hide=true
+# Picture: the table before and after your function
 X_train_filled, X_test_filled = reduction.mean_impute(X_train, X_test)
 table_tops({"X_train": X_train, "After your mean_impute": X_train_filled})
 
 # %% [markdown]
-# ## Choose the number of components
+# ## Numerical columns only
 #
 # Directions and distances make sense for measurements, but not for the arbitrary codes of
 # categories. So PCA gets the numerical columns only.
@@ -572,19 +529,79 @@ table_tops({"X_train": X_train, "After your mean_impute": X_train_filled})
 # Leave out the columns that `non_num_idx` lists. In our data they come first, but this function
 # must not count on that.
 
+# %% [markdown]
+# ## How much do the components explain?
+#
+# Here scikit-learn fills the gaps, normalises and finds all components. The questions use these
+# results, so they work however far you are with the exercises.
+
 # %%
-# %%needs center_and_scale svd_to_components_and_score mean_impute only_num
-X_train_num = reduction.only_num(X_train_filled, non_num_idx)
-pca_dict = reduction.pca(X_train_num, 2)
-for key, value in pca_dict.items():
-    print(f"{key}: shape {value.shape}, starting with {value.ravel()[:4]}")
+from sklearn.impute import SimpleImputer
+
+X_train_gaps = X_train[:, 2:]  # without the two yes/no tests
+X_train_num = SimpleImputer().fit_transform(X_train_gaps)
+X_train_norm = StandardScaler().fit_transform(X_train_num)
+
+tumour_pca = PCA().fit(X_train_norm)
+tumour_scores = tumour_pca.transform(X_train_norm)
+shares = tumour_pca.explained_variance_ratio_
+print("The first shares:", shares[:4])
+
+# %% [markdown] question=3 title="Which change to the features would let few components explain more?"
+# Propose a change to one or more numerical columns after which the first few components would
+# explain a larger share of the variance. Say why you expect it to work. Keep in mind that every
+# column is normalised afterwards, and think of what was done to these data: noise, gaps, and means
+# in the gaps.
+#
+# You are welcome to try it, on a copy of `X_train_num` or of `X_train_gaps`, with the code above.
+# The noise has made some values negative in 15 columns, where a plain root or logarithm gives NaN.
+
+# %% [markdown] tags=["rubric"]
+# - **0.5** A concrete change that normalising does not undo and that can be applied to these data:
+#   filling gaps from correlated columns, averaging or dropping noisy columns, clipping or squashing
+#   long tails.
+# - **0.5** A sound reason: PCA captures only *linear* relations, so the change must make the
+#   columns more linearly correlated or remove variance that they do not share.
+#
+# A demonstration is optional, and an honest one that shows little gain loses nothing. A root or
+# logarithm counts if it is for columns with no negative values or says how to treat those; here it
+# gains next to nothing. Shifting or rescaling a column earns nothing, because normalising undoes
+# it. Skipping the normalisation earns 0.5 if the answer sees that the gain is an artefact of the
+# units.
+
+# %% tags=["solution"]
+from sklearn.linear_model import LinearRegression
+
+refilled = X_train_num.copy()
+for column, gaps in enumerate(np.isnan(X_train_gaps).T):
+    rest = X_train_num[:, np.arange(30) != column]
+    line = LinearRegression().fit(rest[~gaps], X_train_num[~gaps, column])
+    refilled[gaps, column] = line.predict(rest[gaps])
+
+variants = {
+    "means in the gaps": X_train_num,
+    "predictions in the gaps": refilled,
+    "outliers clipped": X_train_num.clip(*np.percentile(X_train_num, [2, 98], axis=0)),
+}
+share_of_two = {}
+for name, values in variants.items():
+    share_of_two[name] = PCA(2).fit(scale(values)).explained_variance_ratio_.sum()
+    print(f"{name}: two components explain {share_of_two[name]:.1%}")
+
+# %% [markdown] tags=["solution"]
+# Few components explain much when the columns are strongly *linearly* related. A mean in a gap
+# ignores the rest of its row: a large tumour with a missing area gets an average area. That weakens
+# every correlation. So I would fill each gap with a prediction from the other columns.
+#
+# Tried out, two components explain 54.2% with the means and 60.6% with the predictions. Clipping
+# long tails, whose variance other columns do not share, helps less: it gives 55.5%. A larger share
+# need not make a better classifier, since the predictions add no new information.
 
 # %% [markdown] question=4 title="How many components would you keep, and why?"
 # Choose a number of components $k$ for the tumour data and defend it, using the training set alone.
 # Name your criterion, and the share of the variance that your choice keeps.
 #
-# A figure will help. `pca_dict["R_squared"]` covers all components, however few were kept, and you
-# may use `scree_plot`.
+# A figure will help. `shares` holds every component's share, and `scree_plot(shares)` draws them.
 
 # %% [markdown] tags=["rubric"]
 # - **0.5** A definite k with a named criterion: an elbow, a threshold on the running total,
@@ -597,7 +614,7 @@ for key, value in pca_dict.items():
 # 74% at 5, 80% at 7, 90% at 14 and 95% at 21. A choice made on the test set earns at most 0.5.
 
 # %% tags=["solution"]
-scree_plot(pca_dict["R_squared"])
+scree_plot(shares)
 
 # %% [markdown] tags=["solution"]
 # I would keep six, which explain 78% of the variance. Each of the first six explains more than a
@@ -615,8 +632,10 @@ scree_plot(pca_dict["R_squared"])
 # The result is usually narrower than `X`, so you cannot just overwrite columns. From here on you
 # may assume that the categorical columns come first.
 
-# %%
-# %%needs center_and_scale svd_to_components_and_score mean_impute only_num replace_num_with_score
+# %% hide=true
+# Picture: the table with your scores in it
+pca_dict = reduction.pca(reduction.only_num(X_train_filled, non_num_idx), 2)
+print("Your first shares:", pca_dict["R_squared"][:4])
 with_score = reduction.replace_num_with_score(X_train_filled, non_num_idx, pca_dict["score"])
 table_tops({"X_train_filled": X_train_filled, "With scores": with_score})
 
@@ -624,8 +643,7 @@ table_tops({"X_train_filled": X_train_filled, "With scores": with_score})
 # The given function `reduction.preprocess(X_train, X_test, non_num_idx, pca_k)` chains all that you
 # have written so far. Read it now, and follow the test set through it: it is transformed, but
 # nothing is ever fitted to it.
-
-# %% [markdown]
+#
 # ## Cross-validation
 #
 # One test set gives one accuracy, which depends on the luck of the split. *Cross-validation* cuts
@@ -633,12 +651,25 @@ table_tops({"X_train_filled": X_train_filled, "With scores": with_score})
 # steadies the estimate further, both of accuracy and of time. With fixed seeds, every method meets
 # the very same splits, which keeps a comparison fair.
 #
-# The given class `NFolds`, in [a4/evaluation.py](../a4/evaluation.py), makes the folds, and its
-# `get_fold` hands you one split. This is how it cuts 20 rows:
+# The given class `NFolds`, in [a4/evaluation.py](../a4/evaluation.py), does this in two steps:
+#
+# 1. `NFolds(X, y, n_folds, seed)` shuffles the rows and cuts them into folds. One such object is
+#    one *repeat*.
+# 2. Its method `get_fold(j)` gives four arrays: the features of the training set and of the test
+#    set, and then the labels of each. Fold `j` is the test set, and all other folds together are
+#    the training set.
+#
+# Here it splits eight rows whose only feature is their own number. Run it with each `j` from 0 to
+# 3, and find the test rows in the picture. Then change the seed.
 
 # %%
-rows = np.arange(20)
-folds_by_row({f"seed {seed}": NFolds(rows, rows, 4, seed).folds for seed in (0, 1)})
+toy_X, toy_y = np.arange(8).reshape(8, 1), np.array(list("abcdefgh"))
+toy = NFolds(toy_X, toy_y, n_folds=4, seed=0)
+
+X_fit, X_try, y_fit, y_try = toy.get_fold(0)
+print("training rows:", X_fit.ravel(), "with labels", y_fit)
+print("test rows:", X_try.ravel(), "with labels", y_try)
+folds_by_row({"The four folds of one repeat": toy.folds})
 
 # %% [markdown] exercise="repeated_cross_validation"
 # Measure the accuracy of an
@@ -648,61 +679,80 @@ folds_by_row({f"seed {seed}": NFolds(rows, rows, 4, seed).folds for seed in (0, 
 
 # %% [markdown]
 # ## Does PCA help?
+#
+# We compare methods, the *arms* of an experiment, by accuracy and by time. Times are comparable
+# only if all arms are built from the same parts, so we take scikit-learn's. A *pipeline* fits its
+# steps anew on each training set, just as `preprocess` does.
 
 # %%
+from sklearn.compose import make_column_transformer
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+
+k = 5
+n_repeats = n_folds = 4
+
+
+def pipeline(steps, classifier):
+    """Fill gaps, apply `steps` to the numerical columns, classify."""
+    numerical = make_pipeline(SimpleImputer(), *steps), slice(2, None)
+    prepare = make_column_transformer(numerical, remainder="passthrough")
+    return make_pipeline(prepare, classifier)
+
+
+arms = {
+    "no PCA": pipeline([], SVC()),
+    f"PCA, k = {k}": pipeline([StandardScaler(), PCA(k)], SVC()),
+}
+
+# %% hide=true
+# Make a prediction
 pca_guess = predict(
     "Five components drop a quarter of the variance. What will that do to the accuracy?",
     ["It falls by more than 0.02", "It stays within 0.02", "It rises by more than 0.02"],
 )
 
-# %%
-# %%needs repeated_cross_validation
-k = 5
-n_repeats = n_folds = 4
-accuracies = {}
-for method, pca_k in {"no PCA": False, f"PCA, k = {k}": k}.items():
-    start = time.perf_counter()
-    accuracies[method] = result = reduction.repeated_cross_validation(
-        big_X, big_y, n_repeats, n_folds, non_num_idx, pca_k
-    )
-    seconds = time.perf_counter() - start
-    print(f"{method}: {np.mean(result):.3f} ± {np.std(result):.3f} in {seconds:.1f} s")
+# %% hide=true
+# Run both arms on the same folds (this takes a few seconds)
+row_folds = [fold for i in range(n_repeats) for fold in NFolds(big_X, big_y, n_folds, i).folds]
 
-without, with_pca = (np.mean(result) for result in accuracies.values())
-pca_guess.reveal(pca_guess.options[np.searchsorted([-0.02, 0.02], with_pca - without)])
+
+def timed(name, model):
+    start = time.perf_counter()
+    result = cross_val_score(model, big_X, big_y, cv=row_folds)
+    print(
+        f"{name}: {result.mean():.3f} ± {result.std():.3f} in {time.perf_counter() - start:.1f} s"
+    )
+    return result
+
+
+accuracies = {name: timed(name, model) for name, model in arms.items()}
+without, with_pca = (result.mean() for result in accuracies.values())
+pca_guess.reveal(np.searchsorted([-0.02, 0.02], with_pca - without))
 compare_accuracies(accuracies)
+
+# %%
+# Your exercise 7 should agree with the second arm.
+mine = reduction.repeated_cross_validation(big_X, big_y, n_repeats, n_folds, non_num_idx, k)
+print(f"yours: {np.mean(mine):.3f} ± {np.std(mine):.3f}")
 
 # %% [markdown]
 # It is tempting to stop here and write a conclusion about PCA. But an experiment can only credit a
-# step if that step is the *only* difference between the methods that it compares, its *arms*. Read
-# `preprocess` and `pca` once more: what else happens to the data in one arm and not in the other?
-#
-# A third arm settles it. We build this one from scikit-learn's parts, as you would outside a
-# course. A *pipeline* fits its steps anew on each training set, just as your own function does.
+# step if that step is the *only* difference between its arms. Look at the two pipelines once more:
+# what else happens to the data in one and not in the other? A third arm settles it.
 
-# %%
+# %% hide=true
+# Make a prediction
 scaling_guess = predict(
     "The third arm normalises the numerical columns and does no PCA. Where will it land?",
     ["Nearer to no PCA", "Nearer to PCA, but below it", "Above PCA"],
 )
 
-
-# %%
-# %%needs repeated_cross_validation
-def pipeline(steps, classifier):
-    """Fill the gaps in the numerical columns, apply `steps` to them, and classify."""
-    numerical = (make_pipeline(SimpleImputer(), *steps), slice(len(non_num_idx), None))
-    return make_pipeline(make_column_transformer(numerical, remainder="passthrough"), classifier)
-
-
-row_folds = [fold for i in range(n_repeats) for fold in NFolds(big_X, big_y, n_folds, i).folds]
-start = time.perf_counter()
-scaled = cross_val_score(pipeline([StandardScaler()], SVC()), big_X, big_y, cv=row_folds)
-print(f"scaling alone: {scaled.mean():.3f} ± {scaled.std():.3f}", end=" ")
-print(f"in {time.perf_counter() - start:.1f} s")
-
-landing = np.searchsorted([(without + with_pca) / 2, with_pca], scaled.mean())
-scaling_guess.reveal(scaling_guess.options[landing])
+# %% hide=true
+# Run the third arm on the same folds
+scaled = timed("scaling alone", pipeline([StandardScaler()], SVC()))
+scaling_guess.reveal(np.searchsorted([(without + with_pca) / 2, with_pca], scaled.mean()))
 compare_accuracies({**accuracies, "scaling alone": scaled})
 
 # %% [markdown] question=5 title="What does PCA do to time and accuracy, and why?"
@@ -725,7 +775,7 @@ compare_accuracies({**accuracies, "scaling alone": scaled})
 
 # %% [markdown] tags=["solution"]
 # The accuracy is 0.892 without PCA, 0.976 with five components and 0.984 with scaling alone. So the
-# gain comes from the scaling inside `pca`; dropping components costs a little of it again.
+# gain comes from the scaling that goes with PCA; dropping components costs a little of it again.
 # Unscaled, two area columns hold 99% of the variance. They decide every distance, and the
 # classifier is all but blind to the other features.
 #
@@ -777,40 +827,35 @@ for name, (model, data) in trials.items():
 #
 # All the accuracies so far answer one question: how well does the model do on *rows* that it has
 # not seen? A doctor would ask about *patients* that it has not seen. Look back at how the data were
-# made.
+# made, and at what that does to the folds.
 
-# %%
-twin_guess = predict(
-    "Of the rows in a test fold, how many come from a patient who is in the training set too?",
-    ["None", "About a quarter", "About three quarters", "Practically all"],
-)
-
-# %%
+# %% hide=true
+# Picture: where the rows of eight patients end up
 patients = patient_of_each_row()
 by_row = NFolds(big_X, big_y, 4, seed=0).folds
 by_patient = list(GroupKFold(4, shuffle=True, random_state=0).split(big_X, groups=patients))
 
-train, test = by_row[0]
-already_seen = np.isin(patients[test], patients[train]).mean()
-twin_guess.reveal(twin_guess.options[np.searchsorted([0.1, 0.5, 0.9], already_seen)])
+
 folds_by_patient({"Split by row": by_row, "Split by patient": by_patient}, patients)
 
 # %% [markdown]
-# Split by row, a model can do well by recognising the patient instead of the disease. This is a
+# Split by row, practically every test row comes from a patient who is in the training set too. A
+# model can then do well by recognising the patient instead of the disease. This is a
 # **leak**, and no care in `preprocess` can stop it, because it is in the split itself. The cure is
-# to keep all rows of a patient on the same side.
+# to keep all rows of a patient on the same side, as scikit-learn's `GroupKFold` does.
 #
 # How much does it matter? We try both splits with five components: on the support vector machine,
 # and on a classifier that just copies the label of the nearest training row.
 
-# %%
+# %% hide=true
+# Make a prediction
 leak_guess = predict(
     "Which classifier loses more accuracy when we split by patient?",
     ["The support vector machine", "The nearest neighbour"],
 )
 
-# %%
-# %%needs repeated_cross_validation
+# %% hide=true
+# Run both classifiers on both splits (this takes a few seconds)
 patient_folds = [
     fold
     for i in range(n_repeats)
@@ -824,7 +869,7 @@ for name, classifier in {"SVC": SVC(), "nearest neighbour": KNeighborsClassifier
     split_results |= {f"{name}, by row": leaky, f"{name}, by patient": honest}
     losses.append(leaky.mean() - honest.mean())
 
-leak_guess.reveal(leak_guess.options[np.argmax(losses)])
+leak_guess.reveal(np.argmax(losses))
 compare_accuracies(split_results)
 
 # %% [markdown]
@@ -854,6 +899,8 @@ compare_accuracies(split_results)
 # %% [markdown]
 # # Part 3. Look inside
 #
+# *About 1 hour: questions 8 and 9, exercise 8.*
+#
 # ## What do the components mean?
 #
 # Two scores for each row fit on a sheet of paper, so PCA is also a way to *see* a data set of 30
@@ -867,8 +914,8 @@ compare_accuracies(split_results)
 # 2. by their first two numerical features.
 #
 # Label the axes and add a legend. Then say in a sentence which view separates the classes better.
-# You can use `pca_dict["score"]`, `X_train_num` and `y_train`; the test set or all rows will do
-# too. Your first plot may be a mirror image of the target.
+# You can use the columns of `tumour_scores` and of `X_train_num`, with `y_train`; the test set or
+# all rows will do too. Your first plot may be a mirror image of the target.
 
 # %% [markdown] tags=["rubric"]
 # - **0.5** The scores on components 1 and 2, with the classes told apart (mirror images are right).
@@ -891,7 +938,7 @@ def plot_classes(points, axis_names, alt):
 
 
 plot_classes(
-    pca_dict["score"],
+    tumour_scores[:, :2],
     ["score on component 1", "score on component 2"],
     "The training rows by their first two scores: a compact benign cloud beside a wide malignant "
     "one, with a narrow strip of overlap.",
@@ -918,8 +965,7 @@ plot_classes(
 # other. The overall sign of a component means nothing.
 
 # %%
-# %%needs center_and_scale svd_to_components_and_score mean_impute only_num
-loadings(pca_dict["components"], num_names)
+loadings(tumour_pca.components_[:2], num_names)
 
 # %% [markdown] question=9 title="What do the first two components say about the cells?" points=2
 # Go back to [the table of what was measured](#The-data). For each of the first two components:
@@ -962,29 +1008,27 @@ loadings(pca_dict["components"], num_names)
 # gaps, with the shape after each, and undo them in reverse order. Use the functions that you
 # already have.
 
-# %%
-# %%needs center_and_scale svd_to_components_and_score score_new_data mean_impute only_num replace_num_with_score approx_X_from_X_with_score
+# %% [markdown]
+# The next cell rebuilds a tumour, and then digits, where you can *see* what is lost. Their
+# components come from all digits *except* the ten that are shown, so your code rebuilds handwriting
+# that it has never met. From which $k$ on can you read all ten? How much of the variance is that?
+
+
+# %% hide=true
+# Table and slider: a tumour and ten digits, rebuilt by your functions
 _, test_with_score, test_fit = reduction.preprocess(X_train, X_test, non_num_idx, 2)
 test_rebuilt = reduction.approx_X_from_X_with_score(test_with_score, test_fit, non_num_idx)
-
 print(f"{'The first test row':24}{'measured':>10}{'rebuilt, k = 2':>16}")
-for column in range(12):
+for column in range(8):
     print(f"{names[column]:24}{X_test[0, column]:10.3f}{test_rebuilt[0, column]:16.3f}")
 
-# %% [markdown]
-# With images you can see what is lost. The components below come from all digits *except* the ten
-# that are shown, so your code rebuilds handwriting that it has never met. From which $k$ on can you
-# read all ten? How much of the variance is that?
 
-
-# %%
-# %%needs center_and_scale svd_to_components_and_score score_new_data mean_impute only_num replace_num_with_score approx_X_from_X_with_score
 def rebuild_digits(k):
     _, scores, fitted = reduction.preprocess(digits[10:], digits[:10], [], k)
     rebuilt = reduction.approx_X_from_X_with_score(scores, fitted, [])
     share = fitted["R_squared"][:k].sum()
     title = f"{k} of {digits.shape[1]} components: {share:.0%} of the variance"
-    return image_rows({"original": digits[:10], "rebuilt": rebuilt}, inked, title)
+    image_rows({"original": digits[:10], "rebuilt": rebuilt}, inked, title)
 
 
 sliders(rebuild_digits, k=Slider("components, k", range(1, digits.shape[1] + 1), start=6))
@@ -1003,8 +1047,7 @@ sliders(rebuild_digits, k=Slider("components, k", range(1, digits.shape[1] + 1),
 #
 # PCA fits *one* flat subspace to all the points. The [next lesson](ssc.ipynb) asks what to do when
 # they come from several.
-
-# %% [markdown]
+#
 # ## Hand in
 
 # %%
@@ -1023,6 +1066,6 @@ board("pca")
 # If either the code or the report is missing, you fail the assignment.
 #
 # **Further reading.** Jonathon Shlens, [A Tutorial on Principal Component
-# Analysis](https://arxiv.org/abs/1404.1100), derives PCA from the covariance matrix as well.
+# Analysis](https://arxiv.org/abs/1404.1100), has more on the covariance matrix.
 # scikit-learn's [common pitfalls](https://scikit-learn.org/stable/common_pitfalls.html) has more on
 # leaks.

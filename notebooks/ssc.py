@@ -23,30 +23,8 @@
 
 # %%
 # %reload_ext a4.lesson
-import time
-import warnings
+from a4.lesson import board
 
-import cvxpy as cp
-import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
-from IPython.display import display
-from sklearn.datasets import load_digits, load_wine
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
-from sklearn.preprocessing import normalize, scale
-from threadpoolctl import threadpool_limits
-
-import a4
-from a4 import clustering
-from a4.datasets import subspaces as simulate
-from a4.datasets.published import load_hopkins, load_yale
-from a4.figures import experiments, graphs
-from a4.figures.subspaces import groupings, recovered, representation, routes
-from a4.lesson import Slider, board, predict, sliders
-from a4.solvers import admm_coefficients, exact_coefficients
-
-np.set_printoptions(precision=3, suppress=True)
-threadpool_limits(1)  # on matrices this small, more threads only get in each other's way
 board("ssc")
 
 # %% [markdown]
@@ -55,10 +33,12 @@ board("ssc")
 # 1. **Exercises go in [a4/clustering.py](../a4/clustering.py)**, not in this notebook. `a4 lab`
 #    opens the two side by side. Each function's docstring says exactly what is asked.
 # 2. **Save the file, then run the exercise's check** here. There is no need to restart anything.
-# 3. A cell that starts with `%%needs` runs on *your* functions. Until they pass, it tells you what
-#    it waits for.
+# 3. **Run every cell**, also the folded ones, which show one grey line. They draw the pictures,
+#    many of them with *your* functions, and say so if they must wait for one. No question depends on
+#    an exercise, so if you are stuck, go on.
 # 4. **Questions are answered in this notebook**, in the cells under each question (double-click a
-#    text cell to edit it).
+#    text cell to edit it). Your code may use and overwrite any variable: the lesson's cells, which
+#    have the line `import a4.lesson`, keep their own.
 # 5. Now and then you are asked to **predict** a result. That is not graded, and a wrong guess
 #    teaches you more than no guess.
 # 6. Sliders and buttons work only after their cell has run. When you come back another day, choose
@@ -68,15 +48,43 @@ board("ssc")
 # questions 60%. Question 4 counts double and question 6 is a bonus. You must hand in both parts,
 # and both must be your own work; [the last section](#Hand-in) says how.
 
+# %% hide=true
+# Set up: np, pd, plt, our figures and the ready results
+import time
+import warnings
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_digits, load_wine
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.preprocessing import normalize, scale
+from threadpoolctl import threadpool_limits
+
+from a4 import clustering
+from a4.datasets import subspaces as simulate
+from a4.datasets.published import load_hopkins, load_yale
+from a4.figures import experiments, graphs
+from a4.figures.subspaces import groupings, recovered, representation, routes
+from a4.lesson import Slider, predict, sliders
+from a4.ready import WINE_K_MEANS, best_of_ten, fast_coefficients, segment, wine_graph
+from a4.solvers import admm_coefficients, exact_coefficients
+
+np.set_printoptions(precision=3, suppress=True)
+_ = threadpool_limits(1)  # on matrices this small, more threads only get in each other's way
+
 # %% [markdown]
 # # Part 1. From points to a graph
+#
+# *About 2 hours: question 1, exercises 1 to 3.*
 #
 # ## One subspace is not enough
 #
 # PCA fits one flat shape to all the data. Here are 60 points for which that will not do. They have
 # 20 features; the first three hold the shapes and the rest only faint noise, so we can draw them.
 
-# %%
+# %% hide=true
+# Picture: the 60 points, Y, and their true groups
 Y, truth = simulate.plane_and_lines()
 D, N = Y.shape
 print(f"D = {D} features, N = {N} points")
@@ -122,8 +130,9 @@ groupings(Y, {"What the method gets": None, "What it should find": truth})
 # directly along its own line with $a$, make a detour with $p$ and $q$, or mix the two routes. Move
 # the slider, and watch where each cost is lowest.
 
-# %%
-sliders(routes, angle=Slider("angle between the lines (degrees)", range(5, 61, 5), start=45))
+# %% hide=true
+# Slider: two routes and their costs
+sliders(routes, angle=Slider("angle (degrees)", range(5, 61, 5), start=45))
 
 # %% [markdown]
 # The sum of squares likes many small coefficients, so it always takes a bit of the detour. The
@@ -183,33 +192,49 @@ sliders(routes, angle=Slider("angle between the lines (degrees)", range(5, 61, 5
 #
 # It is *convex*: there are no false valleys, so a solver can be trusted to reach the minimum. With
 # [cvxpy](https://www.cvxpy.org/tutorial/intro/index.html) you describe such a program almost as
-# you would on paper. Here it solves a different one: the cheapest 10 kg of feed from three
-# ingredients, with at least 2 kg of protein.
+# you would on paper, in four steps:
+#
+# 1. Declare the unknowns as a **variable**. It has a shape, but no values yet.
+# 2. Write the **cost** as a formula in it. `+`, `-` and `@` work as in NumPy, but they only build
+#    the formula. Functions must be cvxpy's own: `cp.sum`, not `np.sum`.
+# 3. Put the **constraints** in a list, even if there is only one.
+# 4. Make a **problem** of the two, and **solve** it. Only then does the variable have a `value`.
+#
+# Here is another program: the cheapest 10 kg of feed from three ingredients, with at least 2 kg of
+# protein. Run it. Then add the constraint `kilos[1] <= 3`: which ingredient steps in?
 
 # %%
-price, protein = np.array([1.0, 2.0, 4.0]), np.array([0.1, 0.3, 0.5])  # per kg
+import cvxpy as cp
 
-kilos = cp.Variable(3)
+price = np.array([1.0, 2.0, 4.0])  # per kg
+protein = np.array([0.1, 0.3, 0.5])
+
+kilos = cp.Variable(3)  # step 1
+bill = price @ kilos  # step 2
 rules = [kilos >= 0, cp.sum(kilos) == 10, protein @ kilos >= 2]
-cp.Problem(cp.Minimize(price @ kilos), rules).solve()
-kilos.value
+print("before solving:", kilos.value)
+
+cp.Problem(cp.Minimize(bill), rules).solve()  # step 4
+print("after solving:", kilos.value, "for", bill.value.round(2))
 
 # %% [markdown] exercise="find_sparse_sol"
-# Solve the program for one point. NumPy's functions do not work on a cvxpy variable, so look up the
+# Solve the program for one point, in the same four steps. First pick the point and the other points
+# out of `Y` with NumPy, and write down their shapes: what shape must the variable have? Look up the
 # two norms in [cvxpy's list of functions](https://www.cvxpy.org/tutorial/functions/index.html).
 # The default $\lambda = 1.957$ is oddly precise; we come back to that in part 3.
 
-# %%
+# %% hide=true
+# Make a prediction
 penalty_guess = predict(
     "What does a very large λ do to the coefficients?",
     ["They all become zero", "The negative ones disappear", "They all become equal"],
 )
 
 
-# %%
-# %%needs find_sparse_sol
+# %% hide=true
+# Sliders: the points that your function picks
 def show_point(i, penalty):
-    return representation(Y, truth, i, clustering.find_sparse_sol(Y, i, N, penalty))
+    representation(Y, truth, i, clustering.find_sparse_sol(Y, i, N, penalty))
 
 
 sliders(
@@ -219,9 +244,9 @@ sliders(
 )
 
 tip = Y[2].argmax()  # the highest point, at the end of a line
-c_large = clustering.find_sparse_sol(Y, tip, N, penalty=100).round(3)
-outcomes = [not c_large.any(), c_large.min() == 0 < c_large.max(), np.ptp(c_large) == 0]
-penalty_guess.reveal(penalty_guess.options[np.argmax(outcomes)])
+c_large = np.ravel(clustering.find_sparse_sol(Y, tip, N, 100))
+distances = [abs(c_large).max(), -c_large.min(), np.ptp(c_large)]  # from each option
+penalty_guess.reveal(np.argmin(distances))
 
 # %% [markdown]
 # Try both ends of the $\lambda$ slider, and some other points. Point 17 is the end of a line.
@@ -243,7 +268,6 @@ penalty_guess.reveal(penalty_guess.options[np.argmax(outcomes)])
 # point that it belongs to.
 
 # %%
-# %%needs coefficient_matrix
 C = clustering.coefficient_matrix(Y)
 graphs.blocks(C, truth)
 
@@ -262,12 +286,13 @@ graphs.blocks(C, truth)
 # Turn $C$ into $W$. You need no loop.
 
 # %%
-# %%needs coefficient_matrix affinity_matrix
 W = clustering.affinity_matrix(C)
 graphs.affinity_graph(W, truth)
 
 # %% [markdown]
 # # Part 2. From a graph to subspaces
+#
+# *About 2 hours: exercises 4 to 8.*
 #
 # ## The Laplacian
 #
@@ -294,20 +319,22 @@ graphs.affinity_graph(W, truth)
 # Compute $L$ from $W$. The power $-1/2$ applies to the degrees on the diagonal of $G$, not to the
 # zeros around them.
 
-# %%
+# %% hide=true
+# Make a prediction
 zeros_guess = predict(
     "Remove all edges between the three groups. How many eigenvalues of L are then zero?",
     ["0", "1", "2", "3", "60"],
 )
 
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian
+# %% hide=true
+# Picture: the lowest eigenvalues of your Laplacian
 L = clustering.normalized_laplacian(W)
 L_apart = clustering.normalized_laplacian(W * (truth[:, None] == truth))
 eigenvalues, eigenvalues_apart = np.linalg.eigvalsh(L), np.linalg.eigvalsh(L_apart)
 
-zeros_guess.reveal(str(np.sum(eigenvalues_apart < 1e-6)))
-graphs.spectra({"With no edges between groups": eigenvalues_apart, "Your graph": eigenvalues})
+zeros = np.sum(eigenvalues_apart < 1e-3)
+zeros_guess.reveal(np.argmin([abs(int(option) - zeros) for option in zeros_guess.options]))
+graphs.spectra({"No edges between groups": eigenvalues_apart, "Your graph": eigenvalues})
 
 # %% [markdown]
 # An $f$ that is 1 on one separate piece of the graph and 0 elsewhere causes no disagreement at all,
@@ -327,7 +354,6 @@ graphs.spectra({"With no edges between groups": eigenvalues_apart, "Your graph":
 # what each promises about order, complex numbers and repeated eigenvalues before you choose.
 
 # %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding
 embedded = clustering.spectral_embedding(L, 3)
 graphs.embedding(embedded, truth)
 
@@ -347,42 +373,44 @@ graphs.embedding(embedded, truth)
 # [KMeans](https://scikit-learn.org/stable/modules/generated/sklearn.cluster.KMeans.html). It starts
 # from random centres, and your function must give the same answer every time.
 
-# %%
+# %% hide=true
+# Make a prediction
 k_means_guess = predict(
     "Where does k-means find the plane and the two lines?",
     ["Only in the data", "In both the data and the embedding", "Only in the embedding"],
 )
 
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding run_k_means
-plain_labels = clustering.run_k_means(Y.T, 3)
-labels = clustering.run_k_means(embedded, 3)
+# %% hide=true
+# Picture: your k-means on the data and on the embedding
+plain_labels = best_of_ten(clustering.run_k_means, Y.T, 3)
+labels = best_of_ten(clustering.run_k_means, embedded, 3)
 plain_ari, ssc_ari = adjusted_rand_score(truth, plain_labels), adjusted_rand_score(truth, labels)
 
-k_means_guess.reveal(k_means_guess.options[np.searchsorted([-0.1, 0.1], ssc_ari - plain_ari)])
+k_means_guess.reveal(np.searchsorted([-0.1, 0.1], ssc_ari - plain_ari))
 groupings(
     Y,
-    {
-        f"k-means on the data: ARI {plain_ari:.2f}": plain_labels,
-        f"k-means on the embedding: ARI {ssc_ari:.2f}": labels,
-    },
+    {f"On the data: ARI {plain_ari:.2f}": plain_labels, f"Embedded: ARI {ssc_ari:.2f}": labels},
 )
 
 # %% [markdown]
 # k-means knows only distance, and the two ends of a line are far apart. The graph has replaced
 # "close together" by "explained by each other".
 #
-# We will often go from coefficients to groups, so here are your exercises 3 to 6 under two names.
+# One run of k-means can end badly by bad luck. So `best_of_ten` runs yours on ten orders of the
+# rows, and keeps the tightest groups. With it, your exercises 3 to 6 lead from coefficients to
+# groups:
 
 
 # %%
 def embed(C, n_clusters):
-    L = clustering.normalized_laplacian(clustering.affinity_matrix(C))
+    W = clustering.affinity_matrix(C)
+    L = clustering.normalized_laplacian(W)
     return clustering.spectral_embedding(L, n_clusters)
 
 
-def segment(C, n_clusters):
-    return clustering.run_k_means(embed(C, n_clusters), n_clusters)
+def my_segment(C, n_clusters):
+    rows = embed(C, n_clusters)
+    return best_of_ten(clustering.run_k_means, rows, n_clusters)
 
 
 # %% [markdown]
@@ -396,14 +424,15 @@ def segment(C, n_clusters):
 # Return the number of eigenvalues that come before the largest gap. Try the docstring's example by
 # hand first: it is easy to be off by one.
 
-# %%
+# %% hide=true
+# Make a prediction
 noise_guess = predict(
     "Add more and more noise. What goes wrong first?",
     ["The estimate of K", "Both at the same level", "The segmentation, with K = 3 given"],
 )
 
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding run_k_means estimate_n_subspaces
+# %% hide=true
+# Slider: your estimate as the noise grows
 noise_levels = [0.03, 0.1, 0.2, 0.4]
 spectrum_at, count_at, ari_at = {}, {}, {}
 for noise in noise_levels:
@@ -412,19 +441,19 @@ for noise in noise_levels:
     L_noisy = clustering.normalized_laplacian(clustering.affinity_matrix(C_noisy))
     spectrum_at[noise] = np.linalg.eigvalsh(L_noisy)
     count_at[noise] = clustering.estimate_n_subspaces(L_noisy)
-    ari_at[noise] = adjusted_rand_score(noisy_truth, segment(C_noisy, 3))
+    ari_at[noise] = adjusted_rand_score(noisy_truth, my_segment(C_noisy, 3))
 
 
 def show_gap(noise):
     title = f"Your estimate: K = {count_at[noise]}. With K = 3 given: ARI {ari_at[noise]:.2f}"
-    return graphs.spectra({title: spectrum_at[noise]}, k=count_at[noise])
+    graphs.spectra({title: spectrum_at[noise]}, k=count_at[noise])
 
 
 sliders(show_gap, noise=Slider("noise", noise_levels, start=0.03))
 
 right_counts = sum(count == 3 for count in count_at.values())
 right_groups = sum(ari > 0.9 for ari in ari_at.values())
-noise_guess.reveal(noise_guess.options[1 + np.sign(right_counts - right_groups)])
+noise_guess.reveal(1 + np.sign(right_counts - right_groups))
 
 # %% [markdown]
 # The eigengap is a rule of thumb. Noise adds edges between the groups, which lifts the low
@@ -434,15 +463,22 @@ noise_guess.reveal(noise_guess.options[1 + np.sign(right_counts - right_groups)]
 # ## Dimensions and bases
 #
 # With the segmentation known, the circle is broken: each group is a single subspace, and that is a
-# job for PCA. The group's mean is the offset $m_k$. Its leading principal directions are the basis
-# $A_k$, and the dimension $d_k$ is how many of them it takes to hold nearly all of its variance.
+# job for PCA. For one group of $N_k$ points:
+#
+# 1. Take its columns of $Y$, a $D \times N_k$ matrix.
+# 2. Their mean, one number for each *feature*, is the offset $m_k$. Subtract it from every point.
+# 3. Take the SVD of what is left. In the PCA lesson points were rows, and the directions stood in
+#    $V^\top$. Now points are columns, so ask which factor holds vectors of length $D$.
+# 4. Each squared singular value measures the variance along its direction. The dimension $d_k$ is
+#    how many it takes to hold nearly all of it, and those directions are the basis $A_k$.
+#
+# Try step 4 by hand. The singular values 10, 5 and 0.5 have the squares 100, 25 and 0.25. The first
+# holds 79.8% of their sum, and the first two hold 99.8%. So if we ask for 99%, this group is a plane.
 
 # %% [markdown] exercise="fit_subspaces"
-# Fit each group's subspace. Two things differ from the PCA lesson: the points are columns, and the
-# features are not scaled.
+# Do those four steps for each group. Unlike in the PCA lesson, the features are not scaled.
 
 # %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding run_k_means fit_subspaces
 dimensions, bases, offsets = clustering.fit_subspaces(Y, labels)
 recovered(Y, labels, bases, offsets)
 
@@ -451,12 +487,12 @@ recovered(Y, labels, bases, offsets)
 #
 # The given function `cluster_subspaces` chains your eight exercises. Here it gets subspaces that no
 # picture could show, in 30 dimensions, and is told nothing about them. Change the list and see how
-# far you can push it.
+# far you can push it. Then try `[2, 2]` with `offset=0`. Both planes now pass through the origin,
+# where their points mingle and use each other, so the eigengap sees a single piece.
 
 # %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding run_k_means estimate_n_subspaces fit_subspaces
 hidden_dimensions = [3, 4, 5, 6]
-Y_hidden, hidden_truth = simulate.random_subspaces(hidden_dimensions, n_features=30, noise=0.02)
+Y_hidden, hidden_truth = simulate.random_subspaces(hidden_dimensions, noise=0.02, offset=4)
 found = clustering.cluster_subspaces(Y_hidden)
 
 print("number:      ", found["n_clusters"])
@@ -467,12 +503,16 @@ print(f"segmentation: ARI {adjusted_rand_score(hidden_truth, found['labels']):.2
 # %% [markdown]
 # # Part 3. Real data: Wine
 #
+# *About 2 hours: questions 2 to 4.*
+#
 # Our simulations were unions of subspaces by construction. Nobody promises that of the Wine data:
 # 13 chemical measurements of 178 Italian wines, made from three cultivars of grape. We take the
 # measurements as they are, and keep the cultivars aside for scoring.
 
-# %%
+# %% hide=true
+# Load Y_wine and cultivar, and the ready W_wine and L_wine
 wine = load_wine()
+W_wine, L_wine = wine_graph()
 Y_wine, cultivar = wine.data.T, wine.target
 print("Y_wine:", Y_wine.shape, "  wines per cultivar:", np.bincount(cultivar))
 pd.DataFrame(wine.data, columns=wine.feature_names).describe().loc[["mean", "std"]].T.round(2)
@@ -484,17 +524,21 @@ pd.DataFrame(wine.data, columns=wine.feature_names).describe().loc[["mean", "std
 # reference. They may differ a little, the count of zeros above all, because Wine's mixed units are
 # hard on a solver. If cvxpy warns that a solution may be inaccurate, it has picked a rough one for
 # you: pass `solver=cp.CLARABEL` to `solve` in exercise 1.
+#
+# The questions use `W_wine` and `L_wine`, the reference's affinity matrix and Laplacian. Those are
+# ready however far you are with the exercises.
 
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian
+# %% hide=true
+# Your graph of the wines, beside the reference (this takes a few seconds)
 started = time.perf_counter()
 C_wine = clustering.coefficient_matrix(Y_wine)
 cvxpy_seconds = time.perf_counter() - started
-W_wine = clustering.affinity_matrix(C_wine)
-L_wine = clustering.normalized_laplacian(W_wine)
+my_W = clustering.affinity_matrix(C_wine)
+my_L = clustering.normalized_laplacian(my_W)
 
-print(f"entries of W below 1e-5: {np.sum(W_wine < 1e-5):,} of {W_wine.size:,} (reference: 28,954)")
-print(f"first three degrees: {W_wine[:3].sum(axis=1)} (reference: [1.776 3.093 1.266])")
+print(f"entries of W below 1e-5: {np.sum(my_W < 1e-5):,} of {my_W.size:,} (reference: 28,954)")
+print(f"first three degrees: {my_W[:3].sum(axis=1)} (reference: [1.776 3.093 1.266])")
+print(f"lowest eigenvalues: {np.linalg.eigvalsh(my_L)[:3].clip(0)} (reference: [0. 0.21 0.242])")
 
 # %% [markdown] question=2 title="Plot Wine's affinity matrix and explain its pattern"
 # Plot `W_wine` with your own Matplotlib code. The wines are already sorted by cultivar: mark where
@@ -525,7 +569,7 @@ for boundary in np.bincount(cultivar).cumsum()[:-1] - 0.5:
     ax.axhline(boundary, color=RED, linewidth=1)
     ax.axvline(boundary, color=RED, linewidth=1)
 ax.set(xlabel="wine i", ylabel="wine j", title="Wine's affinity matrix")
-fig.colorbar(image, label="weight")
+fig.colorbar(image, label="weight", format="%g")
 picture(fig, "A heat map of the 178 by 178 weights, with lines between the three cultivars.")
 
 # %% [markdown] tags=["solution"]
@@ -536,17 +580,6 @@ picture(fig, "A heat map of the 178 by 178 weights, with lines between the three
 #
 # Cultivars 0 and 2 are tied least. Cultivar 1 has about three times as much weight in common
 # with either of them, so it lies in between, and I expect the mistakes on its two borders.
-
-# %% [markdown]
-# ## Count Wine's groups
-
-# %%
-count_guess = predict("Will the eigengap rule find the three cultivars?", ["Yes", "No"])
-
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian estimate_n_subspaces
-count_guess.reveal("Yes" if clustering.estimate_n_subspaces(L_wine) == 3 else "No")
-print(f"lowest eigenvalues: {np.linalg.eigvalsh(L_wine)[:3].clip(0)} (reference: [0. 0.21 0.242])")
 
 # %% [markdown] question=3 title="How many groups do Wine's eigenvalues suggest?"
 # Plot the eleven lowest eigenvalues of `L_wine` and the ten gaps between them, with your own
@@ -566,7 +599,7 @@ print(f"lowest eigenvalues: {np.linalg.eigvalsh(L_wine)[:3].clip(0)} (reference:
 from a4.figures.style import picture, subplots
 
 lowest = np.linalg.eigvalsh(L_wine)[:11]
-fig, (left, right) = subplots(1, 2, size=(9, 3.2))
+fig, (left, right) = subplots(1, 2, size=(6.4, 3))
 left.plot(range(1, 12), lowest, "o")
 left.set(xlabel="rank k", ylabel="k-th lowest eigenvalue", xticks=range(1, 12))
 right.bar(range(1, 11), np.diff(lowest))
@@ -586,40 +619,34 @@ picture(fig, "Wine's eleven lowest eigenvalues as dots, and the ten gaps between
 # ## Segment the wines
 #
 # Whatever the eigenvalues say, from here on we *tell* the method that $K = 3$, which is
-# knowledge from outside the data. First the embedding, with a row for each wine:
+# knowledge from outside the data. Beside the ARI we compute the **normalised mutual information**
+# (NMI): how much a wine's group tells you about its cultivar, from 0 for nothing to 1 for
+# everything.
 
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding
+# %% hide=true
+# Your embedding and groups for the wines
 wine_embedding = pd.DataFrame(clustering.spectral_embedding(L_wine, 3)).add_prefix("vector ")
-wine_embedding.head()
-
-# %% [markdown]
-# Beside the ARI we compute the **normalised mutual information** (NMI): how much a wine's group
-# tells you about its cultivar, from 0 for nothing to 1 for everything.
-
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding run_k_means
-wine_labels = clustering.run_k_means(wine_embedding, 3)
+wine_labels = best_of_ten(clustering.run_k_means, wine_embedding.to_numpy(), 3)
 wine_ari = adjusted_rand_score(cultivar, wine_labels)
 wine_nmi = normalized_mutual_info_score(cultivar, wine_labels)
 
-print(wine_labels)
+print(f"{wine_embedding.head(3)}\n\n{wine_labels}\n")
 print(f"group sizes: {np.sort(np.bincount(wine_labels))} (reference: [49 63 66])")
 print(f"ARI: {wine_ari:.6f} (reference: 0.912130)")
 print(f"NMI: {wine_nmi:.6f} (reference: 0.895810)")
 pd.crosstab(cultivar, wine_labels, rownames=["cultivar"], colnames=["your group"])
 
-# %% [markdown]
-# In the reference, only 5 of the 178 wines end up with the wrong cultivar. And what subspaces did
-# we find?
-
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding run_k_means fit_subspaces
+# %% hide=true
+# Your subspaces for those groups
 for group, basis in enumerate(clustering.fit_subspaces(Y_wine, wine_labels)[1]):
     main_features = [wine.feature_names[row] for row in abs(basis).argmax(axis=0)]
     print(f"group {group}: dimension {basis.shape[1]}, mostly along {' and '.join(main_features)}")
 
 # %% [markdown]
+# In the reference, only 5 of the 178 wines end up with the wrong cultivar; another start of k-means
+# may move a few more. Each group's subspace has one or two dimensions, and runs mostly along
+# proline.
+#
 # ## Race your solver
 #
 # Before we believe that result, we should try other values of $\lambda$, and for that we want
@@ -634,8 +661,8 @@ for group, basis in enumerate(clustering.fit_subspaces(Y_wine, wine_labels)[1]):
 #
 # They are compiled on first use, which takes a few seconds, once.
 
-# %%
-# %%needs coefficient_matrix
+# %% hide=true
+# The race: time and cost of each solver
 warnings.filterwarnings("ignore", "ADMM stopped")  # we print how far it got instead
 seconds, answers = {"your cvxpy loop": cvxpy_seconds}, {"your cvxpy loop": C_wine}
 for name, solver in {"active set": exact_coefficients, "ADMM": admm_coefficients}.items():
@@ -650,55 +677,26 @@ for name, answer in answers.items():
 experiments.race(seconds)
 
 # %% [markdown]
-# Speed means little without the cost beside it. The active set's cost is as low as yours, while
-# ADMM is still well above the minimum when it stops. From now on, the active set stands in for your
-# exercises 1 and 2, and your other functions do the rest.
-
-
-# %%
-def fast_coefficients(Y, **options):
-    return exact_coefficients(Y, **options).C.toarray()
-
-
-# %% [markdown]
+# Speed means little without the cost beside it. The active set reaches the minimum, while ADMM is
+# still well above it when it stops.
+#
 # ## How good is that result?
 #
-# A score needs something to be compared with. We vary $\lambda$, and we run the simplest rival,
+# Two ready functions do the experiments from here on, and you may use them in your answers.
+# `fast_coefficients(Y, ...)` gives $C$ by the active set. `segment(C, K)` gives labels by
+# scikit-learn's `SpectralClustering`, a close relative of your exercises 3 to 6.
+#
+# A score needs something to be compared with. We vary $\lambda$, and we add the simplest rival,
 # k-means alone, both on the raw measurements and on standardised ones (mean 0, standard deviation
-# 1). k-means depends on where it starts, so each case gets ten runs, with the wines in a different
-# order each time. Note where our oddly precise default lies on the curve, and what it takes to draw
-# that curve.
+# 1). Note where our oddly precise default lies on the curve, and what it takes to draw that curve.
 
 # %%
-rival_guess = predict(
-    "How does k-means alone do on the standardised measurements?",
-    ["Clearly worse than SSC", "Within 0.05 of SSC's ARI", "Clearly better than SSC"],
-)
+sweep = {}
+for penalty in [0.01, 0.03, 0.1, 0.2, 0.5, 1, 1.957, 3, 5, 10, 30, 100]:
+    C_fast = fast_coefficients(Y_wine, penalty=penalty, affine=True)
+    sweep[penalty] = adjusted_rand_score(cultivar, segment(C_fast, 3))
 
-
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding run_k_means
-def ten_runs(rows, truth):
-    """The ARI of your k-means on these rows, for ten orders of the rows."""
-    orders = [np.random.default_rng(seed).permutation(len(rows)) for seed in range(10)]
-    runs = [
-        (truth[order], clustering.run_k_means(rows[order], truth.max() + 1)) for order in orders
-    ]
-    return [adjusted_rand_score(*run) for run in runs]
-
-
-sweep = {
-    penalty: ten_runs(embed(fast_coefficients(Y_wine, penalty=penalty, affine=True), 3), cultivar)
-    for penalty in [0.01, 0.03, 0.1, 0.2, 0.5, 1, 1.957, 3, 5, 10, 30, 100]
-}
-rivals = {
-    "raw": ten_runs(wine.data, cultivar),
-    "standardised": ten_runs(scale(wine.data), cultivar),
-}
-
-rival_lead = np.median(rivals["standardised"]) - wine_ari
-rival_guess.reveal(rival_guess.options[np.searchsorted([-0.05, 0.05], rival_lead)])
-experiments.penalty_sweep(sweep, chosen=1.957, baselines=rivals)
+experiments.penalty_sweep(sweep, chosen=1.957, rivals=WINE_K_MEANS)
 
 # %% [markdown] question=4 title="How far would you trust the Wine result?" points=2
 # A colleague writes: *"SSC reaches an ARI of 0.91 on Wine where k-means gets 0.37. So SSC is the
@@ -731,7 +729,7 @@ print(f"proline's share of the variance: {Y_wine[-1].var() / Y_wine.var(axis=1).
 # The numbers are right, but they support neither conclusion.
 #
 # **The settings used the answers.** λ = 1.957 sits at the top of the sweep. At λ = 5 the ARI is
-# 0.83, and at 0.01 it is below 0.5. Only the labels reveal that top, and K = 3 came from them too,
+# 0.85, and at 0.01 it is below 0.5. Only the labels reveal that top, and K = 3 came from them too,
 # since the eigengap says 1. On new data we would have neither.
 #
 # **The comparison is unfair.** Proline holds 99.8% of the raw variance, so raw k-means sorts by
@@ -740,14 +738,16 @@ print(f"proline's share of the variance: {Y_wine[-1].var() / Y_wine.var(axis=1).
 # **The subspaces mirror the units.** Each has one or two dimensions and runs along proline, the
 # feature with the largest numbers. That says little about the cultivars.
 #
-# **My check.** On 20 random subsets of 160 wines, SSC's ARI ran from about 0.8 to 0.96. That
+# **My check.** On 20 random subsets of 160 wines, SSC's ARI ran from about 0.77 to 0.96. That
 # spread dwarfs its lead over standardised k-means.
 #
 # I would write: *given K and a well-chosen λ, SSC recovers the cultivars from raw measurements
 # about as well as k-means does from standardised ones.*
 
 # %% [markdown]
-# # Part 4. Where it works, and where it fails
+# # Part 4. Where it fails
+#
+# *About 1 hour: question 5, and the bonus question 6.*
 #
 # ## Angle against density
 #
@@ -759,10 +759,13 @@ print(f"proline's share of the variance: {Y_wine[-1].var() / Y_wine.var(axis=1).
 # take the paper's `alpha`, which weighs the misfit *relative* to the size of the data. A higher
 # `alpha` asks for a closer fit, like a lower $\lambda$. These points have almost no noise, so we
 # set it high.
+#
+# Move the two sliders. The tables below them hold every position, averaged over five data sets.
+# The left one judges the coefficients, and the right one the final groups.
 
 
-# %%
-# %%needs affinity_matrix normalized_laplacian spectral_embedding run_k_means
+# %% hide=true
+# Sliders and tables: the angle and the number of points
 def fan_trial(angle, n_points, seed=0):
     Y, truth = simulate.subspaces_at_angle(angle, n_points, seed=seed)
     C = fast_coefficients(Y, alpha=800)
@@ -771,22 +774,16 @@ def fan_trial(angle, n_points, seed=0):
 
 def show_fan(angle, n_points):
     C, truth, ari = fan_trial(angle, n_points)
-    return graphs.coefficients({f"{angle}° apart: ARI {ari:.2f}": C}, truth)
+    graphs.coefficients({f"{angle}° apart: ARI {ari:.2f}": C}, truth)
 
 
 angles, counts = [2, 5, 10, 20, 30, 60], [6, 10, 20, 40]
 sliders(
     show_fan,
-    angle=Slider("angle between the subspaces (degrees)", angles, start=30),
+    angle=Slider("angle (degrees)", angles, start=30),
     n_points=Slider("points per subspace", counts, start=40),
 )
 
-# %% [markdown]
-# Here is every position of the two sliders, averaged over five data sets each. The left table
-# judges the coefficients, and the right one the final groups.
-
-# %%
-# %%needs affinity_matrix normalized_laplacian spectral_embedding run_k_means
 within, fan_ari = np.zeros((2, len(counts), len(angles), 5))
 for row, column, seed in np.ndindex(within.shape):
     C_fan, fan_truth, fan_ari[row, column, seed] = fan_trial(angles[column], counts[row], seed)
@@ -795,105 +792,20 @@ for row, column, seed in np.ndindex(within.shape):
 experiments.angle_against_density(
     angles,
     counts,
-    {"Share of the weight within the groups": within.mean(axis=2), "ARI": fan_ari.mean(axis=2)},
+    {"Share of weight within groups": within.mean(axis=2), "ARI": fan_ari.mean(axis=2)},
 )
 
 # %% [markdown]
 # A wider angle and more points both keep the coefficients at home. The groups follow less
 # smoothly, and at the smallest angle none of these numbers of points saves them.
 #
-# ## Moving objects
-#
-# Back to the street. Follow one spot through $F$ frames, and stack its $2F$ image coordinates in a
-# column. If the camera is far away, then in frame $f$ a spot at position $p$ on a rigid object
-# appears at $R_f \, p + t_f$, where $R_f$ ($2 \times 3$) and $t_f$ describe how the object has
-# turned and moved. All spots on the object share those, and differ only in the three numbers of
-# $p$. So **each object's tracks lie in an affine subspace of dimension 3 at most**, however wildly
-# it moves.
-#
-# We simulate three objects that start in the same place. A dot marks the end of each track.
-
-# %%
-# %%needs affinity_matrix normalized_laplacian spectral_embedding run_k_means fit_subspaces
-Y_tracks, objects = simulate.rigid_motions(n_objects=3, n_frames=15)
-by_place = clustering.run_k_means(Y_tracks.T, 3)
-by_motion = segment(fast_coefficients(Y_tracks, alpha=800, affine=True), 3)
-motion_dimensions = clustering.fit_subspaces(Y_tracks, by_motion, energy=0.999)[0]
-
-print(f"k-means alone: ARI {adjusted_rand_score(objects, by_place):.2f}")
-print(f"SSC:           ARI {adjusted_rand_score(objects, by_motion):.2f}")
-print(f"The tracks have {len(Y_tracks)} numbers each. Dimensions found:", *motion_dimensions)
-experiments.tracks(Y_tracks, by_motion)
-
-# %% [markdown]
-# ## Corrupted entries
-#
-# A tracker slips, or a shadow falls over part of a face: a few entries are far off while the rest
-# are fine. Here about 10% of all entries are damaged in that way.
-
-# %%
-Y_clean, clean_truth = simulate.random_subspaces([4, 4, 4], n_features=100, noise=0.005)
-Y_damaged = simulate.corrupt(Y_clean, share=0.1, size=0.8)
-experiments.damage(Y_clean[:, 0], Y_damaged[:, 0])
-
-# %% [markdown]
-# Squaring makes those few errors dominate the misfit. The paper's remedy is the same trick once
-# more: write $Y = YC + E$, and ask for the errors $E$ to be sparse too.
-#
-# $$\min_{C,\,E} \;\; \|C\|_1 + \lambda_e \|E\|_1
-# \qquad \text{subject to} \qquad Y = YC + E, \quad C_{ii} = 0$$
-#
-# We solve with both models. Try other amounts of damage too: when does each of them give up?
-
-# %%
-# %%needs affinity_matrix normalized_laplacian spectral_embedding run_k_means
-models = {
-    "Squared misfit": fast_coefficients(Y_damaged, alpha=5),
-    "Sparse errors": fast_coefficients(Y_damaged, alpha=5, errors="outliers"),
-}
-model_ari = {name: adjusted_rand_score(clean_truth, segment(models[name], 3)) for name in models}
-graphs.coefficients(
-    {f"{name}: ARI {model_ari[name]:.2f}": models[name] for name in models}, clean_truth
-)
-
-# %% [markdown]
-# ## Handwritten digits
-#
-# An image of 8 × 8 pixels is a point in 64 dimensions, and slanting or thickening a digit moves it
-# along a few directions only. So each digit is *roughly* a subspace. Here you can see what a sparse
-# representation is: each image on the left, and the images that it gives the most weight.
-
-# %%
-# %%needs affinity_matrix normalized_laplacian spectral_embedding run_k_means
-digits = load_digits()
-Y_digits, digit = normalize(digits.data[:900]).T, digits.target[:900]
-C_digits = fast_coefficients(Y_digits, alpha=20)
-experiments.image_sums(Y_digits, C_digits, points=[0, 3, 4, 8])
-
-# %% [markdown]
-# The paper has one more refinement: it scales every row of the embedding to length 1 before
-# k-means. A row's direction tells its group, while its length mostly reflects the point's degree.
-
-# %%
-# %%needs coefficient_matrix affinity_matrix normalized_laplacian spectral_embedding run_k_means
-digit_rows = embed(C_digits, 10)
-digit_ari = {
-    "k-means alone": np.median(ten_runs(Y_digits.T, digit)),
-    "SSC": np.median(ten_runs(digit_rows, digit)),
-    "SSC, rows of length 1": np.median(ten_runs(normalize(digit_rows), digit)),
-}
-pd.Series(digit_ari).to_frame("median ARI of ten runs").round(2)
-
-# %% [markdown]
-# That step helps, but the result stays far from perfect, and not far ahead of k-means alone.
-# "Roughly a subspace" has its price.
-#
 # ## Two easy-looking problems
 #
 # Two parallel lines, neither through the origin. And two circles, one inside the other. Anyone
 # would see the two groups at a glance.
 
-# %%
+# %% hide=true
+# Make the two data sets, and a prediction
 Y_lines, line = simulate.parallel_lines()
 Y_circles, circle = simulate.circles()
 failure_guess = predict(
@@ -902,22 +814,22 @@ failure_guess = predict(
 )
 
 
-# %%
-# %%needs affinity_matrix normalized_laplacian spectral_embedding run_k_means
+# %% hide=true
+# Pictures: the groups, with and without the affine constraint
 def with_and_without(Y, truth):
     """Plot the groups with and without the affine constraint, and return the ARI with it."""
     panels = {}
-    for name, affine in {"Without the affine constraint": False, "With it": True}.items():
+    for name, affine in {"Without the constraint": False, "With it": True}.items():
         labels = segment(fast_coefficients(Y, penalty=0.1, affine=affine), 2)
         ari = adjusted_rand_score(truth, labels)
         panels[f"{name}: ARI {ari:z.2f}"] = labels
-    display(groupings(Y, panels))
+    groupings(Y, panels)
     return ari
 
 
 lines_right = with_and_without(Y_lines, line) > 0.9
 circles_right = with_and_without(Y_circles, circle) > 0.9
-failure_guess.reveal(failure_guess.options[lines_right + 2 * circles_right])
+failure_guess.reveal(lines_right + 2 * circles_right)
 
 # %% [markdown] question=5 title="When does sparse subspace clustering fail, and why?"
 # Explain these three failures from the geometry. For each, say whether more points would help.
@@ -929,8 +841,13 @@ failure_guess.reveal(failure_guess.options[lines_right + 2 * circles_right])
 # **(c)** The bottom right corner of the tables in "Angle against density": a wide angle, and only
 # six points per subspace.
 #
-# It helps to ask which points a given point uses. `graphs.coefficients({"title": C}, truth)` shows
-# that for any `C`.
+# It helps to ask which points a given point uses. This shows it for the lines; the circles are
+# `Y_circles`, with the true groups `circle`.
+#
+# ```python
+# C_lines = fast_coefficients(Y_lines, penalty=0.1, affine=False)
+# graphs.coefficients({"Lines": C_lines}, line)
+# ```
 
 # %% [markdown] tags=["rubric"]
 # - **0.25** (a) Both lines span the same linear subspace, the whole plane, and the far line's
@@ -943,7 +860,7 @@ failure_guess.reveal(failure_guess.options[lines_right + 2 * circles_right])
 
 # %% tags=["solution"]
 C_lines = fast_coefficients(Y_lines, penalty=0.1)
-graphs.coefficients({"Parallel lines, without the affine constraint": C_lines}, line)
+graphs.coefficients({"Lines, without the constraint": C_lines}, line)
 
 # %% [markdown] tags=["solution"]
 # **(a)** Without the constraint, SSC looks for subspaces through the origin, and the smallest one
@@ -959,35 +876,6 @@ graphs.coefficients({"Parallel lines, without the affine constraint": C_lines}, 
 # **(c)** Here the model is right, but a point has only five companions to span four dimensions.
 # Some directions are barely covered and take large coefficients, so that a detour through the
 # other subspaces is cheaper. More points do help: with 20 per subspace the ARI is 1.
-
-# %% [markdown]
-# ## The paper's own data
-#
-# Elhamifar and Vidal tested SSC on two collections, which are not ours to hand out:
-#
-# - **Hopkins 155**: spots tracked through videos with two or three motions (Tron and Vidal, 2007;
-#   from the Johns Hopkins Vision Lab). You need the folder with the `<name>_truth.mat` files.
-# - **Extended Yale B**: faces under changing light (Georghiades, Belhumeur and Kriegman, 2001; Lee,
-#   Ho and Kriegman, 2005). You need a MATLAB file of cropped images, with the variables
-#   `EYALEB_DATA` (pixels × images) and `EYALEB_LABEL`.
-#
-# This step is optional. If you have a copy, fill in its path. The paper also prunes and rescales
-# $C$ before it builds the graph, so expect your plain version to do somewhat worse.
-
-# %%
-# %%needs affinity_matrix normalized_laplacian spectral_embedding run_k_means
-hopkins_folder = ""  # such as "~/data/Hopkins155"
-yale_file = ""  # such as "~/data/ExtendedYaleB.mat"
-
-if hopkins_folder:
-    for name, (Y_video, motion) in list(load_hopkins(hopkins_folder).items())[:5]:
-        groups = segment(fast_coefficients(Y_video, alpha=800, affine=True), motion.max() + 1)
-        print(f"{name}: ARI {adjusted_rand_score(motion, groups):.2f}")
-
-if yale_file:
-    Y_faces, person = load_yale(yale_file)
-    C_faces = admm_coefficients(Y_faces[:, person < 2], alpha=20, errors="outliers").C.toarray()
-    print(f"two people: ARI {adjusted_rand_score(person[person < 2], segment(C_faces, 2)):.2f}")
 
 # %% [markdown] question=6 title="Design an experiment of your own" bonus=true
 # Ask something about SSC that this lesson has not answered. Write down your prediction and the
@@ -1023,6 +911,123 @@ pd.DataFrame(by_dimension).rename_axis(columns="dimension").agg(["min", "mean", 
 # seeds. I was wrong: at dimension 10 the mean ARI is still above 0.95. It falls only when the
 # subspaces overlap in most of their directions, and at dimension 18 it is below 0.1. Independence
 # is sufficient but not necessary: a detour may exist, as long as it costs more.
+
+# %% [markdown]
+# # Part 5 (optional). Where it works
+#
+# *About 30 minutes. Nothing here is graded, so you may skip to [the end](#Wrap-up).*
+#
+# ## Moving objects
+#
+# Back to the street. Follow one spot through $F$ frames, and stack its $2F$ image coordinates in a
+# column. If the camera is far away, then in frame $f$ a spot at position $p$ on a rigid object
+# appears at $R_f \, p + t_f$, where $R_f$ ($2 \times 3$) and $t_f$ describe how the object has
+# turned and moved. All spots on the object share those, and differ only in the three numbers of
+# $p$. So **each object's tracks lie in an affine subspace of dimension 3 at most**, however wildly
+# it moves.
+#
+# We simulate three objects that start in the same place. A dot marks the end of each track.
+
+# %% hide=true
+# Picture: the tracks, sorted by your functions
+Y_tracks, objects = simulate.rigid_motions(n_objects=3, n_frames=15)
+by_place = best_of_ten(clustering.run_k_means, Y_tracks.T, 3)
+by_motion = my_segment(fast_coefficients(Y_tracks, alpha=800, affine=True), 3)
+motion_dimensions = clustering.fit_subspaces(Y_tracks, by_motion, energy=0.999)[0]
+
+print(f"k-means alone: ARI {adjusted_rand_score(objects, by_place):.2f}")
+print(f"SSC:           ARI {adjusted_rand_score(objects, by_motion):.2f}")
+print(f"The tracks have {len(Y_tracks)} numbers each. Dimensions found:", *motion_dimensions)
+experiments.tracks(Y_tracks, by_motion)
+
+# %% [markdown]
+# ## Corrupted entries
+#
+# A tracker slips, or a shadow falls over part of a face: a few entries are far off while the rest
+# are fine.
+#
+# Squaring makes those few errors dominate the misfit. The paper's remedy is the same trick once
+# more: write $Y = YC + E$, and ask for the errors $E$ to be sparse too.
+#
+# $$\min_{C,\,E} \;\; \|C\|_1 + \lambda_e \|E\|_1
+# \qquad \text{subject to} \qquad Y = YC + E, \quad C_{ii} = 0$$
+#
+# We damage about 10% of all entries, and solve with both models. Try other amounts of damage too:
+# when does each of them give up?
+
+# %%
+Y_clean, clean_truth = simulate.random_subspaces([4, 4, 4], 100, noise=0.005)
+Y_damaged = simulate.corrupt(Y_clean, share=0.1, size=0.8)
+experiments.damage(Y_clean[:, 0], Y_damaged[:, 0])
+
+models = {}
+for errors in ["noise", "outliers"]:
+    C_model = fast_coefficients(Y_damaged, alpha=5, errors=errors)
+    ari = adjusted_rand_score(clean_truth, my_segment(C_model, 3))
+    models[f"Model for {errors}: ARI {ari:.2f}"] = C_model
+graphs.coefficients(models, clean_truth)
+
+# %% [markdown]
+# ## Handwritten digits
+#
+# An image of 8 × 8 pixels is a point in 64 dimensions, and slanting or thickening a digit moves it
+# along a few directions only. So each digit is *roughly* a subspace. Here you can see what a sparse
+# representation is: each image on the left, and the images that it gives the most weight.
+
+# %% hide=true
+# Picture: four digits, and the images that explain them
+digits = load_digits()
+Y_digits, digit = normalize(digits.data[:900]).T, digits.target[:900]
+C_digits = fast_coefficients(Y_digits, alpha=20)
+experiments.image_sums(Y_digits, C_digits, points=[0, 3, 4, 8])
+
+# %% [markdown]
+# The paper has one more refinement: it scales every row of the embedding to length 1 before
+# k-means. A row's direction tells its group, while its length mostly reflects the point's degree.
+
+# %%
+digit_rows = embed(C_digits, 10)
+inputs = {
+    "k-means alone": Y_digits.T,
+    "SSC": digit_rows,
+    "SSC, rows of length 1": normalize(digit_rows),
+}
+digit_ari = {}
+for name, rows in inputs.items():
+    groups = best_of_ten(clustering.run_k_means, rows, 10)
+    digit_ari[name] = adjusted_rand_score(digit, groups)
+    print(f"{name}: ARI {digit_ari[name]:.2f}")
+
+# %% [markdown]
+# That step helps, but the result stays far from perfect, and not far ahead of k-means alone.
+# "Roughly a subspace" has its price.
+#
+# ## The paper's own data
+#
+# Elhamifar and Vidal tested SSC on two collections, which are not ours to hand out:
+#
+# - **Hopkins 155**: spots tracked through videos with two or three motions (Tron and Vidal, 2007;
+#   from the Johns Hopkins Vision Lab). You need the folder with the `<name>_truth.mat` files.
+# - **Extended Yale B**: faces under changing light (Georghiades, Belhumeur and Kriegman, 2001; Lee,
+#   Ho and Kriegman, 2005). You need a MATLAB file of cropped images, with the variables
+#   `EYALEB_DATA` (pixels × images) and `EYALEB_LABEL`.
+#
+# If you have a copy, fill in its path. The paper also prunes and rescales
+# $C$ before it builds the graph, so expect your plain version to do somewhat worse.
+
+# %%
+hopkins_folder = ""  # such as "~/data/Hopkins155"
+yale_file = ""  # such as "~/data/ExtendedYaleB.mat"
+
+if hopkins_folder:
+    for name, (Y_video, motion) in list(load_hopkins(hopkins_folder).items())[:5]:
+        groups = my_segment(fast_coefficients(Y_video, alpha=800, affine=True), motion.max() + 1)
+        print(f"{name}: ARI {adjusted_rand_score(motion, groups):.2f}")
+
+if yale_file:
+    Y_faces, person = load_yale(yale_file)
+    C_faces = admm_coefficients(Y_faces[:, person < 2], alpha=20, errors="outliers").C.toarray()
+    print(f"two people: ARI {adjusted_rand_score(person[person < 2], my_segment(C_faces, 2)):.2f}")
 
 # %% [markdown]
 # # Wrap up

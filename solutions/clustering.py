@@ -1,9 +1,10 @@
-"""Assignment `ssc`: sparse subspace clustering, after Elhamifar and Vidal (2013).
+"""Assignment `ssc`: sparse subspace clustering.
 
-As in their paper, the data `Y` has one point per *column*: `D` features by `N`
-points. Arrays may hold integers or floats. No function changes its arguments.
-You may add imports and helper functions. Run `a4 check ssc` to see how you are
-doing.
+As in the paper by Elhamifar and Vidal (2013), the data `Y` has one
+point per *column*: `D` features by `N` points. Arrays may hold integers
+or floats. No function changes its arguments.
+You may add imports and helper functions. Run `a4 check ssc` to see how
+you are doing.
 """
 
 from typing import Any
@@ -15,15 +16,16 @@ from sklearn.cluster import KMeans
 
 
 def find_sparse_sol(Y: np.ndarray, i: int, N: int, penalty: float = 1.957) -> np.ndarray:
-    """Exercise 1. Write point `i` as a sparse, affine combination of the other points.
+    """Exercise 1. Write point `i` as a sparse, affine mix of others.
 
-    With y for column `i` of `Y`, and Y_others for the other columns in their
-    order, solve
+    With y for column `i` of `Y`, and Y_others for the other columns in
+    their order, solve
 
-        minimise  ‖y − Y_others c‖₂² + penalty · ‖c‖₁   subject to   sum(c) = 1.
+        minimise    ‖y − Y_others c‖₂² + penalty · ‖c‖₁
+        subject to  sum(c) = 1.
 
-    Coefficients may be negative. Use cvxpy, with any solver that reaches the
-    minimum.
+    Coefficients may be negative. Use cvxpy, with any solver that
+    reaches the minimum.
 
     Parameters
     ----------
@@ -34,7 +36,8 @@ def find_sparse_sol(Y: np.ndarray, i: int, N: int, penalty: float = 1.957) -> np
 
     Returns
     -------
-    c : (N - 1, 1) array, a column with one coefficient for each other point
+    c : (N - 1, 1) array
+        A column with one coefficient for each other point.
 
     Examples
     --------
@@ -54,7 +57,7 @@ def find_sparse_sol(Y: np.ndarray, i: int, N: int, penalty: float = 1.957) -> np
 
 
 def coefficient_matrix(Y: np.ndarray, penalty: float = 1.957) -> np.ndarray:
-    """Exercise 2. Collect the sparse representations of all points, so that Y ≈ Y C.
+    """Exercise 2. Collect the sparse representations of all points.
 
     Parameters
     ----------
@@ -64,7 +67,8 @@ def coefficient_matrix(Y: np.ndarray, penalty: float = 1.957) -> np.ndarray:
     Returns
     -------
     C : (N, N) array with a zero diagonal
-        Column i represents point i: `C[j, i]` is the coefficient that it gives to point j.
+        Column i represents point i: `C[j, i]` is the coefficient that
+        it gives to point j. So Y ≈ Y C.
 
     Examples
     --------
@@ -79,11 +83,11 @@ def coefficient_matrix(Y: np.ndarray, penalty: float = 1.957) -> np.ndarray:
 
 
 def affinity_matrix(C: np.ndarray) -> np.ndarray:
-    """Exercise 3. Turn coefficients into the weights of an undirected graph.
+    """Exercise 3. Turn coefficients into an undirected graph's weights.
 
-    The weight between two points is the size of the coefficient that the first
-    gives to the second, plus the size of the coefficient that the second gives
-    to the first.
+    The weight between two points is the size of the coefficient that
+    the first gives to the second, plus the size of the coefficient that
+    the second gives to the first.
 
     Parameters
     ----------
@@ -105,12 +109,14 @@ def affinity_matrix(C: np.ndarray) -> np.ndarray:
 
 
 def normalized_laplacian(W: np.ndarray) -> np.ndarray:
-    """Exercise 4. Compute the symmetric normalised Laplacian, G^(-1/2) (G − W) G^(-1/2).
+    """Exercise 4. Compute the symmetric normalised Laplacian.
 
-    G is the diagonal matrix of degrees: a point's degree is the sum of its
-    weights. You may assume that every degree is at least 0.01.
-    Optional, for no points: a point with no edges gets a row and a column
-    without NaN.
+        L = G^(-1/2) (G − W) G^(-1/2)
+
+    G is the diagonal matrix of degrees: a point's degree is the sum of
+    its weights. You may assume that every degree is at least 0.01.
+    Optional, for no points: a point with no edges gets a row and a
+    column without NaN.
 
     Parameters
     ----------
@@ -134,7 +140,7 @@ def normalized_laplacian(W: np.ndarray) -> np.ndarray:
 
 
 def spectral_embedding(L: np.ndarray, n_clusters: int) -> np.ndarray:
-    """Exercise 5. Give each point coordinates from the Laplacian's lowest eigenvectors.
+    """Exercise 5. Place the points by the lowest eigenvectors of `L`.
 
     Parameters
     ----------
@@ -144,12 +150,14 @@ def spectral_embedding(L: np.ndarray, n_clusters: int) -> np.ndarray:
     Returns
     -------
     embedding : (N, n_clusters) real array with orthonormal columns
-        The eigenvectors of the `n_clusters` smallest eigenvalues, or any other orthonormal
-        basis of the space that they span. The rows are not rescaled.
+        The eigenvectors of the `n_clusters` smallest eigenvalues, or
+        any other orthonormal basis of the space that they span. The
+        rows are not rescaled.
 
     Examples
     --------
-    >>> abs(spectral_embedding(np.array([[1.0, -1.0], [-1.0, 1.0]]), 1)).round(2)
+    >>> L = np.array([[1.0, -1.0], [-1.0, 1.0]])
+    >>> abs(spectral_embedding(L, 1)).round(2)
     array([[0.71],
            [0.71]])
     """
@@ -160,11 +168,11 @@ def spectral_embedding(L: np.ndarray, n_clusters: int) -> np.ndarray:
 
 
 def run_k_means(df: ArrayLike, n_clusters: int) -> np.ndarray:
-    """Exercise 6. Group the rows of an embedding, as they are, with k-means.
+    """Exercise 6. Group the rows, as they are, with k-means.
 
-    The same input must give the same labels every time. The lesson's numbers
-    come from scikit-learn's `KMeans` with `random_state=25`, but any seed and
-    any numbering will do.
+    The same input must give the same labels every time. The lesson's
+    numbers come from scikit-learn's `KMeans` with `random_state=25`,
+    but any seed and any numbering will do.
 
     Parameters
     ----------
@@ -187,11 +195,12 @@ def run_k_means(df: ArrayLike, n_clusters: int) -> np.ndarray:
 
 
 def estimate_n_subspaces(L: np.ndarray, max_clusters: int = 10) -> int:
-    """Exercise 7. Estimate the number of subspaces from the largest gap between eigenvalues.
+    """Exercise 7. Count the subspaces by the largest eigenvalue gap.
 
-    With the eigenvalues in rising order, e₁ ≤ e₂ ≤ ..., choose the k for which
-    eₖ₊₁ − eₖ is largest, among all k from 1 up to and including
-    `max_clusters`. As there are only N eigenvalues, k is also at most N - 1.
+    With the eigenvalues in rising order, e₁ ≤ e₂ ≤ ..., choose the k
+    for which eₖ₊₁ − eₖ is largest, among all k from 1 up to and
+    including `max_clusters`. As there are only N eigenvalues, k is also
+    at most N - 1.
 
     Parameters
     ----------
@@ -205,7 +214,8 @@ def estimate_n_subspaces(L: np.ndarray, max_clusters: int = 10) -> int:
     Examples
     --------
     >>> pair = [[1.0, -1.0], [-1.0, 1.0]]
-    >>> estimate_n_subspaces(np.kron(np.eye(2), pair))  # two pairs: eigenvalues 0, 0, 2, 2
+    >>> L = np.kron(np.eye(2), pair)  # eigenvalues 0, 0, 2, 2
+    >>> estimate_n_subspaces(L)
     2
     """
     # BEGIN SOLUTION
@@ -217,28 +227,32 @@ def estimate_n_subspaces(L: np.ndarray, max_clusters: int = 10) -> int:
 def fit_subspaces(
     Y: np.ndarray, labels: np.ndarray, energy: float = 0.99
 ) -> tuple[list[int], list[np.ndarray], list[np.ndarray]]:
-    """Exercise 8. Find the dimension, a basis and an offset of each group's affine subspace.
+    """Exercise 8. Fit an affine subspace to each group.
 
-    A group's offset is its mean. Its dimension is the smallest number of
-    principal directions that together hold at least the share `energy` of its
-    variance around that mean. The features are not rescaled.
+    A group's offset is its mean. Its dimension is the smallest number
+    of principal directions that together hold at least the share
+    `energy` of its variance around that mean. The features are not
+    rescaled.
 
     Parameters
     ----------
     Y : (D, N) array
-    labels : (N,) array that uses each of 0 to K - 1, for two or more different points each
+    labels : (N,) array
+        It uses each of 0 to K - 1, for two or more different points.
     energy : float between 0 and 1
 
     Returns
     -------
     dimensions : list of K ints, for label 0, 1, ... in that order
-    bases : list of K arrays (D, dimension), any orthonormal columns that span those directions
+    bases : list of K arrays (D, dimension)
+        Any orthonormal columns that span those directions.
     offsets : list of K arrays (D,)
 
     Examples
     --------
     >>> Y = np.array([[0.0, 1.0, 2.0], [5.0, 5.0, 5.0]])
-    >>> dimensions, bases, offsets = fit_subspaces(Y, np.array([0, 0, 0]))
+    >>> labels = np.array([0, 0, 0])
+    >>> dimensions, bases, offsets = fit_subspaces(Y, labels)
     >>> dimensions, abs(bases[0]).tolist(), offsets
     ([1], [[1.0], [0.0]], [array([1., 5.])])
     """
@@ -260,11 +274,11 @@ def fit_subspaces(
 def cluster_subspaces(
     Y: np.ndarray, n_clusters: int | None = None, penalty: float = 1.957
 ) -> dict[str, Any]:
-    """Given. Run the whole method on `Y` (D, N), with your eight exercises.
+    """Given. Run your eight exercises, the whole method, on `Y` (D, N).
 
-    The number of subspaces is estimated unless `n_clusters` gives it. The
-    result has the keys "n_clusters", "labels", "dimensions", "bases" and
-    "offsets".
+    The number of subspaces is estimated unless `n_clusters` gives it.
+    The result has the keys "n_clusters", "labels", "dimensions",
+    "bases" and "offsets".
     """
     L = normalized_laplacian(affinity_matrix(coefficient_matrix(Y, penalty)))
     if n_clusters is None:

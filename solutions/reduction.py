@@ -1,10 +1,10 @@
-"""Assignment `pca`: principal components, missing values and cross-validation.
+"""Assignment `pca`: components, missing values and cross-validation.
 
-Rows are instances and columns are features: `n` rows, `d` numerical features,
-`k` components. Arrays may hold integers or floats, in any units. No function
-changes its arguments.
-You may add imports and helper functions. Run `a4 check pca` to see how you are
-doing.
+Rows are instances and columns are features: `n` rows, `d` numerical
+features, `k` components. Arrays may hold integers or floats, in any
+units. No function changes its arguments.
+You may add imports and helper functions. Run `a4 check pca` to see how
+you are doing.
 """
 
 import numpy as np
@@ -20,9 +20,10 @@ from a4.evaluation import mean_squared_error as mean_squared_error
 def center_and_scale(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Exercise 1a. Give every column mean 0 and standard deviation 1.
 
-    The standard deviation is that of the population: its variance divides by
-    n, not n - 1.
-    Optional, for no points: a constant column becomes zeros rather than NaN.
+    The standard deviation is that of the population: its variance
+    divides by n, not n - 1.
+    Optional, for no points: a constant column becomes zeros rather than
+    NaN.
 
     Parameters
     ----------
@@ -52,11 +53,14 @@ def center_and_scale(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 def uncenter_and_unscale(
     X_norm: np.ndarray, orig_center: ArrayLike, orig_std: ArrayLike
 ) -> np.ndarray:
-    """Exercise 1b. Undo `center_and_scale`: bring normalised rows back to the original units.
+    """Exercise 1b. Bring normalised rows back to the original units.
+
+    This undoes `center_and_scale`.
 
     Parameters
     ----------
-    X_norm : (n, d) array, any rows on the normalised scale (a reconstruction, for instance)
+    X_norm : (n, d) array
+        Any rows on the normalised scale, such as a reconstruction.
     orig_center, orig_std : (d,) arrays or lists
 
     Returns
@@ -77,25 +81,30 @@ def uncenter_and_unscale(
 def svd_to_components_and_score(
     U: np.ndarray, Sigma_elements: np.ndarray, V_transpose: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Exercise 2. Read the first `k` principal components and their scores off an SVD.
+    """Exercise 2. Read `k` components and their scores off an SVD.
 
-    `score @ components` is the best rank-`k` approximation of the decomposed
-    matrix. A component and its column of scores may change sign together.
+    They are the first `k` principal components, so `score @ components`
+    is the best rank-`k` approximation of the decomposed matrix. A
+    component and its column of scores may change sign together.
 
     Parameters
     ----------
-    U, Sigma_elements, V_transpose : (n, r), (r,) and (r, d) arrays, where r = min(n, d)
-        The result of `np.linalg.svd(X_norm, full_matrices=False)`.
+    U, Sigma_elements, V_transpose : (n, r), (r,) and (r, d) arrays
+        The result of `np.linalg.svd(X_norm, full_matrices=False)`,
+        where r = min(n, d).
     k : int, from 1 to r
 
     Returns
     -------
-    components : (k, d) array, rows of length 1, the most important one first
-    score : (n, k) array, each instance's coordinates along those components
+    components : (k, d) array
+        Rows of length 1, the most important one first.
+    score : (n, k) array
+        Each instance's coordinates along those components.
 
     Examples
     --------
-    >>> svd_to_components_and_score(np.eye(2), np.array([3.0, 1.0]), np.eye(2), k=1)
+    >>> U, Sigma_elements = np.eye(2), np.array([3.0, 1.0])
+    >>> svd_to_components_and_score(U, Sigma_elements, np.eye(2), k=1)
     (array([[1., 0.]]), array([[3.],
            [0.]]))
     """
@@ -109,10 +118,10 @@ def svd_to_components_and_score(
 def score_new_data(
     new_X: np.ndarray, orig_center: ArrayLike, orig_std: ArrayLike, components: np.ndarray
 ) -> np.ndarray:
-    """Exercise 3. Express new rows in components that were found on other data.
+    """Exercise 3. Express new rows in components found on other data.
 
-    Normalise `new_X` with the given means and standard deviations, then find
-    each row's coordinates along the components.
+    Normalise `new_X` with the given means and standard deviations, then
+    find each row's coordinates along the components.
 
     Parameters
     ----------
@@ -126,7 +135,8 @@ def score_new_data(
 
     Examples
     --------
-    >>> score_new_data(np.array([[7.0, 1.0]]), [3.0, 0.0], [2.0, 1.0], np.array([[1.0, 0.0]]))
+    >>> new_X, components = np.array([[7.0, 1.0]]), np.array([[1.0, 0]])
+    >>> score_new_data(new_X, [3.0, 0.0], [2.0, 1.0], components)
     array([[2.]])
     """
     # BEGIN SOLUTION
@@ -136,11 +146,12 @@ def score_new_data(
 
 
 def pca(X: np.ndarray, k: int) -> dict[str, np.ndarray]:
-    """Given. Find the first `k` principal components of `X` (n, d), with exercises 1 and 2.
+    """Given. Find the first `k` principal components of `X` (n, d).
 
-    The result has the keys "orig_center" (d,), "orig_std" (d,), "components"
-    (k, d), "score" (n, k) and "R_squared": the share of the variance along
-    every component, kept or not.
+    This uses exercises 1 and 2. The result has the keys "orig_center"
+    (d,), "orig_std" (d,), "components" (k, d), "score" (n, k) and
+    "R_squared": the share of the variance along every component, kept
+    or not.
     """
     normalised, center, std = center_and_scale(X)
     U, singular_values, V_transpose = np.linalg.svd(normalised, full_matrices=False)
@@ -156,12 +167,12 @@ def pca(X: np.ndarray, k: int) -> dict[str, np.ndarray]:
 
 
 def mean_impute(X_train: np.ndarray, X_test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Exercise 4. Fill every gap (NaN) with the mean of its column in the training set.
+    """Exercise 4. Fill every gap (NaN) with its column's training mean.
 
-    That mean is taken over the values that are present. All other values stay
-    as they are.
-    Optional, for no points: a column with no training value at all is filled
-    with 0.
+    That mean is taken over the values that are present in `X_train`.
+    All other values stay as they are.
+    Optional, for no points: a column with no training value at all is
+    filled with 0.
 
     Parameters
     ----------
@@ -186,12 +197,15 @@ def mean_impute(X_train: np.ndarray, X_test: np.ndarray) -> tuple[np.ndarray, np
 
 
 def only_num(X: np.ndarray, non_num_idx: list[int]) -> np.ndarray:
-    """Exercise 5. Keep only the numerical columns, in their order and with any gaps they have.
+    """Exercise 5. Keep only the numerical columns.
+
+    They keep their order, and any gaps that they have.
 
     Parameters
     ----------
     X : (n, c + d) array
-    non_num_idx : list of the c categorical columns: none or several, anywhere, in any order
+    non_num_idx : list of the c categorical columns
+        None or several, anywhere, in any order.
 
     Returns
     -------
@@ -210,8 +224,8 @@ def only_num(X: np.ndarray, non_num_idx: list[int]) -> np.ndarray:
 def replace_num_with_score(X: np.ndarray, non_num_idx: list[int], score: ArrayLike) -> np.ndarray:
     """Exercise 6. Put the scores in place of the numerical columns.
 
-    From here on you may assume that the categorical columns come first, so
-    that `non_num_idx` is one of [], [0], [0, 1] and so on.
+    From here on you may assume that the categorical columns come first,
+    so that `non_num_idx` is one of [], [0], [0, 1] and so on.
 
     Parameters
     ----------
@@ -221,7 +235,8 @@ def replace_num_with_score(X: np.ndarray, non_num_idx: list[int], score: ArrayLi
 
     Returns
     -------
-    X_with_score : (n, c + k) array: the categorical columns, then the scores
+    X_with_score : (n, c + k) array
+        The categorical columns, then the scores.
 
     Examples
     --------
@@ -237,11 +252,11 @@ def replace_num_with_score(X: np.ndarray, non_num_idx: list[int], score: ArrayLi
 def preprocess(
     X_train: np.ndarray, X_test: np.ndarray, non_num_idx: list[int], pca_k: int = False
 ) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray] | None]:
-    """Given. Prepare both sets for a model, learning from the training set alone.
+    """Given. Prepare both sets, learning from the training set alone.
 
-    The gaps are always filled. If `pca_k` is a positive number, that many
-    scores replace the numerical columns. Returns the two new sets and the
-    result of `pca` (None without PCA).
+    The gaps are always filled. If `pca_k` is a positive number, that
+    many scores replace the numerical columns. Returns the two new sets
+    and the result of `pca` (None without PCA).
     """
     train, test = mean_impute(X_train, X_test)
     if not pca_k:
@@ -265,14 +280,14 @@ def repeated_cross_validation(
     non_num_idx: list[int],
     pca_k: int = False,
 ) -> np.ndarray:
-    """Exercise 7. Estimate a support vector machine's accuracy on data that it has not seen.
+    """Exercise 7. Estimate an SVC's accuracy on data it has not seen.
 
-    Repeat i (counting from 0) splits the data with `NFolds` and seed i. Each
-    fold j is the test set once: `preprocess` that split, train an
-    `SVC(random_state=(i + 1) * (j + 1))` on its training set, and measure the
-    share of its test set that is classified correctly.
-    (Seeding the SVC is a good habit, though its predictions do not depend on
-    it.)
+    Repeat i (counting from 0) splits the data with `NFolds` and seed i.
+    Each fold j is the test set once: `preprocess` that split, train an
+    `SVC(random_state=(i + 1) * (j + 1))` on its training set, and
+    measure the share of its test set that is classified correctly.
+    (Seeding the SVC is a good habit, though its predictions do not
+    depend on it.)
 
     Parameters
     ----------
@@ -308,18 +323,22 @@ def repeated_cross_validation(
 def approx_X_from_X_with_score(
     X_with_score: np.ndarray, pca_dict: dict[str, np.ndarray], non_num_idx: list[int]
 ) -> np.ndarray:
-    """Exercise 8. Rebuild the numerical features, in their original units, from their scores.
+    """Exercise 8. Rebuild the numerical features from their scores.
+
+    They come back in their original units.
 
     Parameters
     ----------
-    X_with_score : (m, c + k) array: the categorical columns, then the scores
-        These need not be the rows on which the PCA was done.
+    X_with_score : (m, c + k) array
+        The categorical columns, then the scores. These need not be the
+        rows on which the PCA was done.
     pca_dict : the result of `pca`
     non_num_idx : list of the c categorical columns
 
     Returns
     -------
-    X_approx : (m, c + d) array, laid out like the original data, categorical columns unchanged
+    X_approx : (m, c + d) array
+        Laid out like the original data, categorical columns unchanged.
 
     Examples
     --------

@@ -34,13 +34,22 @@ def random_subspaces(
     n_points: int = 30,
     noise: float = 0.0,
     seed: int = 0,
+    offset: float = 0.0,
 ) -> Labelled:
-    """`n_points` standard normal points in each of some random subspaces through the origin."""
+    """`n_points` standard normal points in each of some random subspaces.
+
+    Each group's centre lies `offset` away from the origin, in a direction of its own.
+    """
     rng = np.random.default_rng(seed)
     groups = []
     for dimension in dimensions:
         basis, _ = np.linalg.qr(rng.normal(size=(n_features, dimension)))
         groups.append(basis @ rng.normal(size=(dimension, n_points)))
+    if offset:
+        directions = rng.normal(size=(len(groups), n_features, 1))
+        groups = [
+            g + offset * d / np.linalg.norm(d) for g, d in zip(groups, directions, strict=True)
+        ]
     return _mix(groups, noise, rng)
 
 

@@ -5,26 +5,28 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from a4.figures.style import BLUE, GREY, ORANGE, RED, Picture, picture, subplots
+from a4.figures.style import BLUE, GREY, ORANGE, RED, WIDTH, picture, subplots
 
 
 def point_clouds(
     panels: Mapping[str, np.ndarray], alt: str, names: Sequence[str] = ("column 0", "column 1")
-) -> Picture:
+) -> None:
     """Draw (n, 2) arrays side by side, undistorted. One row is marked, to follow it across."""
-    figure, panes = subplots(1, len(panels), size=(min(10, 3.8 * len(panels)), 3.1))
+    figure, panes = subplots(1, len(panels), size=(WIDTH, 0.3 + WIDTH / len(panels)))
     marked = np.argmax(next(iter(panels.values()))[:, 0])
     for axes, (title, points) in zip(panes, panels.items(), strict=True):
         _draw_plane(axes, np.abs(points).max(), names)
         axes.scatter(*points.T, s=12, color=BLUE, alpha=0.7)
         axes.scatter(*points[marked], s=130, color=ORANGE, marker="*", edgecolor="black", lw=0.5)
         axes.set_title(title)
-    return picture(figure, alt)
+    for axes in panes[1:]:
+        axes.set_ylabel(names[1], visible=False)  # once is enough
+    picture(figure, alt)
 
 
-def projection(points: np.ndarray, degrees: float, names: Sequence[str]) -> Picture:
+def projection(points: np.ndarray, degrees: float, names: Sequence[str]) -> None:
     """Drop centred (n, 2) points onto a line, and show how much of their variance survives."""
-    figure, (plane, curve) = subplots(1, 2, size=(9.5, 4.2), width_ratios=(1, 1.15))
+    figure, (plane, curve) = subplots(1, 2, size=(WIDTH, 4))
     # As complex numbers, the points turn with one multiplication.
     z = points[:, 0] + 1j * points[:, 1]
     every_angle = np.arange(181)
@@ -44,8 +46,8 @@ def projection(points: np.ndarray, degrees: float, names: Sequence[str]) -> Pict
     curve.set(xlim=(0, 180), ylim=(0, 1.15 * (kept[0] + lost[0])), xticks=range(0, 181, 45))
     curve.set(xlabel="direction of the line (degrees)", ylabel="squared distance per point")
     curve.set_title(f"At {degrees:g}°: {kept[0]:.2f} kept, {lost[0]:.2f} lost")
-    curve.legend(loc="upper center", ncols=2, fontsize=9, framealpha=1)
-    return picture(
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    picture(
         figure,
         f"Left: {len(points)} points, each joined to its projection on a line at {degrees:g} "
         f"degrees. Right: two curves over all directions. Here the variance along the line is "
@@ -56,14 +58,15 @@ def projection(points: np.ndarray, degrees: float, names: Sequence[str]) -> Pict
 
 def newcomers(
     known: np.ndarray, new: np.ndarray, rebuilt: np.ndarray, names: Sequence[str]
-) -> Picture:
+) -> None:
     """Show new points and their reconstructions, against the points that PCA was fitted on."""
-    figure, axes = subplots(size=(6.5, 4))
+    figure, axes = subplots(size=(WIDTH, 4))
     axes.scatter(*known.T, s=12, color=GREY, alpha=0.4, label="used to find the component")
     axes.axline(rebuilt[0], rebuilt[1], color="black", lw=1, label="first component")
     _draw_residuals(axes, new, rebuilt, "new", "new, rebuilt from one number")
     axes.set(xlabel=names[0], ylabel=names[1])
-    return picture(
+    axes.legend(loc="upper left")
+    picture(
         figure,
         f"{len(new)} new points, each joined to its reconstruction. The reconstructions lie on "
         f"one straight line through the cloud of {len(known)} earlier points.",
@@ -82,4 +85,3 @@ def _draw_residuals(axes: Axes, start: np.ndarray, end: np.ndarray, *labels: str
     axes.scatter(end[:, 0], end[:, 1], s=16, color=ORANGE, marker="s", label=labels[1], zorder=3)
     lines = axes.plot(*np.stack([start, end]).transpose(2, 0, 1), color=RED, lw=0.8, ls="--")
     lines[0].set_label("residual")
-    axes.legend(loc="upper left", fontsize=9)

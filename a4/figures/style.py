@@ -3,11 +3,11 @@
 import base64
 import html
 import io
-from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
+from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -18,6 +18,8 @@ COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GREY)
 MARKERS = ("o", "^", "s", "D", "v", "P", "X", "*")  # so that colour is never the only cue
 SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
 
+# In inches. Half of a small laptop's screen shows a figure this wide at four fifths of its size.
+WIDTH = 6.4
 _DOTS_PER_INCH = 100
 
 
@@ -25,7 +27,7 @@ def use_style() -> None:
     """Make this the style of every later plot, the student's own included."""
     mpl.rcParams["axes.prop_cycle"] = cycler(color=COLOURS)
     mpl.rcParams["axes.spines.top"] = mpl.rcParams["axes.spines.right"] = False
-    mpl.rcParams["axes.titlesize"] = 11
+    mpl.rcParams["axes.titlesize"] = 10
     mpl.rcParams["figure.figsize"] = (6, 4)
 
 
@@ -37,22 +39,8 @@ def subplots(
     return figure, figure.subplots(rows, columns, **options)
 
 
-@dataclass(frozen=True)
-class Picture:
-    """A finished figure with a description for those who cannot see it."""
-
-    png: bytes = field(repr=False)
-    alt: str
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        data = base64.b64encode(self.png).decode()
-        # JupyterLab gives alt text only to an image in HTML; other viewers want the plain PNG.
-        tag = f'<img src="data:image/png;base64,{data}" alt="{html.escape(self.alt)}">'
-        return {"text/html": tag, "image/png": data, "text/plain": self.alt}
-
-
-def picture(figure: Figure, alt: str) -> Picture:
-    """Finish `figure`. The alt text should say what a reader would see in it."""
+def picture(figure: Figure, alt: str) -> None:
+    """Show `figure`. The alt text should say what a reader would see in it."""
     alt = " ".join(alt.split())
     if not alt:
         raise ValueError("A picture needs alt text.")
@@ -60,7 +48,10 @@ def picture(figure: Figure, alt: str) -> Picture:
         _require_labels(axes)
     png = io.BytesIO()
     figure.savefig(png, dpi=_DOTS_PER_INCH, metadata={"Description": alt, "Software": None})
-    return Picture(png.getvalue(), alt)
+    data = base64.b64encode(png.getvalue()).decode()
+    # JupyterLab gives alt text only to an image in HTML; other viewers want the plain PNG.
+    tag = f'<img src="data:image/png;base64,{data}" alt="{html.escape(alt)}">'
+    display({"text/html": tag, "image/png": data, "text/plain": alt}, raw=True)
 
 
 def _require_labels(axes: Axes) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from a4.figures.style import BLUE, COLOURS, GREY, MARKERS, ORANGE, RED, Picture, picture, subplots
+from a4.figures.style import BLUE, COLOURS, GREY, MARKERS, ORANGE, RED, WIDTH, picture, subplots
 
 VISIBLE = 1e-3  # a smaller coefficient is the solver's way of writing zero
 
@@ -27,10 +27,13 @@ def draw_points(ax: Any, Y: np.ndarray, labels: np.ndarray | None, name: str = "
         for members, style in styled_groups(labels):
             ax.plot(*shown[:, members], linestyle="", markersize=4.5, **style)
     ax.set(**{f"{axis}label": f"{name} {row}" for row, axis in enumerate(axes)})
-    ax.locator_params(nbins=4)
+    ax.locator_params(nbins=3)
     if ax.name == "3d":
+        ax.tick_params(pad=-2)
+        for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
+            axis.labelpad = -4
         ax.view_init(elev=22, azim=-32)
-        ax.set_box_aspect((4, 4, 3), zoom=0.88)  # or the label of the upright axis is cut off
+        ax.set_box_aspect((4, 4, 3), zoom=0.85)  # or the label of the upright axis is cut off
     else:
         ax.set_aspect("equal", adjustable="datalim")
 
@@ -46,19 +49,19 @@ def draw_stems(ax: Any, values: np.ndarray, groups: np.ndarray, labels: np.ndarr
         start += len(heights)
 
 
-def groupings(Y: np.ndarray, panels: Mapping[str, np.ndarray | None]) -> Picture:
+def groupings(Y: np.ndarray, panels: Mapping[str, np.ndarray | None]) -> None:
     """The same points under each title in `panels`, marked by its labels (grey for None)."""
     solid = len(Y) > 2
-    size = (10, 4.2) if solid else (10, 3.2)
+    size = (WIDTH, 3.3) if solid else (WIDTH, 2.7)
     projection = {"projection": "3d" if solid else None}
     fig, axes = subplots(1, len(panels), size, squeeze=False, subplot_kw=projection)
     for ax, (title, labels) in zip(axes.flat, panels.items(), strict=True):
         draw_points(ax, Y, labels)
         ax.set_title(title)
-    return picture(fig, f"Scatter plots of the same {Y.shape[1]} points: {'; '.join(panels)}.")
+    picture(fig, f"Scatter plots of the same {Y.shape[1]} points: {'; '.join(panels)}.")
 
 
-def routes(angle: float) -> Picture:
+def routes(angle: float) -> None:
     """A point built from its own line, from two lines `angle` degrees away, or from a mix."""
     turns = np.radians([0, angle, -angle])
     a, p, q = np.column_stack([np.cos(turns), np.sin(turns)])
@@ -68,7 +71,10 @@ def routes(angle: float) -> Picture:
     shares = np.linspace(-0.25, 1.25, 301)
     mixes = np.outer(1 - shares, direct) + np.outer(shares, detour)
 
-    fig, (space, *charts) = subplots(1, 3, (10, 3.4))
+    fig, panes = subplots(2, 2, (WIDTH, 3.8))
+    for unused in panes[:, 0]:
+        unused.remove()
+    space, charts = fig.add_subplot(panes[0, 0].get_gridspec()[:, 0]), panes[:, 1]
     for name, point in zip("apq", (a, p, q), strict=True):
         space.axline((0, 0), point, color=GREY, linewidth=0.6)
         space.plot(*point, "o", color=GREY, zorder=4)
@@ -90,37 +96,37 @@ def routes(angle: float) -> Picture:
         best = cost.argmin()
         ax.plot(100 * shares, cost, color="black")
         ax.plot(100 * shares[best], cost[best], "o", color=RED, markersize=9)
-        ax.set(xlabel="share of y that takes the detour (%)", ylabel=f"cost {name}", ylim=(0, 7))
+        ax.set(xlabel="share of the detour (%)", ylabel=f"cost {name}", ylim=(0, 7))
         ax.set_title(f"{name} is lowest with {abs(shares[best]):.0%} detour")
     verdicts = ". ".join(ax.get_title() for ax in charts)
-    return picture(fig, f"Three lines {angle} degrees apart, and the cost of each mix. {verdicts}.")
+    picture(fig, f"Three lines {angle} degrees apart, and the cost of each mix. {verdicts}.")
 
 
-def representation(Y: np.ndarray, truth: np.ndarray, i: int, c: np.ndarray) -> Picture:
+def representation(Y: np.ndarray, truth: np.ndarray, i: int, c: np.ndarray) -> None:
     """Point `i`, tied to the points that its coefficients `c` (N - 1, 1) use."""
     others, c = np.flatnonzero(np.arange(len(truth)) != i), c.ravel()
     used = abs(c) > VISIBLE
-    fig, (flat, bars) = subplots(1, 2, (10, 4.2))
+    fig, (flat, bars) = subplots(1, 2, (WIDTH, 3.4))
     flat.remove()
     space = fig.add_subplot(1, 2, 1, projection="3d")
     draw_points(space, Y, truth)
     for j, weight in zip(others[used], abs(c[used]), strict=True):
         space.plot(*Y[:3, [i, j]], color="black", linewidth=min(0.4 + 4 * weight, 4))
     space.plot(*Y[:3, [i]], "*", color=RED, markersize=17, markeredgecolor="white")
-    space.set_title(f"Point {i} (star) and the points that it uses")
+    space.set_title(f"Point {i} (star) and those it uses")
 
     draw_stems(bars, c, truth[others], truth)
     own = np.average(truth[others] == truth[i], weights=abs(c))
-    summary = f"{used.sum()} of {len(c)} used; {own:.0%} of the weight in its own subspace"
-    bars.set(xlabel="the other points, sorted by subspace", ylabel="coefficient", title=summary)
-    return picture(fig, f"Point {i} in space, beside a stem plot of its coefficients: {summary}.")
+    summary = f"{used.sum()} of {len(c)} used, with {own:.0%} of the\nweight in its own subspace"
+    bars.set(xlabel="other points, by subspace", ylabel="coefficient", title=summary)
+    picture(fig, f"Point {i} in space, beside a stem plot of its coefficients: {summary}.")
 
 
 def recovered(
     Y: np.ndarray, labels: np.ndarray, bases: Sequence[np.ndarray], offsets: Sequence[np.ndarray]
-) -> Picture:
+) -> None:
     """Each group with its line or plane. Of a larger subspace, two directions are drawn."""
-    fig, ax = subplots(size=(7, 5), subplot_kw={"projection": "3d"})
+    fig, ax = subplots(size=(WIDTH, 4.4), subplot_kw={"projection": "3d"})
     draw_points(ax, Y, labels)
     for members, style in styled_groups(labels):
         label = int(labels[members][0])
@@ -132,8 +138,8 @@ def recovered(
         if len(reach) == 2:
             corners = outline[:, [0, 1, 3, 2]].reshape(3, 2, 2)
             ax.plot_surface(*corners, color=style["color"], alpha=0.2, shade=False)
-        ax.plot([], [], [], label=f"group {label}: dimension {bases[label].shape[1]}", **style)
+        ax.plot([], [], [], label=f"dimension {bases[label].shape[1]}", **style)
     ax.set_title("The subspaces that you recovered")
     fig.legend(loc="outside lower center", ncols=3, frameon=False)
     dimensions = ", ".join(str(basis.shape[1]) for basis in bases)
-    return picture(fig, f"The points in space, on fitted subspaces of dimensions {dimensions}.")
+    picture(fig, f"The points in space, on fitted subspaces of dimensions {dimensions}.")

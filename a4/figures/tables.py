@@ -6,16 +6,16 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from a4.figures.style import RED, Picture, picture, subplots
+from a4.figures.style import RED, WIDTH, picture, subplots
 
 _ROWS = 12
 
 
-def table_tops(tables: Mapping[str, np.ndarray]) -> Picture:
+def table_tops(tables: Mapping[str, np.ndarray]) -> None:
     """Show the first rows of some tables side by side. A cross marks a missing value."""
-    widths = [table.shape[1] for table in tables.values()]
+    widths = [4 + table.shape[1] for table in tables.values()]
     figure, [panes] = subplots(
-        1, len(tables), (10, 2.5), width_ratios=widths, sharey=True, squeeze=False
+        1, len(tables), (WIDTH, 2.5), width_ratios=widths, sharey=True, squeeze=False
     )
     colours = mpl.colormaps["Blues"].with_extremes(bad="white")
     described = []
@@ -32,4 +32,4 @@ def table_tops(tables: Mapping[str, np.ndarray]) -> Picture:
     panes[0].set(ylabel="row", yticks=range(0, _ROWS, 5))
     bar = figure.colorbar(shown, ax=panes, label="within its column", pad=0.02)
     bar.set_ticks([0, 1], labels=["low", "high"])
-    return picture(figure, f"The first {_ROWS} rows as coloured grids: {'; '.join(described)}.")
+    picture(figure, f"The first {_ROWS} rows as coloured grids: {'; '.join(described)}.")

@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from a4.figures.style import BLUE, ORANGE, Picture, picture, subplots
+from a4.figures.style import BLUE, ORANGE, WIDTH, picture, subplots
 
 Folds = Sequence[tuple[np.ndarray, np.ndarray]]  # training rows and test rows, as in NFolds.folds
 
@@ -16,21 +16,21 @@ _TRAIN, _TEST = "#F5DFAE", BLUE  # light against dark, which needs no colour vis
 _PATIENTS = 8
 
 
-def folds_by_row(splits: Mapping[str, Folds]) -> Picture:
+def folds_by_row(splits: Mapping[str, Folds]) -> None:
     """Show which rows each fold tests, for several ways to split a small data set."""
     train, test = next(iter(splits.values()))[0]
     rows = np.arange(len(train) + len(test))
     figure, panes = _draw_folds(splits, rows)
     panes[-1].set_xticks(rows + 0.5, labels=rows)
     panes[-1].set_xlabel("row")
-    return picture(
+    picture(
         figure,
         f"Grids of folds against {len(rows)} rows, for {' and '.join(splits)}. In each grid every "
-        "row is tested in exactly one fold; which fold that is differs from grid to grid.",
+        "row is tested in exactly one fold.",
     )
 
 
-def folds_by_patient(splits: Mapping[str, Folds], patients: np.ndarray) -> Picture:
+def folds_by_patient(splits: Mapping[str, Folds], patients: np.ndarray) -> None:
     """Show which rows each fold tests, with the rows of the first few patients side by side."""
     groups = [np.flatnonzero(patients == patient) for patient in range(_PATIENTS)]
     figure, panes = _draw_folds(splits, np.concatenate(groups))
@@ -47,14 +47,14 @@ def folds_by_patient(splits: Mapping[str, Folds], patients: np.ndarray) -> Pictu
             np.isin(group, train).any() and np.isin(group, test).any() for group in groups
         )
         described.append(f"{title}: in the first fold, {divided} have rows on both sides.")
-    return picture(
+    picture(
         figure, f"Grids of folds against the rows of {_PATIENTS} patients. {' '.join(described)}"
     )
 
 
-def compare_accuracies(accuracies: Mapping[str, np.ndarray]) -> Picture:
+def compare_accuracies(accuracies: Mapping[str, np.ndarray]) -> None:
     """Show every fold's accuracy, and their mean, for each method."""
-    figure, axes = subplots(size=(8.5, 1.2 + 0.55 * len(accuracies)))
+    figure, axes = subplots(size=(WIDTH, 1.3 + 0.55 * len(accuracies)))
     for position, values in enumerate(accuracies.values()):
         mean = np.mean(values)
         spread = position + np.linspace(-0.12, 0.12, np.size(values))
@@ -63,13 +63,15 @@ def compare_accuracies(accuracies: Mapping[str, np.ndarray]) -> Picture:
         axes.text(mean, position - 0.22, f"{mean:.3f}", ha="center")
     axes.set_yticks(range(len(accuracies)), labels=list(accuracies))
     axes.set(ylim=(len(accuracies) - 0.6, -0.6), ylabel="method", xlabel="accuracy on the test set")
-    figure.legend([folds, means], ["one fold", "mean"], loc="outside right upper", frameon=False)
+    figure.legend(
+        [folds, means], ["one fold", "mean"], loc="outside lower center", ncols=2, frameon=False
+    )
     listed = "; ".join(f"{name}: {np.mean(values):.3f}" for name, values in accuracies.items())
-    return picture(figure, f"Dot plot of the accuracy in each fold. The means are {listed}.")
+    picture(figure, f"Dot plot of the accuracy in each fold. The means are {listed}.")
 
 
 def _draw_folds(splits: Mapping[str, Folds], rows: np.ndarray) -> tuple[Figure, list[Axes]]:
-    size = (9.5, 0.6 + 1.4 * len(splits))
+    size = (WIDTH, 0.9 + 1.2 * len(splits))
     figure, panes = subplots(len(splits), 1, size, sharex=True, squeeze=False)
     colours = ListedColormap([_TRAIN, _TEST])
     for axes, (title, folds) in zip(panes[:, 0], splits.items(), strict=True):
@@ -78,5 +80,5 @@ def _draw_folds(splits: Mapping[str, Folds], rows: np.ndarray) -> tuple[Figure, 
         axes.set_yticks(np.arange(len(folds)) + 0.5, labels=range(len(folds)))
         axes.set(title=title, ylabel="fold", ylim=(len(folds), 0))
     key = [Patch(color=_TRAIN, label="training set"), Patch(color=_TEST, label="test set")]
-    figure.legend(handles=key, loc="outside right upper", frameon=False)
+    figure.legend(handles=key, loc="outside lower center", ncols=2, frameon=False)
     return figure, list(panes[:, 0])

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from a4kit.lesson.given import GivenCells
 from a4kit.lesson.live import follow_saved_files
-from a4kit.lesson.needs import Needs
 from a4kit.lesson.progress import board
 from a4kit.lesson.widgets import Slider, predict, sliders
 
@@ -18,4 +18,4 @@ def start_lesson(shell: InteractiveShell, set_up: Callable[[], None] = lambda: N
         return
     set_up()
     follow_saved_files(shell)
-    shell.register_magics(Needs)
+    shell.register_magics(GivenCells)

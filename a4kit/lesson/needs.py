@@ -1,86 +1,67 @@
-"""`%%needs EXERCISE ...`: run a cell only once those exercises pass."""
+"""Which exercises a cell of the lesson needs, and whether it can run on them."""
 
 import ast
-from typing import Any
+from collections.abc import Collection
+from dataclasses import dataclass
 
-from IPython.core.error import UsageError
-from IPython.core.interactiveshell import InteractiveShell
-from IPython.core.magic import (
-    Magics,
-    cell_magic,
-    magics_class,
-    no_var_expand,
-    output_can_be_silenced,
-)
-
-from a4kit.checks.local import check
-from a4kit.errors import A4Error
-from a4kit.lesson.notes import show_note
-from a4kit.lesson.progress import LABELS
+from a4kit.assignment import assignments
+from a4kit.checks.local import check, saved_work
+from a4kit.runner.worker import Failed
 
 
-@magics_class
-class Needs(Magics):
-    shell: InteractiveShell
+@dataclass(frozen=True)
+class Standing:
+    """The exercises that do not pass, by name, each as a note should call it."""
 
-    def __init__(self, shell: InteractiveShell) -> None:
-        super().__init__(shell)
-        self.postponed: set[str] = set()  # the names that skipped cells would have defined
+    waiting: dict[str, str]  # they cannot be used at all
+    failing: dict[str, str]  # they return something, which may be wrong
 
-    @no_var_expand
-    @output_can_be_silenced
-    @cell_magic
-    def needs(self, line: str, cell: str) -> Any:
-        """Run this cell if the exercises named on its first line pass, or say what it waits for."""
-        __tracebackhide__ = True
-        source = "\n" + self.shell.transform_cell(cell)  # line 1 is the %%needs line
-        tree = ast.parse(source, "this cell")
-        read, written = _names(tree, ast.Load), _names(tree, ast.Store)
-        reason = _unfinished_exercises(line.split()) or self._skipped_cells(read - written)
-        if reason:
-            self.postponed |= written
-            show_note(reason)
-            return None
+    @property
+    def reason_to_wait(self) -> str:
+        return f"This cell waits for {_listed(self.waiting)}."
 
-        # As in any cell, the value of a closing expression is the cell's result.
-        file = self.shell.compile.cache(source, self.shell.execution_count - 1)
-        last = tree.body[-1] if tree.body else None
-        if isinstance(last, ast.Expr):
-            tree.body.pop()
-        exec(compile(tree, file, "exec"), self.shell.user_ns)
-        if isinstance(last, ast.Expr):
-            return eval(compile(ast.Expression(last.value), file, "eval"), self.shell.user_ns)
-        return None
-
-    def _skipped_cells(self, names: set[str]) -> str | None:
-        missing = sorted(name for name in names & self.postponed if name not in self.shell.user_ns)
-        if not missing:
-            return None
-        return (
-            f"This cell needs `{missing[0]}` from an earlier cell, which was still waiting when it "
-            "last ran. Choose Run > Run All Above Selected Cell, then run this one again."
-        )
+    @property
+    def notice(self) -> str:
+        return f"Not passing yet: {_listed(self.failing)}. What follows may be wrong."
 
 
-def _unfinished_exercises(names: list[str]) -> str | None:
-    try:
-        results = [result for name in names for result in check(name).results]
-    except A4Error as error:
-        raise UsageError(error.message) from None
-    unfinished = [
-        f"exercise {result.number}, `{result.name}` ({LABELS[result.status]})"
-        for result in results
-        if result.status != "passed"
-    ]
-    if len(unfinished) > 2:
-        unfinished[1:] = [f"{len(unfinished) - 1} more"]
-    return f"This cell waits for {' and '.join(unfinished)}." if unfinished else None
+def exercises_called(tree: ast.Module) -> set[str]:
+    """The exercises that `module.function` leads to, wherever a cell has that."""
+    attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
+    found = set()
+    for assignment in assignments().values():
+        called = {
+            node.attr
+            for node in attributes
+            if ast.unparse(node.value).rpartition(".")[2] == assignment.module
+        }
+        if called:
+            reached = called | saved_work(assignment).submission.uses(called)
+            found |= {each.name for each in assignment.exercises if reached & set(each.functions)}
+    return found
 
 
-def _names(tree: ast.AST, use: type[ast.expr_context]) -> set[str]:
-    nodes = list(ast.walk(tree))
-    names = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, use)}
-    if use is ast.Store:
-        names |= {n.name for n in nodes if isinstance(n, ast.FunctionDef)}
-        names |= {n.arg for n in nodes if isinstance(n, ast.arg)}
-    return names
+def standing_of(exercises: Collection[str]) -> Standing:
+    standing = Standing({}, {})
+    sections = [section for name in exercises for section in check(name).sections]
+    results = [(result, section) for section in sections for result in section.results]
+    for result, section in sorted(results, key=lambda pair: pair[0].number):
+        label = f"exercise {result.number}, `{result.name}`"
+        if result.status == "not started":
+            standing.waiting[result.name] = f"{label} (not started)"
+        elif result.status != "passed":
+            attempt = section.attempts.get(result.name)
+            problems = [finding.problem for finding in attempt.findings] if attempt else []
+            # What hung or ended the check's process would do the same to the kernel.
+            if any(isinstance(problem, Failed) and problem.is_fatal for problem in problems):
+                standing.waiting[result.name] = f"{label} (its check had to stop it)"
+            else:
+                standing.failing[result.name] = label
+    return standing
+
+
+def _listed(exercises: dict[str, str]) -> str:
+    labels = list(exercises.values())
+    if len(labels) > 2:
+        labels[1:] = [f"{len(labels) - 1} more"]
+    return " and ".join(labels)

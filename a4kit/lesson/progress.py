@@ -10,7 +10,7 @@ from a4kit.colours import GREEN, GREY, ORANGE, RED
 from a4kit.results import Status
 from a4kit.runner.submission import Submission
 
-LABELS: dict[Status, str] = {
+_LABELS: dict[Status, str] = {
     "not started": "not started",
     "waiting": "waiting",
     "failed": "failing",
@@ -22,6 +22,11 @@ _BADGES: dict[Status, tuple[str, str]] = {
     "failed": ("✗", RED),
     "passed": ("✓", GREEN),
 }
+# The editor scrolls just far enough to show a line. Only from above does that show its function.
+_TO_THE_TOP = (
+    "for (const editor of document.querySelectorAll('.jp-FileEditor .cm-scroller')) "
+    "editor.scrollTop = 0"
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Board:
         return f"{count} Next: exercise {to_do[0].number}." if to_do else count
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        lines = [f"{row.number}. {row.function}: {LABELS[row.status]}" for row in self.rows]
+        lines = [f"{row.number}. {row.function}: {_LABELS[row.status]}" for row in self.rows]
         head = _tr("th", "Exercise", "Your code", "Status")
         body = "".join(map(self._html_row, self.rows))
         return {
@@ -58,12 +63,12 @@ class Board:
 
     def _html_row(self, row: Row) -> str:
         symbol, colour = _BADGES[row.status]
-        label = LABELS[row.status].replace(" ", "&nbsp;")
+        label = _LABELS[row.status].replace(" ", "&nbsp;")
         link = f"../{self.assignment.file}#line={row.line - 1}"  # these count from 0
         return _tr(
             "td",
             f"{row.number}. {html.escape(row.title)}",
-            f'<a href="{link}">{row.function}</a>',
+            f'<a onclick="{_TO_THE_TOP}" href="{link}">{row.function}</a>',
             f'<b style="color: {colour}">{symbol}</b>&nbsp;{label}',
         )
 
@@ -81,7 +86,7 @@ def board(assignment_name: str) -> Board:
 
 
 def _last_line(submission: Submission, function: str) -> int:
-    """Where the student types. The editor scrolls just far enough, so the rest shows above it."""
+    """Where the student types."""
     definition = submission.program.definition(function)
     return getattr(definition.node, "end_lineno", definition.line) if definition else 1
 

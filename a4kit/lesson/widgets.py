@@ -6,9 +6,11 @@ exported or opened without a kernel still shows them.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import ipywidgets
+from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 from a4kit.colours import BLUE, GREEN, ORANGE
@@ -24,7 +26,7 @@ class Slider:
 
 
 def sliders(draw: Callable[..., object], **controls: Slider) -> None:
-    """Show `draw(**values)`, and draw it again whenever one of the sliders moves."""
+    """Show the picture that `draw(**values)` shows or returns, anew whenever a slider moves."""
     widgets = {
         name: ipywidgets.SelectionSlider(
             options=list(slider.values),
@@ -36,14 +38,35 @@ def sliders(draw: Callable[..., object], **controls: Slider) -> None:
         for name, slider in controls.items()
     }
 
-    def current() -> object:
-        return draw(**{name: widget.value for name, widget in widgets.items()})
+    def current() -> dict[str, str]:
+        return _shown_by(partial(draw, **{name: widget.value for name, widget in widgets.items()}))
 
+    def redraw(_change: object) -> None:
+        try:
+            shown.update(current(), raw=True)
+        except Exception as error:  # or it goes to a log, and the slider seems stuck
+            problem = f"{type(error).__name__}: {error}"
+            shown.update(note(f"There is no picture for this setting. {problem}", ORANGE), raw=True)
+
+    first = current()
     for widget in widgets.values():
         _show_control(widget, f"(Run this cell to get a slider for: {widget.description}.)")
-    shown = display(current(), display_id=True)
+    shown = display(first, raw=True, display_id=True)
     for widget in widgets.values():
-        widget.observe(lambda _: shown.update(current()), "value")
+        widget.observe(redraw, "value")
+
+
+def _shown_by(draw: Callable[[], object]) -> dict[str, str]:
+    """Hold back what `draw` displays, and return the last of it."""
+    messages: list[dict[str, Any]] = []
+    publisher: Any = InteractiveShell.instance().display_pub
+    publisher.register_hook(messages.append)
+    try:
+        if (returned := draw()) is not None:
+            display(returned)
+    finally:
+        publisher.unregister_hook(messages.append)
+    return messages[-1]["content"]["data"] if messages else {"text/plain": ""}
 
 
 class Prediction:
@@ -55,8 +78,9 @@ class Prediction:
             options=options, value=None, layout={"width": "auto"}
         )
 
-    def reveal(self, outcome: str) -> None:
-        """Compare the prediction with `outcome`, the option that the computation bears out."""
+    def reveal(self, outcome: str | int) -> None:
+        """Compare the prediction with the option that came true, given by its text or position."""
+        outcome = outcome if isinstance(outcome, str) else self.options[outcome]
         if outcome not in self.options:
             raise ValueError(f"{outcome!r} is not one of {self.options}.")
 

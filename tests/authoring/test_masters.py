@@ -10,19 +10,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import a4.figures
+import a4
 from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
-from a4kit.runner.submission import parse_submission
 from grading import material
 from grading.authoring.lessons import instructor_notebook, marking_guide, student_notebook
-from grading.reference import solution_path, stub_source
+from grading.reference import solution_path
 from tests.authoring.helpers import canaries_in
 
 each_lesson = pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
 CANARY = "CANARY"
-FIGURES = Path(a4.figures.__file__).parent
+HELPERS = [
+    file for name in ("figures", "ready") for file in Path(a4.__file__).parent.glob(f"{name}/*.py")
+]
 
 
 def master_text(assignment):
@@ -74,7 +75,7 @@ def test_no_given_cell_or_figure_holds_a_line_of_a_solution(assignment):
     work = {re.sub(r"^(return|[\w, ]+ =) ", "", line) for line in lines}
     given_code = "\n".join(
         [cell.source for cell in student_notebook(assignment).cells if cell.cell_type == "code"]
-        + [file.read_text(encoding="utf-8") for file in FIGURES.glob("*.py")]
+        + [file.read_text(encoding="utf-8") for file in HELPERS]
     )
     telling = [line for line in work if len(line) > 22 and not re.fullmatch(r"[\w, ]+", line)]
     assert len(telling) > 10
@@ -99,21 +100,25 @@ def test_each_question_has_its_heading_targets_and_empty_answer_cells(assignment
 def test_each_exercise_links_to_its_stub_and_is_followed_by_its_check(assignment):
     sources = [cell.source for cell in student_notebook(assignment).cells]
     for exercise in assignment.exercises:
-        intro = sources[sources.index(f'a4.check("{exercise.name}")') - 1]
+        intro = sources[sources.index(f'import a4\na4.check("{exercise.name}")') - 1]
         assert intro.startswith(f"### Exercise {exercise.number}: {exercise.title}\n")
         assert f"(../a4/{assignment.module}.py)" in intro
 
 
 @each_lesson
-def test_a_cell_waits_for_every_exercise_that_it_calls(assignment):
-    stubs = parse_submission(stub_source(assignment), "stubs.py", assignment)
+def test_each_given_cell_can_start_a_new_kernel(assignment):
     for cell in student_notebook(assignment).cells:
-        # Defining a function calls nothing; the kernel tests cover the cells that use it.
-        if cell.cell_type == "code" and not cell.source.startswith("def "):
-            called = re.findall(rf"\b{assignment.module}\.(\w+)", cell.source)
-            reached = {*called, *stubs.uses(called)}
-            needed = {e.name for e in assignment.exercises if reached & set(e.functions)}
-            assert needed <= set(cell.source.partition("\n")[0].split()[1:]), cell.id
+        is_given = cell.metadata.a4.role == "lesson" and cell.source != "# Your code here"
+        if cell.cell_type == "code" and is_given:
+            assert re.match(r"(#.*\n)?(import|%reload_ext) a4\b", cell.source), cell.id
+            assert "jupyter" not in cell.metadata or cell.source.startswith("# "), cell.id
+
+
+def test_a_cell_may_name_the_exercises_that_it_needs(build):
+    named = build(
+        master_text(PCA).replace("loadings(tumour", "# %%needs only_num\nloadings(tumour")
+    )
+    assert any(c.source.startswith("import a4.lesson  # needs only_num\nload") for c in named.cells)
 
 
 @each_lesson
@@ -128,9 +133,9 @@ def test_the_guide_covers_every_question(assignment):
 
 
 def test_a_correction_keeps_the_ids_of_other_sections(build):
-    heading = "# %% [markdown]\n# ## Centre and scale"
+    heading = "# %% [markdown]\n# ## Missing values"
     corrected = build(master_text(PCA).replace(heading, f"# %%\nprint('new')\n\n{heading}"))
-    kept = [cell for cell in corrected.cells if cell.source != "print('new')"]
+    kept = [cell for cell in corrected.cells if "print('new')" not in cell.source]
     assert kept == student_notebook(PCA).cells
 
 
@@ -149,7 +154,7 @@ def test_a_correction_keeps_the_ids_of_other_sections(build):
         (" bonus=true", " bonus=true plots=1", "question 6 is marked"),
         (" points=2", "", "question 9 has points=1, but its rubric adds up to 2"),
         ("**0.25** The component", "0.25 The component", "question 2 .* adds up to 0.75"),
-        ("%%needs mean_impute", "%%needs mean_imput", "Did you mean 'mean_impute'"),
+        ("loadings(tumour", "# %%needs mean_imput\nloadings(tumour", "Did you mean 'mean_impute'"),
         ('tags=["scratch"]', 'tags=["solution"]', "belongs to no question"),
         (" question=3", " question=4", "the questions must be"),
         ('exercise="only_num"', 'exercise="only_nun"', "the exercises must be"),

@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 
 from grading.authoring.lessons import instructor_notebook
-from tests.lessons.helpers import Kernel
+from tests.lessons.helpers import SPY, Kernel
 
 
 @pytest.fixture(scope="session")
@@ -15,6 +15,7 @@ def instructor_run(tmp_path_factory):
         @cache
         def run(assignment):
             kernel = kernels.enter_context(Kernel(tmp_path_factory.mktemp(assignment.name)))
+            kernel.execute(SPY)
             return kernel, kernel.run(instructor_notebook(assignment))
 
         yield run

@@ -12,6 +12,28 @@ from nbformat.v4 import new_code_cell, new_notebook
 import a4
 from grading.reference import stub_source
 
+# Notes each prediction's outcome, by its first option, and the size in pixels of each figure's text.
+SPY = """
+import matplotlib.text
+from a4kit.lesson.widgets import Prediction
+
+def spy(outcomes={}, text_sizes=[], reveal=Prediction.reveal, draw=matplotlib.text.Text.draw):
+    def noting_reveal(self, outcome):
+        outcomes[self.options[0]] = self.options[outcome]
+        reveal(self, outcome)
+
+    def noting_draw(self, renderer):
+        if self.get_visible() and self.get_text():
+            shrunk = min(1, 519 / self.figure.bbox.width)  # to the width of a cell at 1366 x 768
+            text_sizes.append(self.get_fontsize() * self.figure.dpi / 72 * shrunk)
+        draw(self, renderer)
+
+    Prediction.reveal, matplotlib.text.Text.draw = noting_reveal, noting_draw
+    return outcomes, text_sizes
+
+spied_outcomes, spied_text_sizes = spy()
+"""
+
 
 class Kernel:
     """A kernel that works in `folder`, and imports `a4` from there if the folder has one."""

@@ -1,6 +1,7 @@
 """Both lessons in a real kernel: blank, half done and complete."""
 
 import io
+import os
 import re
 
 import numpy as np
@@ -8,59 +9,92 @@ import pytest
 from PIL import Image
 
 from a4kit.assignment import assignments
+from grading.authoring.answers import known_answers
 from grading.authoring.lessons import instructor_notebook, student_notebook
 from grading.authoring.lessons.targets import target_paths
-from grading.reference import solution_path, strip_solutions
-from tests.lessons.helpers import Kernel, pictures_of, student_copy, text_of
+from grading.reference import solution_path, stub_source
+from tests.lessons.helpers import SPY, Kernel, pictures_of, student_copy, text_of
 
 pytestmark = pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
+
+# What the text goes on to say about the cells that run on the student's functions.
+CONCLUSIONS = {
+    "pca": [
+        "np.allclose(my_rebuilt, X_norm_rebuilt)",
+        "np.allclose(pca_dict['R_squared'], shares)",
+        "abs(np.mean(mine) - with_pca) < 0.001",
+    ],
+    "ssc": [
+        "plain_ari < 0.5 and ssc_ari == 1 and sorted(dimensions) == [1, 1, 2]",
+        "sorted(found['dimensions']) == hidden_dimensions",
+        "wine_ari > 0.85",
+        "adjusted_rand_score(objects, by_motion) == 1",
+        "max(digit_ari['k-means alone'], digit_ari['SSC']) < digit_ari['SSC, rows of length 1']",
+    ],
+}
 
 
 def outputs_of(notebook):
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
-def assert_cells_wait_only_for_what_is_undone(notebook, done):
-    guarded = [cell for cell in notebook.cells if cell.source.startswith("%%needs")]
-    assert guarded
-    for cell in guarded:
-        undone = [name for name in cell.source.splitlines()[0].split()[1:] if name not in done]
-        said = text_of(cell.outputs)
-        named = undone[:1] if f"and {len(undone) - 1} more." in said else undone
-        assert re.findall(r"`(\w+)` \(not started\)", said) == named, cell.id
-        assert undone or not said.startswith("This cell"), cell.id
-    assert "Warning" not in text_of(outputs_of(notebook))
+def mixed_answers(assignment, member):
+    """The solution, with another known right answer to each exercise for each member."""
+    parts = [solution_path(assignment).read_text(encoding="utf-8")]
+    for exercise in assignment.exercises:
+        right = [answer.code for answer in known_answers(assignment, exercise) if answer.right]
+        parts.append(right[member % len(right)])
+    return "\n\n".join(parts)
 
 
-def solved_up_to(assignment, count):
-    """The student's file with the first `count` exercises done."""
-    source = solution_path(assignment).read_text(encoding="utf-8")
-    following = assignment.exercises[count].name
-    cut = source.index(f"def {following}(")
-    return source[:cut] + strip_solutions(source[cut:])
+def with_model_answers(assignment):
+    """The instructor's notebook, running on the student's file."""
+    notebook = instructor_notebook(assignment)
+    del notebook.cells[0]
+    return notebook
 
 
-def test_run_all_reaches_the_end_from_blank_to_half_done_in_one_kernel(assignment, tmp_path):
-    file = student_copy(tmp_path, assignment)
-    names = [exercise.name for exercise in assignment.exercises]
+def test_every_question_can_be_answered_with_no_exercise_solved(assignment, tmp_path):
+    student_copy(tmp_path, assignment)
     with Kernel(tmp_path) as kernel:
-        for count in (0, 4):
-            file.write_text(solved_up_to(assignment, count), encoding="utf-8")
-            notebook = kernel.run(student_notebook(assignment))
-            assert_cells_wait_only_for_what_is_undone(notebook, done=names[:count])
-            board = f"{count} of {len(names)} exercises pass. Next: exercise {count + 1}."
-            assert board in text_of(outputs_of(notebook))
+        notebook = kernel.run(with_model_answers(assignment))
+    said = text_of(outputs_of(notebook))
+    assert "0 of 8 exercises pass. Next: exercise 1." in said
+    assert "This cell waits for exercise" in said
+    assert not re.search("Warning|This cell needs|could not finish", said)
 
 
-def test_the_instructor_version_runs_twice_in_one_kernel(assignment, instructor_run):
-    kernel, first = instructor_run(assignment)
-    second = kernel.run(instructor_notebook(assignment))
-    count = len(assignment.exercises)
-    for notebook in (first, second):
-        done = [exercise.name for exercise in assignment.exercises]
-        assert_cells_wait_only_for_what_is_undone(notebook, done)
-        assert f"{count} of {count} exercises pass." in text_of(outputs_of(notebook))
-    assert len(pictures_of(outputs_of(second))) == len(pictures_of(outputs_of(first)))
+def test_a_mixed_class_of_right_answers_comes_to_the_same_conclusions(
+    assignment, instructor_run, tmp_path
+):
+    """Each member also overwrites all variables in every answer, as a student might a few."""
+    reference, _ = instructor_run(assignment)
+    notebook = student_notebook(assignment)
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and cell.metadata.a4.role == "answer":
+            cell.source = "globals().update({n: None for n in dir() if n not in usual})"
+    file = student_copy(tmp_path, assignment)
+    with Kernel(tmp_path) as kernel:
+        kernel.execute(f"{SPY}\nusual = {{*dir(), 'usual'}}")
+        for member in range(int(os.getenv("A4_MIXED_CLASS", "1"))):
+            file.write_text(mixed_answers(assignment, member), encoding="utf-8")
+            said = text_of(outputs_of(kernel.run(notebook)))
+            assert "8 of 8 exercises pass." in said
+            assert not re.search("This cell|Not passing", said)
+            assert kernel.value("spied_outcomes") == reference.value("spied_outcomes")
+            for conclusion in CONCLUSIONS[assignment.name]:
+                shown = kernel.execute(f"import a4.lesson\nprint(bool({conclusion}))")
+                assert text_of(shown) == "True\n", (member, conclusion)
+
+
+def test_no_text_in_a_figure_is_under_ten_pixels_on_a_small_laptop(assignment, instructor_run):
+    assert instructor_run(assignment)[0].value("float(min(spied_text_sizes))") >= 10
+
+
+def test_no_line_of_a_docstring_wraps_on_a_small_laptop(assignment):
+    docstrings = re.findall(r'(?ms)^ *""".*?"""', stub_source(assignment))
+    assert len(docstrings) > len(assignment.exercises)
+    assert [line for text in docstrings for line in text.splitlines() if len(line) > 72] == []
 
 
 def test_every_picture_has_alt_text_and_shows_without_a_kernel(assignment, instructor_run):

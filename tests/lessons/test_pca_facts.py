@@ -5,11 +5,12 @@ import re
 import pytest
 
 from a4.checks.pca import assignment as PCA
-from grading.authoring.lessons import instructor_notebook, student_notebook
+from grading.authoring.lessons import instructor_notebook
+from tests.lessons.helpers import text_of
 
 # Each phrase must stand in the lesson once the kernel has filled in its braces.
 NUMBERS = [
-    "two measurements of {len(samples)} real tumours",
+    "{len(samples)} real tumours",
     "their correlation is {np.corrcoef(X.T)[0, 1]:.3f}",
     "holds {R_squared[0]:.1%} of the variance",
     "a point with {inked.size} coordinates",
@@ -18,10 +19,10 @@ NUMBERS = [
     "describe {len(set(patients))} patients",
     "That makes {len(num_names)} numerical features",
     "agrees with the diagnosis {round(np.mean(big_X[:, :2].T == big_y), 1):.0%} of the time",
-    "two components explain {share_of_two['unchanged']:.1%} unchanged",
-    "still {share_of_two['square root of the areas']:.1%} with the roots",
-    "percentiles gives {share_of_two['outliers clipped']:.1%}",
-    "error columns gives {share_of_two['no error columns']:.1%}",
+    "two components explain {share_of_two['means in the gaps']:.1%} with the means",
+    "{share_of_two['predictions in the gaps']:.1%} with the predictions",
+    "it gives {share_of_two['outliers clipped']:.1%}",
+    "negative in {(X_train_num < 0).any(axis=0).sum()} columns",
     "is {total[2]:.0%} at k = 2, {total[5]:.0%} at 5, {total[7]:.0%} at 7",
     "{total[14]:.0%} at 14 and {total[21]:.0%} at 21",
     "six, which explain {total[6]:.0%} of the variance",
@@ -38,7 +39,9 @@ NUMBERS = [
 CLAIMS = {
     "ten copies of each row": "set(np.bincount(patients)) == {10}",
     "a tenth of the measurements": "round(np.isnan(big_X[:, 2:]).mean(), 3) == 0.1",
-    "ten error columns": "is_error.sum() == 10",
+    "practically every test row": (
+        "np.isin(patients[by_row[0][1]], patients[by_row[0][0]]).mean() > 0.99"
+    ),
     "Five components drop a quarter": "abs(total[5] - 0.75) < 0.02",
     "the seventh does not": "np.sum(pca_dict['R_squared'] > 1 / 30) == 6",
     "fewer than half as many support vectors": "found['scaling alone'][1] < found['no PCA'][1] / 2",
@@ -66,7 +69,7 @@ from sklearn.linear_model import LogisticRegression
 
 total = np.cumsum([0, *pca_dict["R_squared"]])
 variances = X_train_filled.var(axis=0)
-first, second = pca_dict["components"]
+first, second = tumour_pca.components_[:2]
 mean, spread = ([f(v) for v in split_results.values()] for f in (np.mean, np.std))
 signs = lambda words: {np.sign(w) for w, name in zip(second, num_names) if re.search(words, name)}
 by_a_line = lambda points: LogisticRegression().fit(points, y_train).score(points, y_train)
@@ -106,28 +109,22 @@ def test_no_measured_number_escapes_these_tests(kernel):
 
 
 def test_the_pipeline_does_what_the_students_own_function_does(kernel):
-    ours = kernel.value("accuracies['PCA, k = 5'].ravel()")
+    ours = kernel.value("mine.ravel()")
     assert kernel.value("split_results['SVC, by row']") == pytest.approx(ours, abs=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("guess", "outcome"),
-    [
-        ("digits_guess", "3 to 8"),
-        ("pca_guess", "It rises by more than 0.02"),
-        ("scaling_guess", "Above PCA"),
-        ("twin_guess", "Practically all"),
-        ("leak_guess", "The nearest neighbour"),
-    ],
-)
-def test_each_prediction_turns_out_as_the_text_assumes(kernel, guess, outcome):
-    [cell] = [c for c in student_notebook(PCA).cells if f"{guess}.reveal(" in c.source]
-    [reveal] = [line for line in cell.source.splitlines() if f"{guess}.reveal(" in line]
-    assert kernel.value(reveal.removeprefix(f"{guess}.reveal")) == outcome
+def test_each_prediction_turns_out_as_the_text_assumes(kernel):
+    assert list(kernel.value("spied_outcomes").values()) == [
+        "As small as they get",
+        "3 to 8",
+        "It rises by more than 0.02",
+        "Above PCA",
+        "The nearest neighbour",
+    ]
 
 
 def test_the_best_direction_keeps_most_and_loses_least(kernel):
-    alt = kernel.value("projection(samples_norm, 45, pair).alt")
+    alt = text_of(kernel.execute("projection(samples_norm, 45, pair)"))
     kept, lost = kernel.value("2 * reduction.pca(samples, 1)['R_squared']")
     assert f"along the line is {kept:.2f} and the mean squared residual {lost:.2f}" in alt
     assert "peaks at 45 degrees; the residual is lowest at 45 degrees" in alt

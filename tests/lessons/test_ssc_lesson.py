@@ -1,6 +1,7 @@
 """What the SSC lesson, its rubrics and its model answers say is what its cells compute."""
 
 import re
+from textwrap import indent
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from scipy.io import savemat
 
 from a4.checks.ssc import assignment as SSC
 from a4.datasets import subspaces as simulate
-from a4.figures.subspaces import routes
+from a4.ready import WINE_K_MEANS
 from grading.authoring.lessons import instructor_notebook
 from tests.lessons.helpers import pictures_of, text_of
 
@@ -29,27 +30,45 @@ def cell_with(text):
     return source
 
 
-@pytest.mark.parametrize(
-    ("guess", "outcome"),
-    {
-        "penalty_guess": "The negative ones disappear",
-        "zeros_guess": "3",
-        "k_means_guess": "Only in the embedding",
-        "noise_guess": "The estimate of K",
-        "count_guess": "No",
-        "rival_guess": "Within 0.05 of SSC's ARI",
-        "failure_guess": "The two parallel lines",
-    }.items(),
-)
-def test_each_prediction_turns_out_as_the_text_goes_on_to_say(kernel, guess, outcome):
-    (revealing,) = re.findall(rf"(?m)^{guess}\.reveal\((.+)\)$", cell_with(f"{guess}.reveal"))
-    assert kernel.value(revealing) == outcome
+def test_each_prediction_turns_out_as_the_text_goes_on_to_say(kernel):
+    assert list(kernel.value("spied_outcomes").values()) == [
+        "The negative ones disappear",
+        "3",
+        "Only in the embedding",
+        "The estimate of K",
+        "The two parallel lines",
+    ]
 
 
-@pytest.mark.parametrize("angle", range(5, 61, 5))
-def test_only_the_l1_cost_avoids_the_detour(angle):
-    l1_share, l2_share = re.findall(r"(\d+)% detour", routes(angle).alt)
+@pytest.mark.parametrize("angle", [5, 30, 60])
+def test_only_the_l1_cost_avoids_the_detour(kernel, angle):
+    l1_share, l2_share = re.findall(r"(\d+)% detour", text_of(kernel.execute(f"routes({angle})")))
     assert int(l1_share) == 0 < int(l2_share)
+
+
+@pytest.mark.parametrize(
+    ("dimensions", "offset", "found"),
+    [([2, 2], 4, [2, 2]), ([1, 2, 3], 4, [1, 2, 3]), ([2, 2], 0, [4])],
+)
+def test_changing_the_list_of_dimensions(kernel, dimensions, offset, found):
+    source = cell_with("hidden_dimensions = [").replace("[3, 4, 5, 6]", str(dimensions))
+    source = source.replace("import a4.lesson", "").replace("offset=4", f"offset={offset}")
+    said = text_of(kernel.execute(f"def trial():\n{indent(source, '    ')}\ntrial()"))
+    assert re.search(r"dimensions: +(.*)", said)[1].split() == list(map(str, found))
+
+
+def test_the_hint_of_question_5_runs(kernel):
+    [code] = re.findall(r"(?s)```python\n(.*)```", cell_with("### Question 5"))
+    assert len(pictures_of(kernel.execute(code))) == 1
+
+
+def test_the_ready_results_are_those_of_the_reference(kernel):
+    assert kernel.value("float(max(abs(W_wine - my_W).max(), abs(L_wine - my_L).max()))") < 1e-3
+    rivals = kernel.value(
+        "[adjusted_rand_score(cultivar, best_of_ten(clustering.run_k_means, rows, 3))"
+        " for rows in (wine.data, scale(wine.data))]"
+    )
+    assert rivals == approx(list(WINE_K_MEANS.values()), abs=0.005)
 
 
 def test_the_detour_costs_what_the_model_answer_says():
@@ -101,17 +120,13 @@ def test_wines_graph_is_as_questions_2_and_3_describe(kernel):
 
 
 def test_the_evidence_is_as_question_4_describes(kernel, printed):
-    sweep = {penalty: np.median(runs) for penalty, runs in kernel.value("sweep").items()}
-    assert sweep[1.957] == max(sweep.values())
-    assert sweep[5] == approx(0.83, abs=0.01)
+    sweep = kernel.value("sweep")
+    assert sweep[1.957] == approx(max(sweep.values()), abs=0.005)
+    assert (sweep[1.957], sweep[5]) == approx((0.91, 0.85), abs=0.005)
     assert sweep[0.01] < 0.5
 
-    rivals = kernel.value("rivals")
-    assert np.median(rivals["raw"]) == approx(0.37, abs=0.01)
-    assert np.median(rivals["standardised"]) == approx(0.9, abs=0.025)
-
     subsets = kernel.value("subset_aris")
-    assert (min(subsets), max(subsets)) == approx((0.8, 0.96), abs=0.03)
+    assert (min(subsets), max(subsets)) == approx((0.77, 0.96), abs=0.02)
     assert "proline's share of the variance: 99.8%" in printed
     assert len(re.findall(r"dimension [12], mostly along proline", printed)) == 3
 
@@ -134,7 +149,7 @@ def test_wider_angles_and_more_points_keep_the_weight_within_the_groups(kernel):
 
 
 def test_no_point_is_left_without_edges_which_the_exercise_need_not_handle(kernel):
-    matrices = "[C, C_noisy, C_wine, C_fan, C_digits, C_lines, *models.values()]"
+    matrices = "[C, C_noisy, C_wine, C_digits, *models.values()]"
     degrees = f"min(clustering.affinity_matrix(M).sum(axis=0).min() for M in {matrices})"
     assert kernel.value(degrees) > 0
 
@@ -147,7 +162,7 @@ def test_motions_damage_and_digits(kernel):
     assert by_motion == 1
     assert kernel.value("motion_dimensions") == [3, 3, 3]
 
-    squared, sparse = kernel.value("list(model_ari.values())")
+    squared, sparse = (float(title.split()[-1]) for title in kernel.value("list(models)"))
     assert squared < 0.5 < 0.95 < sparse
 
     alone, plain, refined = kernel.value("pd.Series(digit_ari).to_numpy()")

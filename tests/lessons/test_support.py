@@ -1,6 +1,7 @@
 """What `%reload_ext a4.lesson` does for a student, in one real kernel."""
 
 import re
+from uuid import uuid4
 
 import pytest
 
@@ -26,7 +27,7 @@ def kernel(folder):
     with Kernel(folder) as kernel:
         kernel.execute(
             "%reload_ext a4.lesson\nimport numpy as np\nfrom a4 import reduction\n"
-            "from a4.lesson import *"
+            "from a4.lesson import Slider, board, predict, sliders"
         )
         yield kernel
 
@@ -108,27 +109,104 @@ def test_a_traceback_quotes_the_line_as_last_saved(kernel, save):
         assert word in quoted
 
 
-def test_needs_waits_and_then_behaves_like_any_cell(kernel, save):
-    cell = f"%%needs only_num\nkept = {CALL}\nprint('ran')\nkept.shape"
+def given(code):
+    return f"import a4.lesson\n{code}"
+
+
+def test_a_statement_that_never_ends_does_not_hang_the_kernel(kernel, save):
+    # A lower limit than the course's, so that this test need not wait for that.
+    kernel.execute(
+        "from a4kit.assignment import find_assignment\n"
+        "object.__setattr__(find_assignment('pca'), 'cpu_seconds', 1)"
+    )
+    said = save(f"{BLANK}\nwhile True:\n    pass\n{ONLY_NUM.format(1)}")
+    kernel.execute("object.__setattr__(find_assignment('pca'), 'cpu_seconds', 10)")
+    assert f"line {len(BLANK.splitlines()) + 2}" in said
+    assert kernel.value(CALL) == [[2], [4]]
+
+
+@pytest.mark.parametrize("mark", ["%%needs only_num", "import a4.lesson"])
+def test_a_given_cell_waits_then_warns_then_behaves_like_any_cell(kernel, save, mark):
+    cell = f"{mark}\nkept = {CALL}\nprint('ran')\nkept.shape"
     save(BLANK)
     assert text_of(kernel.execute(cell)).endswith("exercise 5, `only_num` (not started).")
     save(WRONG)
-    assert text_of(kernel.execute(cell)).endswith("exercise 5, `only_num` (failing).")
+    notice, *shown = text_of(kernel.execute(cell)).splitlines()
+    assert notice.startswith("Not passing yet: exercise 5")
+    assert " ".join(shown).split() == ["ran", "(1,", "2)"]
     save(RIGHT)
     assert text_of(kernel.execute(cell)).split() == ["ran", "(2,", "1)"]
     assert text_of(kernel.execute(cell + ";")) == "ran\n"
     assert kernel.value("kept") == [[2], [4]]
-    [error] = kernel.execute("%%needs only_num\n1 / 0", allow_errors=True)
+    [error] = kernel.execute(f"{mark}\n1 / 0", allow_errors=True)
     assert error.ename == "ZeroDivisionError"
+    assert re.search(r"-> 2 1 / 0", re.sub(r"\x1b\[[\d;]*m", "", "".join(error.traceback)))
 
 
-def test_needs_points_back_to_a_cell_that_was_skipped(kernel, save):
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("return None", "could not finish with that code. AttributeError"),
+        ("return undefined", "could not finish with that code. NameError"),
+        ("import os; os._exit(1)", "(its check had to stop it)"),
+    ],
+)
+def test_a_function_that_gives_nothing_usable_gets_a_note(kernel, save, body, said):
+    save(f"{BLANK}\ndef only_num(X, non_num_idx):\n    {body}\n")
+    assert said in text_of(kernel.execute(given(f"{CALL}.shape")))
+
+
+def test_a_cell_follows_the_exercises_behind_its_variables(kernel, save):
+    make, use = given(f"earlier = {CALL}"), given("earlier.shape")
     save(BLANK)
-    kernel.execute("%%needs only_num\nearlier = 1")
+    kernel.execute(make)
+    assert "waits for exercise 5" in text_of(kernel.execute(use))
+    assert "waits for exercise 5" in text_of(kernel.execute("earlier", allow_errors=True))
+    save(WRONG)
+    assert "`earlier` from a lesson cell above" in text_of(kernel.execute(use))
+    kernel.execute(make)
+    assert "Not passing yet: exercise 5" in text_of(kernel.execute(use))
     save(RIGHT)
-    assert "`earlier` from an earlier cell" in text_of(kernel.execute("%%needs only_num\nearlier"))
-    kernel.execute("%%needs only_num\nearlier = 1")
-    assert text_of(kernel.execute("%%needs only_num\nearlier")) == "1"
+    assert "from before `only_num` passed" in text_of(kernel.execute(use))
+    kernel.execute(make)
+    assert text_of(kernel.execute(use)) == "(2, 1)"
+
+
+@pytest.mark.parametrize("spoil", ["data = 0", "data['a'] *= 0", "del data", "sum = total = 0"])
+def test_what_a_student_does_to_a_variable_stays_out_of_the_lesson(kernel, spoil):
+    kernel.execute(given("data = {'a': np.ones(3)}\ndef total():\n    return sum(data['a'])"))
+    kernel.execute(spoil)
+    assert text_of(kernel.execute(given("print(total(), sum(data['a']))"))) == "3.0 3.0\n"
+    kernel.execute("globals().pop('sum', None)")
+
+
+def test_a_function_that_changes_its_argument_spoils_no_other_cell(kernel, save):
+    save(f"{BLANK}\ndef only_num(X, non_num_idx):\n    X *= 0\n    return X\n")
+    kernel.execute(given("table = np.ones((2, 2))"))
+    kernel.execute(given("reduction.only_num(table, [])"))
+    assert text_of(kernel.execute(given("print(table.sum())"))) == "4.0\n"
+
+
+@pytest.mark.parametrize("cell_id", ["pca-answer-2-code-1", str(uuid4())], ids=["answer", "added"])
+def test_a_copy_of_a_given_cell_is_the_students(kernel, cell_id):
+    kernel.execute(given("size = 1"))
+    kernel.execute(f"_ = get_ipython().run_cell({given('size = 2')!r}, cell_id={cell_id!r})")
+    assert kernel.value("size") == 2
+    assert text_of(kernel.execute(given("size"))) == "1"
+
+
+def test_in_a_new_kernel_a_given_cell_says_what_to_run(tmp_path):
+    with Kernel(tmp_path) as new:
+        for _ in range(2):
+            [said] = new.execute(given("np.ones(3)"))
+            assert "`np`" in text_of([said])
+            assert "Run All Above" in text_of([said])
+
+
+def test_a_figure_is_drawn_wherever_it_is_called(kernel):
+    kernel.execute("from a4.figures.components import scree_plot")
+    outputs = kernel.execute("for _ in range(2):\n    scree_plot([0.6, 0.4])\nscree_plot([1.0])")
+    assert len(pictures_of(outputs)) == len(outputs) == 3
 
 
 def test_needs_counts_a_long_list_of_exercises(kernel, save):
@@ -158,6 +236,15 @@ def test_the_board_tells_the_four_states_apart_and_links_to_the_line(kernel, sav
         assert line in shown.data["text/plain"]
     index = source.splitlines().index("    return np.delete(X, non_num_idx, axis=1)")
     assert f'href="../a4/reduction.py#line={index}">only_num' in shown.data["text/html"]
+
+
+def test_a_slider_says_when_it_cannot_draw(kernel):
+    outputs = kernel.execute(
+        "import ipywidgets\nipywidgets.Widget.on_widget_constructed((made := []).append)\n"
+        "sliders(lambda k: 1 / k, k=Slider('k', [1, 0], start=1))\n"
+        "next(w for w in made if isinstance(w, ipywidgets.SelectionSlider)).value = 0"
+    )
+    assert "no picture for this setting. ZeroDivisionError" in text_of(outputs)
 
 
 def test_a_slider_redraws_its_picture_in_place(kernel):

@@ -1,6 +1,7 @@
 """Read a lesson's master, a jupytext percent file, and refuse any that could leak an answer.
 
     # %%                                     given code
+    # %% hide=true                           given code that is folded away behind its first line
     # %% [markdown]                          given text
     # %% tags=["scratch"]                    an example for an ungraded step; students get it empty
     # %% [markdown] exercise="NAME"          the introduction to an exercise
@@ -41,7 +42,7 @@ _RUBRIC_POINTS = re.compile(r"^[-*] +\*\*(\d*\.?\d+)\*\*", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Cell:
-    kind: str  # "markdown", "code", "exercise", "question" or a value of _TAGGED_KINDS
+    kind: str  # "markdown", "code", "hidden code", "exercise", "question" or in _TAGGED_KINDS
     source: str
     subject: str | int | None = None  # the exercise's name or the question's number
     details: dict[str, Any] = field(default_factory=dict)  # a question's other marks
@@ -80,6 +81,8 @@ def _classify(cell: NotebookNode) -> Cell:
     match cell.cell_type, list(marks.items()):
         case "markdown" | "code", []:
             return Cell(cell.cell_type, cell.source)
+        case "code", [("hide", True)]:
+            return Cell("hidden code", cell.source)
         case "markdown", [("exercise", name)]:
             return Cell("exercise", cell.source, name)
         case "markdown", _ if "question" in marks:
@@ -89,7 +92,7 @@ def _classify(cell: NotebookNode) -> Cell:
     known = ", ".join(f"{tag} ({cell_type})" for cell_type, tag in _TAGGED_KINDS)
     raise A4Error(
         f"the {cell.cell_type} cell {_quote(cell.source)} is marked {marks}. A cell may have one "
-        f"of the tags {known}, or be a markdown cell with exercise= or question=."
+        f"of the tags {known}, or hide=true (code), or exercise= or question= (markdown)."
     )
 
 
@@ -111,7 +114,7 @@ def _require_known_needs(cells: list[Cell], assignment: Assignment) -> None:
 def _group(cells: Iterator[Cell]) -> Iterator[Cell | QuestionBlock]:
     after_question = False
     for cell in cells:
-        if cell.kind not in ("markdown", "code", "scratch", "exercise", "question"):
+        if cell.kind not in ("markdown", "code", "hidden code", "scratch", "exercise", "question"):
             raise A4Error(f"the {cell.kind} {_quote(cell.source)} belongs to no question.")
         # The report builder relies on this too: an answer runs up to the next heading.
         if after_question and cell.subject is None and not heading_of(cell):

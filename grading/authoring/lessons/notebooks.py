@@ -86,13 +86,27 @@ def _cells(
             section, given = str(part.subject), _exercise(assignment, part)
         elif part.kind == "scratch":
             given = [Cell("code", part.source if show_scratch else EMPTY_CODE)]
-        else:
+        elif part.kind == "markdown":
             section, given = heading_of(part) or section, [part]
+        else:
+            given = [Cell(part.kind, _marked(part.source))]
         slug = "-".join(re.findall("[a-z0-9]+", section.lower()))[:40].rstrip("-")
         for cell in given:
             counts[slug] += 1
             cell_id = f"{assignment.name}-{slug}-{counts[slug]}"
             yield _cell(cell.kind, cell.source, cell_id, role="lesson")
+
+
+def _marked(source: str) -> str:
+    """Add the line by which a kernel knows the lesson's own code, below any opening comment."""
+    if "%reload_ext a4.lesson" in source:
+        return source
+    mark = "import a4.lesson"
+    if needs := re.match(r"%%needs(.*)\n?", source):
+        mark, source = f"{mark}  # needs {needs[1].strip()}", source[needs.end() :]
+    if source.startswith("%%"):
+        return source
+    return re.sub(r"\A(#.*\n)?", rf"\g<0>{mark}\n", source)
 
 
 def _exercise(assignment: Assignment, intro: Cell) -> list[Cell]:
@@ -104,7 +118,7 @@ def _exercise(assignment: Assignment, intro: Cell) -> list[Cell]:
         f"Write {functions} in [{file}](../{file}), save, and run the next cell. "
         f'Stuck? Run `a4.hint("{exercise.name}")`.'
     )
-    return [Cell("markdown", text), Cell("code", f'a4.check("{exercise.name}")')]
+    return [Cell("markdown", text), Cell("code", f'import a4\na4.check("{exercise.name}")')]
 
 
 def _blank_question(assignment: Assignment, block: QuestionBlock) -> Iterator[NotebookNode]:
@@ -149,6 +163,7 @@ def _answer(
     return _cell(cell_type, source, cell_id, role="answer", question=number)
 
 
-def _cell(cell_type: str, source: str, cell_id: str, **marks: str | int) -> NotebookNode:
-    new_cell = new_code_cell if cell_type == "code" else new_markdown_cell
-    return new_cell(source, id=cell_id, metadata=from_dict({"a4": marks}))
+def _cell(kind: str, source: str, cell_id: str, **marks: str | int) -> NotebookNode:
+    new_cell = new_markdown_cell if kind == "markdown" else new_code_cell
+    folded = {"jupyter": {"source_hidden": True}} if kind == "hidden code" else {}
+    return new_cell(source, id=cell_id, metadata=from_dict({"a4": marks, **folded}))
