@@ -529,6 +529,11 @@ table_tops({"X_train": X_train, "After your mean_impute": X_train_filled})
 # Leave out the columns that `non_num_idx` lists. In our data they come first, but this function
 # must not count on that.
 
+# %%
+my_num = reduction.only_num(X_train_filled, non_num_idx)
+pca_dict = reduction.pca(my_num, 2)
+print("Your first shares:", pca_dict["R_squared"][:4])
+
 # %% [markdown]
 # ## How much do the components explain?
 #
@@ -634,8 +639,6 @@ scree_plot(shares)
 
 # %% hide=true
 # Picture: the table with your scores in it
-pca_dict = reduction.pca(reduction.only_num(X_train_filled, non_num_idx), 2)
-print("Your first shares:", pca_dict["R_squared"][:4])
 with_score = reduction.replace_num_with_score(X_train_filled, non_num_idx, pca_dict["score"])
 table_tops({"X_train_filled": X_train_filled, "With scores": with_score})
 

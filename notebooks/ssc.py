@@ -492,7 +492,7 @@ recovered(Y, labels, bases, offsets)
 
 # %%
 hidden_dimensions = [3, 4, 5, 6]
-Y_hidden, hidden_truth = simulate.random_subspaces(hidden_dimensions, noise=0.02, offset=4)
+Y_hidden, hidden_truth = simulate.random_subspaces(hidden_dimensions, noise=0.005, offset=4)
 found = clustering.cluster_subspaces(Y_hidden)
 
 print("number:      ", found["n_clusters"])

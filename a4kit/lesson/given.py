@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 from symtable import symtable
+from traceback import walk_tb
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -108,8 +109,8 @@ class GivenCells(Magics):
             if isinstance(last, ast.Expr):
                 return eval(compile(ast.Expression(last.value), file, "eval"), namespace)
         except Exception as error:
-            if isinstance(error, NameError) and error.name in _names(source)[0]:
-                show_note(f"This cell needs `{error.name}` from a lesson cell above. {_RUN_ABOVE}")
+            if name := _missing_in_a_cell(error):
+                show_note(f"This cell needs `{name}` from a lesson cell above. {_RUN_ABOVE}")
             elif standing.failing:
                 problem = f"{type(error).__name__}: {error}".partition("\n")[0]
                 show_note(f"The cell could not finish with that code. {problem}", ORANGE)
@@ -130,22 +131,24 @@ class GivenCells(Magics):
     def _after_cell(self, result: ExecutionResult | None) -> None:
         """The cell that starts the lesson was under way as an ordinary one, so catch up with it."""
         if self._cell is None and result is not None and result.info is not None:
-            if isinstance(result.error_in_exec, NameError):
+            if isinstance(error := result.error_in_exec, NameError) and _missing_in_a_cell(error):
                 result.error_in_exec = None  # it has been explained
             if _MARK.search(source := result.info.raw_cell):
                 _, written = _names(self.shell.transform_cell(_MARK.sub("", source)))
                 self._keep(written, self.shell.user_ns)
 
     def _explain_name(self, _shell: Any, *problem: Any, tb_offset: int | None = None) -> None:
-        name = problem[1].name
-        if self._cell is None:
+        name = _missing_in_a_cell(problem[1])
+        if name and self._cell is None:
             show_note(f"This kernel is new, so it does not know `{name}` yet. {_RUN_ABOVE}")
             return
         self.shell.showtraceback(problem, tb_offset=tb_offset)
+        if name is None:
+            return
         standing = standing_of(self._origins.get(name, Origin()).exercises)
         if standing.waiting:
             show_note(f"`{name}` comes from a cell above. {standing.reason_to_wait}")
-        elif name:
+        else:
             show_note(f"Is `{name}` made in a cell above? {_RUN_ABOVE}")
 
 
@@ -155,6 +158,13 @@ def _as_magic(lines: list[str]) -> list[str]:
     if mark is None or source.lstrip().startswith("%%"):
         return lines
     return [f"%%needs {mark[1] or ''}\n", *_MARK.sub("#", source).splitlines(keepends=True)]
+
+
+def _missing_in_a_cell(error: Exception) -> str | None:
+    """The name that a cell lacks. One that a module lacks is a mistake in that module."""
+    *_, (frame, _line) = walk_tb(error.__traceback__)
+    is_in_cell = frame.f_globals.get("__name__") == "__main__"
+    return error.name if is_in_cell and isinstance(error, NameError) else None
 
 
 def _copy(value: Any) -> Any:

@@ -41,7 +41,7 @@ def address(clone, tmp_path):
 def page(address):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.set_default_timeout(PATIENCE)
         page.goto(address)
         yield page
@@ -67,8 +67,7 @@ def select(page, text):
 
 def run(page, text):
     cell = select(page, text)
-    cell.locator(".cm-content").click()
-    page.keyboard.press("Control+Enter")
+    page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
     return cell.locator(".jp-OutputArea").first
 
 
@@ -92,10 +91,19 @@ def test_from_a4_lab_to_a_passed_check_a_slider_and_a_pulled_correction(
     expect(notebook).to_contain_text("Dimensionality reduction", timeout=PATIENCE)
     expect(editor).to_contain_text("Assignment `pca`", timeout=PATIENCE)
 
+    # In a new kernel, a cell says what to run first.
+    expect(run(page, "sliders(")).to_contain_text("Run All Above", timeout=PATIENCE)
+
     # With another file in front, an exercise's link brings its stub back, beside the lesson.
     page.locator(".lm-TabBar-tab", has_text="clustering.py").click()
-    run(page, "%reload_ext a4.lesson").get_by_role("link", name="only_num").click()
-    expect(editor).to_contain_text("def only_num(", timeout=PATIENCE)
+    board = run(page, "%reload_ext a4.lesson")
+    for function in ("only_num", "score_new_data"):  # down the file, and up again
+        board.get_by_role("link", name=function).click()
+        expect(editor.get_by_text(function, exact=True).first).to_be_in_viewport(timeout=PATIENCE)
+    heights = editor.locator(".cm-line", has_text=re.compile("^    [A-Z][a-z]+ ")).evaluate_all(
+        "lines => lines.map(line => line.offsetHeight)"
+    )
+    assert max(heights) < 1.5 * min(heights), "a docstring's line wraps"
     left, right = notebook.bounding_box(), editor.bounding_box()
     assert left["x"] + left["width"] <= right["x"]
 
@@ -117,6 +125,7 @@ def test_from_a4_lab_to_a_passed_check_a_slider_and_a_pulled_correction(
     cell = run_all_above(page, "sliders(")
     output = run(page, "sliders(")
     before = output.locator("img").get_attribute("src")
+    assert output.locator("img").bounding_box()["width"] > 500
     cell.locator(".noUi-handle").press("ArrowLeft")
     expect(output.locator("img")).not_to_have_attribute("src", before, timeout=PATIENCE)
 

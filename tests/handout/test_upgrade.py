@@ -11,9 +11,11 @@ import nbformat
 import pytest
 
 from a4kit.assignment import assignments
+from a4kit.notebook_file import read_notebook, source_of
+from a4kit.report.answers import find_answers
 from grading.authoring.handout import write_handout
 from grading.material import BUNDLED
-from tests.handout.helpers import NOTEBOOK, commit, git, python, read, run_and_answer
+from tests.handout.helpers import NOTEBOOK, commit, git, python, run_and_answer
 
 RELEASE = "67f38a9"
 
@@ -66,7 +68,15 @@ def test_the_old_update_brings_the_new_handout_and_the_work_still_passes(release
     assert said.count("8 of 8 exercises pass") == 2
     assert "Note" not in said
     assert "install them again" not in said
-    assert "My answer to 9, naïvely." in read(student / NOTEBOOK)
+    cells = read_notebook(student / NOTEBOOK)["cells"]
+    answers = find_answers(cells, assignments()["pca"])
+    for number, answer in answers.by_question.items():
+        texts = {source_of(cell).removeprefix("# ") for cell in answer.cells}
+        assert texts - {"An afterthought."} == {f"My answer to {number}, naïvely."}
+    lesson = read_notebook(teacher / NOTEBOOK)["cells"]
+    assert [c["id"] for c in cells if source_of(c) != "An afterthought."] == [
+        c["id"] for c in lesson
+    ]
     nbformat.validate(nbformat.read(student / NOTEBOOK, 4))
     assert git(student, "status", "--porcelain") == ""
     where = run(student, scripts / "python", "-c", "import a4kit; print(a4kit.__file__)")

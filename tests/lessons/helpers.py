@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 import a4
 from grading.reference import stub_source
 
-# Notes each prediction's outcome, by its first option, and the size in pixels of each figure's text.
+# Notes each prediction's outcome, by its first option, and the pixel size of each figure's text.
 SPY = """
 import matplotlib.text
 from a4kit.lesson.widgets import Prediction

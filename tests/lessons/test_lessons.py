@@ -67,7 +67,7 @@ def test_every_question_can_be_answered_with_no_exercise_solved(assignment, tmp_
 def test_a_mixed_class_of_right_answers_comes_to_the_same_conclusions(
     assignment, instructor_run, tmp_path
 ):
-    """Each member also overwrites all variables in every answer, as a student might a few."""
+    """Each member also overwrites all variables. With A4_MIXED_CLASS=5, all answers get a turn."""
     reference, _ = instructor_run(assignment)
     notebook = student_notebook(assignment)
     for cell in notebook.cells:
@@ -76,15 +76,15 @@ def test_a_mixed_class_of_right_answers_comes_to_the_same_conclusions(
     file = student_copy(tmp_path, assignment)
     with Kernel(tmp_path) as kernel:
         kernel.execute(f"{SPY}\nusual = {{*dir(), 'usual'}}")
-        for member in range(int(os.getenv("A4_MIXED_CLASS", "1"))):
+        for member in range(int(os.getenv("A4_MIXED_CLASS", "2"))):
             file.write_text(mixed_answers(assignment, member), encoding="utf-8")
             said = text_of(outputs_of(kernel.run(notebook)))
             assert "8 of 8 exercises pass." in said
             assert not re.search("This cell|Not passing", said)
             assert kernel.value("spied_outcomes") == reference.value("spied_outcomes")
             for conclusion in CONCLUSIONS[assignment.name]:
-                shown = kernel.execute(f"import a4.lesson\nprint(bool({conclusion}))")
-                assert text_of(shown) == "True\n", (member, conclusion)
+                shown = kernel.execute(f"import a4.lesson\nbool({conclusion})")
+                assert text_of(shown) == "True", (member, conclusion)
 
 
 def test_no_text_in_a_figure_is_under_ten_pixels_on_a_small_laptop(assignment, instructor_run):

@@ -136,7 +136,7 @@ def test_a_given_cell_waits_then_warns_then_behaves_like_any_cell(kernel, save, 
     assert " ".join(shown).split() == ["ran", "(1,", "2)"]
     save(RIGHT)
     assert text_of(kernel.execute(cell)).split() == ["ran", "(2,", "1)"]
-    assert text_of(kernel.execute(cell + ";")) == "ran\n"
+    assert text_of(kernel.execute(cell + ";")).split() == ["ran"]
     assert kernel.value("kept") == [[2], [4]]
     [error] = kernel.execute(f"{mark}\n1 / 0", allow_errors=True)
     assert error.ename == "ZeroDivisionError"
@@ -146,8 +146,8 @@ def test_a_given_cell_waits_then_warns_then_behaves_like_any_cell(kernel, save, 
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("return None", "could not finish with that code. AttributeError"),
-        ("return undefined", "could not finish with that code. NameError"),
+        ("return X.tolist()", "could not finish with that code. AttributeError"),
+        ("return reduction", "could not finish with that code. NameError"),
         ("import os; os._exit(1)", "(its check had to stop it)"),
     ],
 )
@@ -176,7 +176,7 @@ def test_a_cell_follows_the_exercises_behind_its_variables(kernel, save):
 def test_what_a_student_does_to_a_variable_stays_out_of_the_lesson(kernel, spoil):
     kernel.execute(given("data = {'a': np.ones(3)}\ndef total():\n    return sum(data['a'])"))
     kernel.execute(spoil)
-    assert text_of(kernel.execute(given("print(total(), sum(data['a']))"))) == "3.0 3.0\n"
+    assert text_of(kernel.execute(given("int(total() + sum(data['a']))"))) == "6"
     kernel.execute("globals().pop('sum', None)")
 
 
@@ -184,7 +184,7 @@ def test_a_function_that_changes_its_argument_spoils_no_other_cell(kernel, save)
     save(f"{BLANK}\ndef only_num(X, non_num_idx):\n    X *= 0\n    return X\n")
     kernel.execute(given("table = np.ones((2, 2))"))
     kernel.execute(given("reduction.only_num(table, [])"))
-    assert text_of(kernel.execute(given("print(table.sum())"))) == "4.0\n"
+    assert text_of(kernel.execute(given("int(table.sum())"))) == "4"
 
 
 @pytest.mark.parametrize("cell_id", ["pca-answer-2-code-1", str(uuid4())], ids=["answer", "added"])
