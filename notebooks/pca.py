@@ -107,10 +107,12 @@ cloud = rng.multivariate_normal([0, 0], [[1, 0.7], [0.7, 1]], 80)
 stretch = np.array([[1.5, 0.0], [0.0, 0.4]])
 turn = np.array([[0.6, 0.8], [-0.8, 0.6]])
 
-point_clouds(
-    {"cloud": cloud, "cloud @ stretch": cloud @ stretch, "cloud @ turn": cloud @ turn},
-    alt="A slanted cloud; that cloud flattened; that cloud rotated.",
-)
+panels = {
+    "cloud": cloud,
+    "cloud @ stretch": cloud @ stretch,
+    "cloud @ turn": cloud @ turn,
+}
+point_clouds(panels, alt="A cloud, then flattened, then turned.")
 
 # %% [markdown]
 # PCA is a rotation followed by a selection. It turns the cloud so that most of the spread lies
@@ -315,7 +317,7 @@ print(f"\neigenvalues: {eigenvalues}\neigenvectors:\n{eigenvectors}")
 # $k$ columns of each.
 
 # %% hide=true
-# Your component and scores for X, and the way back to its units
+# Your component and scores for X, and the way back
 _, orig_center, orig_std = reduction.center_and_scale(X)
 my_components, my_score = reduction.svd_to_components_and_score(U, Sigma_elements, V_transpose, 1)
 my_rebuilt = my_score @ my_components
@@ -717,7 +719,7 @@ pca_guess = predict(
 )
 
 # %% hide=true
-# Run both arms on the same folds (this takes a few seconds)
+# Run both arms (takes a few seconds)
 row_folds = [fold for i in range(n_repeats) for fold in NFolds(big_X, big_y, n_folds, i).folds]
 
 
@@ -858,7 +860,7 @@ leak_guess = predict(
 )
 
 # %% hide=true
-# Run both classifiers on both splits (this takes a few seconds)
+# Run both classifiers (takes a few seconds)
 patient_folds = [
     fold
     for i in range(n_repeats)
@@ -1018,7 +1020,7 @@ loadings(tumour_pca.components_[:2], num_names)
 
 
 # %% hide=true
-# Table and slider: a tumour and ten digits, rebuilt by your functions
+# A tumour and ten digits, rebuilt by your functions
 _, test_with_score, test_fit = reduction.preprocess(X_train, X_test, non_num_idx, 2)
 test_rebuilt = reduction.approx_X_from_X_with_score(test_with_score, test_fit, non_num_idx)
 print(f"{'The first test row':24}{'measured':>10}{'rebuilt, k = 2':>16}")

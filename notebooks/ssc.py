@@ -488,7 +488,8 @@ recovered(Y, labels, bases, offsets)
 # The given function `cluster_subspaces` chains your eight exercises. Here it gets subspaces that no
 # picture could show, in 30 dimensions, and is told nothing about them. Change the list and see how
 # far you can push it. Then try `[2, 2]` with `offset=0`. Both planes now pass through the origin,
-# where their points mingle and use each other, so the eigengap sees a single piece.
+# where their points mingle and use each other, so the eigengap sees a single piece. (This
+# function runs your k-means only once. If the number is right and the ARI low, that run was unlucky.)
 
 # %%
 hidden_dimensions = [3, 4, 5, 6]
@@ -510,7 +511,7 @@ print(f"segmentation: ARI {adjusted_rand_score(hidden_truth, found['labels']):.2
 # measurements as they are, and keep the cultivars aside for scoring.
 
 # %% hide=true
-# Load Y_wine and cultivar, and the ready W_wine and L_wine
+# Load Y_wine, cultivar, W_wine and L_wine
 wine = load_wine()
 W_wine, L_wine = wine_graph()
 Y_wine, cultivar = wine.data.T, wine.target
@@ -529,7 +530,7 @@ pd.DataFrame(wine.data, columns=wine.feature_names).describe().loc[["mean", "std
 # ready however far you are with the exercises.
 
 # %% hide=true
-# Your graph of the wines, beside the reference (this takes a few seconds)
+# Your graph of the wines (takes a few seconds)
 started = time.perf_counter()
 C_wine = clustering.coefficient_matrix(Y_wine)
 cvxpy_seconds = time.perf_counter() - started
@@ -765,7 +766,7 @@ print(f"proline's share of the variance: {Y_wine[-1].var() / Y_wine.var(axis=1).
 
 
 # %% hide=true
-# Sliders and tables: the angle and the number of points
+# Sliders and tables: angle and number of points
 def fan_trial(angle, n_points, seed=0):
     Y, truth = simulate.subspaces_at_angle(angle, n_points, seed=seed)
     C = fast_coefficients(Y, alpha=800)
@@ -815,7 +816,7 @@ failure_guess = predict(
 
 
 # %% hide=true
-# Pictures: the groups, with and without the affine constraint
+# Pictures: with and without the affine constraint
 def with_and_without(Y, truth):
     """Plot the groups with and without the affine constraint, and return the ARI with it."""
     panels = {}

@@ -27,11 +27,10 @@ def draw_points(ax: Any, Y: np.ndarray, labels: np.ndarray | None, name: str = "
         for members, style in styled_groups(labels):
             ax.plot(*shown[:, members], linestyle="", markersize=4.5, **style)
     ax.set(**{f"{axis}label": f"{name} {row}" for row, axis in enumerate(axes)})
-    ax.locator_params(nbins=3)
+    ax.locator_params(nbins=3, steps=[1, 2, 5, 10])
     if ax.name == "3d":
         ax.tick_params(pad=-2)
-        for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
-            axis.labelpad = -4
+        ax.zaxis.labelpad = -4
         ax.view_init(elev=22, azim=-32)
         ax.set_box_aspect((4, 4, 3), zoom=0.85)  # or the label of the upright axis is cut off
     else:

@@ -168,11 +168,10 @@ def _missing_in_a_cell(error: Exception) -> str | None:
 
 
 def _copy(value: Any) -> Any:
-    """Data is copied, so that changing it in place harms no other cell. Anything else is shared."""
-    is_data = isinstance(value, tuple) or hasattr(type(value), "copy")
+    """A copy where there can be one, so that a change in place harms no other cell."""
     try:
-        return deepcopy(value) if is_data else value
-    except (TypeError, NotImplementedError):  # it holds a module, a file or a widget
+        return deepcopy(value)
+    except Exception:  # a module, a file or a widget, each in its own way
         return value
 
 

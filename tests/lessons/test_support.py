@@ -88,7 +88,8 @@ def test_running_the_first_cell_again_says_nothing_and_doubles_nothing(kernel, s
 
 
 def test_pasted_notebook_lines_do_no_harm(kernel, save):
-    assert save(f"%matplotlib inline\n{RIGHT}\nprint(only_num(X, [0]))\nprint('demo')\n") == ""
+    said = save(f"%matplotlib inline\n{RIGHT}\nprint(only_num(X, [0]))\n")
+    assert "name 'X' is not defined\nThe rest works" in said
     assert kernel.value(CALL) == [[2], [4]]
     assert "notebook commands" in text_of(kernel.execute("import a4; a4.check('only_num')"))
 
@@ -180,6 +181,12 @@ def test_what_a_student_does_to_a_variable_stays_out_of_the_lesson(kernel, spoil
     kernel.execute("globals().pop('sum', None)")
 
 
+def test_a_model_that_a_student_fits_anew_stays_as_it_was_in_the_lesson(kernel):
+    kernel.execute(given("from sklearn.decomposition import PCA\nmodel = PCA().fit(np.eye(2))"))
+    kernel.execute("model.fit(np.eye(3))")
+    assert text_of(kernel.execute(given("model.n_features_in_"))) == "2"
+
+
 def test_a_function_that_changes_its_argument_spoils_no_other_cell(kernel, save):
     save(f"{BLANK}\ndef only_num(X, non_num_idx):\n    X *= 0\n    return X\n")
     kernel.execute(given("table = np.ones((2, 2))"))
@@ -263,11 +270,8 @@ def test_a_slider_redraws_its_picture_in_place(kernel):
     [(None, "Pick a prediction"), ("up", "As you predicted"), ("down", "but it is “up”")],
 )
 def test_a_prediction_is_judged_only_once_it_is_made(kernel, pick, verdict):
-    said = text_of(
-        kernel.execute(
-            "guess = predict('Which way?', ['up', 'down'])\nguess.reveal('up')\n"
-            f"guess.buttons.value = {pick!r}"
-        )
-    )
-    assert "Which way?" in said
+    asked = kernel.execute(given("guess = predict('Which way?', ['up', 'down'])"))
+    kernel.execute(f"guess.buttons.value = {pick!r}")
+    said = text_of(kernel.execute(given("guess.reveal(0)")))
+    assert "Which way?" in text_of(asked)
     assert verdict in said
