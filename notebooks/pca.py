@@ -33,8 +33,8 @@ board("pca")
 #    marked *Given* too: you will use them.
 # 2. **Save the file, then run the exercise's check** here. There is no need to restart anything.
 # 3. **Run every cell**, also the folded ones, which show one grey line. They draw the pictures,
-#    many of them with *your* functions, and say so if they must wait for one. No question depends on
-#    an exercise, so if you are stuck, go on.
+#    many of them with *your* functions, and say so if they must wait for one. No question depends
+#    on an exercise, so if you are stuck, go on.
 # 4. **Questions are answered in this notebook**, in the cells under each question (double-click a
 #    text cell to edit it). A few clear sentences beat a page. Your code may use and overwrite any
 #    variable: the lesson's cells, which have the line `import a4.lesson`, keep their own.

@@ -34,8 +34,8 @@ board("ssc")
 #    opens the two side by side. Each function's docstring says exactly what is asked.
 # 2. **Save the file, then run the exercise's check** here. There is no need to restart anything.
 # 3. **Run every cell**, also the folded ones, which show one grey line. They draw the pictures,
-#    many of them with *your* functions, and say so if they must wait for one. No question depends on
-#    an exercise, so if you are stuck, go on.
+#    many of them with *your* functions, and say so if they must wait for one. No question depends
+#    on an exercise, so if you are stuck, go on.
 # 4. **Questions are answered in this notebook**, in the cells under each question (double-click a
 #    text cell to edit it). Your code may use and overwrite any variable: the lesson's cells, which
 #    have the line `import a4.lesson`, keep their own.
@@ -473,7 +473,7 @@ noise_guess.reveal(1 + np.sign(right_counts - right_groups))
 #    how many it takes to hold nearly all of it, and those directions are the basis $A_k$.
 #
 # Try step 4 by hand. The singular values 10, 5 and 0.5 have the squares 100, 25 and 0.25. The first
-# holds 79.8% of their sum, and the first two hold 99.8%. So if we ask for 99%, this group is a plane.
+# holds 79.8% of their sum, and the first two hold 99.8%. So if we ask for 99%, it is a plane.
 
 # %% [markdown] exercise="fit_subspaces"
 # Do those four steps for each group. Unlike in the PCA lesson, the features are not scaled.
@@ -489,7 +489,8 @@ recovered(Y, labels, bases, offsets)
 # picture could show, in 30 dimensions, and is told nothing about them. Change the list and see how
 # far you can push it. Then try `[2, 2]` with `offset=0`. Both planes now pass through the origin,
 # where their points mingle and use each other, so the eigengap sees a single piece. (This
-# function runs your k-means only once. If the number is right and the ARI low, that run was unlucky.)
+# function runs your k-means only once. If the number is right and the ARI low, that run was
+# unlucky.)
 
 # %%
 hidden_dimensions = [3, 4, 5, 6]

@@ -64,7 +64,7 @@ class GivenCells(Magics):
         """Run a cell of the lesson. `line` may name exercises besides those that it calls."""
         __tracebackhide__ = True
         # Only `%%needs` takes up a line of the cell. The mark keeps its place as a comment.
-        is_typed = self._cell is not None and self._cell.raw_cell.lstrip().startswith("%%")
+        is_typed = self._cell is not None and str(self._cell.raw_cell).lstrip().startswith("%%")
         source = "\n" * is_typed + self.shell.transform_cell(cell)
         tree = ast.parse(source, "this cell")
         used, written = _names(source)
