@@ -583,6 +583,9 @@ picture(fig, "A heat map of the 178 by 178 weights, with lines between the three
 # Cultivars 0 and 2 are tied least. Cultivar 1 has about three times as much weight in common
 # with either of them, so it lies in between, and I expect the mistakes on its two borders.
 
+# %% [markdown]
+# ## Count Wine's groups
+
 # %% [markdown] question=3 title="How many groups do Wine's eigenvalues suggest?"
 # Plot the eleven lowest eigenvalues of `L_wine` and the ten gaps between them, with your own
 # Matplotlib code.
@@ -621,9 +624,7 @@ picture(fig, "Wine's eleven lowest eigenvalues as dots, and the ten gaps between
 # ## Segment the wines
 #
 # Whatever the eigenvalues say, from here on we *tell* the method that $K = 3$, which is
-# knowledge from outside the data. Beside the ARI we compute the **normalised mutual information**
-# (NMI): how much a wine's group tells you about its cultivar, from 0 for nothing to 1 for
-# everything.
+# knowledge from outside the data. First the embedding, with a row for each wine, then the groups:
 
 # %% hide=true
 # Your embedding and groups for the wines
@@ -645,6 +646,9 @@ for group, basis in enumerate(clustering.fit_subspaces(Y_wine, wine_labels)[1]):
     print(f"group {group}: dimension {basis.shape[1]}, mostly along {' and '.join(main_features)}")
 
 # %% [markdown]
+# Beside the ARI stands the **normalised mutual information** (NMI): how much a wine's group tells
+# you about its cultivar, from 0 for nothing to 1 for everything.
+#
 # In the reference, only 5 of the 178 wines end up with the wrong cultivar; another start of k-means
 # may move a few more. Each group's subspace has one or two dimensions, and runs mostly along
 # proline.
