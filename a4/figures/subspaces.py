@@ -32,7 +32,7 @@ def draw_points(ax: Any, Y: np.ndarray, labels: np.ndarray | None, name: str = "
         ax.tick_params(pad=-2)
         ax.zaxis.labelpad = -4
         ax.view_init(elev=22, azim=-32)
-        ax.set_box_aspect((4, 4, 3), zoom=0.85)  # or the label of the upright axis is cut off
+        ax.set_box_aspect((4, 4, 3), zoom=0.8)  # or the label of the upright axis is cut off
     else:
         ax.set_aspect("equal", adjustable="datalim")
 

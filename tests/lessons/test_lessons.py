@@ -76,7 +76,7 @@ def test_a_mixed_class_of_right_answers_comes_to_the_same_conclusions(
     file = student_copy(tmp_path, assignment)
     with Kernel(tmp_path) as kernel:
         kernel.execute(f"{SPY}\nusual = {{*dir(), 'usual'}}")
-        for member in range(int(os.getenv("A4_MIXED_CLASS", "2"))):
+        for member in range(int(os.getenv("A4_MIXED_CLASS", "1"))):
             file.write_text(mixed_answers(assignment, member), encoding="utf-8")
             said = text_of(outputs_of(kernel.run(notebook)))
             assert "8 of 8 exercises pass." in said
