@@ -27,7 +27,7 @@ from grading.course import Course
 from grading.demo.code import simulated_source
 from grading.demo.download import Upload, write_brightspace_zip
 from grading.nbgrader.setup import init_course
-from grading.tables import write_csv
+from grading.tables import csv_bytes
 
 REPORT_BYTES = 200_000
 
@@ -70,7 +70,7 @@ def simulate_class(root: Path, students: int) -> Course:
     )
     write_brightspace_zip(root / "download.zip", uploads)
     course = init_course(root / "course")
-    write_csv(root / "roster.csv", [["student_id"], *([id_] for id_ in ids)])
+    (root / "roster.csv").write_bytes(csv_bytes([["student_id"], *([id_] for id_ in ids)]))
     import_roster(course, root / "roster.csv")
     return course
 

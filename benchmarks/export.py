@@ -7,7 +7,6 @@ autograded and the other students get a copy of one, with its result.
 """
 
 import argparse
-import logging
 import random
 import shutil
 import subprocess
@@ -17,19 +16,17 @@ import time
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import Connection
-
 from a4.checks.pca import assignment as PCA
 from a4kit.report import render_pdf
 from grading.collecting.roster import import_roster
 from grading.course import Course
 from grading.demo.code import simulated_source
-from grading.gradebook.database import open_gradebook
+from grading.gradebook.database import connect
 from grading.gradebook.marks import record_marks
 from grading.gradebook.score_writer import ScoreWriter
-from grading.gradebook.scores import load_entries
+from grading.gradebook.scores import load_scores
 from grading.nbgrader.setup import init_course
-from grading.publishing.standings import load_standings
+from grading.publishing.grades import load_standings
 
 SCRIPTS = Path(sys.executable).parent
 N_GRADED = 6
@@ -89,22 +86,18 @@ def marked_class(few: Course, root: Path, size: int) -> Course:
     (root / "gradebook.csv").write_text("\n".join([header, *rows]))
     import_roster(course, root / "gradebook.csv")
 
-    entries = load_entries(course, PCA)
-    with open_gradebook(course) as gradebook:
-        store = ScoreWriter(gradebook, PCA, logging.getLogger())
-
-    def copy_results(database: Connection) -> None:
+    scores = load_scores(course, PCA)
+    with connect(course, write=True) as db:
         for number, student in enumerate(students[N_GRADED:]):
             model = students[number % N_GRADED]
             for folder in (course.submitted, course.autograded):
                 shutil.copytree(folder(model, "pca"), folder(student, "pca"))
-            store.save(database, student, entries[model], None)
+            ScoreWriter(db, PCA).save(student, scores[model], None)
 
-    store.transact(copy_results)
     half_points = partial(random.Random(0).randint, 0)
     marks = {
         student: {
-            q.number: (half_points(2 * q.points) / 2, f"Look at $\\sigma^2$ again, {student}.")
+            q.number: (half_points(int(2 * q.points)) / 2, f"Look at $\\sigma^2$ again, {student}.")
             for q in PCA.questions
         }
         for student in students

@@ -1,12 +1,17 @@
-"""A course folder: nbgrader's layout, plus course.toml and our private state."""
+"""A course folder: nbgrader's layout, plus course.toml, the secret and all that was handed in."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from a4kit.errors import A4Error
-from grading.material import BUNDLED, copy_around, is_copy, use_built_material
+from grading.material import BUNDLED, copy_around, is_copy
 from grading.settings import named_material
+
+_OWN_NAMES = (
+    *("course.toml", "nbgrader_config.py", "gradebook.db", "gradebook.db-journal", "secret.txt"),
+    *("source", "release", "submitted", "autograded", "handed_in", "unused", "unmatched", ".a4"),
+)
 
 
 @dataclass(frozen=True)
@@ -27,13 +32,12 @@ class Course:
 
     @classmethod
     def here(cls) -> Self:
-        """That course, with its material put to use."""
+        """That course, which must exist."""
         if (course := cls.around()) is None:
             raise A4Error(
                 f"{Path.cwd()} is not a course folder. Go to one, or make one with "
                 "`a4-grade init DIR`."
             )
-        use_built_material(course.material)
         return course
 
     @property
@@ -52,6 +56,7 @@ class Course:
 
     @property
     def state(self) -> Path:
+        """Locks and caches. Nothing in it is a fact."""
         return self.root / ".a4"
 
     @property
@@ -59,9 +64,17 @@ class Course:
         return self.root / "gradebook.db"
 
     @property
+    def file_store(self) -> Path:
+        return self.root / "handed_in"
+
+    @property
+    def secret_file(self) -> Path:
+        return self.root / "secret.txt"
+
+    @property
     def secret(self) -> bytes:
         """What the class's hidden inputs are drawn from."""
-        path = self.state / "secret"
+        path = self.secret_file
         try:
             return path.read_bytes()
         except OSError as error:
@@ -69,6 +82,11 @@ class Course:
                 f"Cannot read the course's secret {path}: {error.strerror}. Restore it, or draw "
                 "a new one with `a4-grade init .`; everyone is then graded again."
             ) from None
+
+    def refuse_as_output(self, path: Path) -> None:
+        """Raise if `path` is one of the course's own files, or lies in one of its folders."""
+        if any(path.resolve().is_relative_to(self.root / name) for name in _OWN_NAMES):
+            raise A4Error(f"{path} belongs to the course. Choose another name for the output.")
 
     def submitted(self, student: str, assignment_name: str) -> Path:
         return self.root / "submitted" / student / assignment_name

@@ -176,7 +176,12 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MEGABYTE:
             raise A4Error(f"{FILE_NAME} is larger than 1 MB.")
-        return tomllib.loads(decode(path.read_bytes()))
+        if values := tomllib.loads(decode(path.read_bytes())):
+            return values
+        raise A4Error(
+            f"{FILE_NAME} holds no settings, so the deadlines are unknown. Restore it, or delete "
+            "it and run `a4-grade init .` for a new one."
+        )
     except OSError as error:
         raise A4Error(f"Cannot read {path}: {error.strerror}.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -266,6 +271,7 @@ def _per_student(times: dict[str, Any], zone: ZoneInfo | None, where: str) -> di
 
 def _moment(value: object, zone: ZoneInfo | None, where: str) -> datetime:
     text = str(value).strip() if isinstance(value, str | date) else ""
+    text = re.sub(r"(?<=[ T])24:00(:00)?", "23:59", text)  # which lasts to the end of the day
     try:
         moment = datetime.fromisoformat(re.sub(r" +(\d):", r" 0\1:", text.replace("/", "-")))
     except ValueError:

@@ -6,17 +6,16 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from a4kit.errors import A4Error
 from a4kit.files import MEGABYTE
-from a4kit.text import decode
-from grading.files import write_atomically
+from a4kit.text import guess_encoding
 
 MAX_BYTES = 50 * MEGABYTE
 MAX_ROWS = 200_000
@@ -31,6 +30,7 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
 class Row:
     line: int  # as an editor or a spreadsheet numbers it
     cells: tuple[str, ...]  # trimmed, and exactly as many as the header has
+    raw: tuple[str, ...] = ()  # the same cells, as they were saved
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,14 @@ class Table:
     path: Path
     header: tuple[str, ...]
     rows: tuple[Row, ...]  # without empty rows and repeats of the header
-    delimiter: str  # a comma for a workbook
+    delimiter: str = ","
+    tab: str = ""  # in a workbook that has several
+    encoding: str = "utf-8"
+    remarks: tuple[str, ...] = ()  # what the user should know about how it was read
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.name}, tab {self.tab!r}" if self.tab else self.path.name
 
     def column(self, *headings: str) -> int | None:
         """The position of the first of `headings` that the table has, in any spelling."""
@@ -46,13 +53,13 @@ class Table:
         for key in map(fold, headings):
             if keys.count(key) > 1:
                 twice = self.header[keys.index(key)]
-                raise A4Error(f"{self.path.name} has two columns {twice!r}. Remove one.")
+                raise A4Error(f"{self.name} has two columns {twice!r}. Remove one.")
             if key in keys:
                 return keys.index(key)
         return None
 
     def where(self, row: Row) -> str:
-        return f"{self.path.name}, line {row.line}"
+        return f"{self.name}, line {row.line}"
 
 
 def fold(text: str) -> str:
@@ -60,71 +67,96 @@ def fold(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
-def read_table(path: Path, headings: Collection[str] = ()) -> Table:
-    """Read a CSV or .xlsx file, every cell as text.
+def read_table(path: Path, headings: Collection[str] = (), encoding: str | None = None) -> Table:
+    """The only table in a file. Of a workbook, the tab that has most of `headings`."""
+    best, *others = read_tables(path, headings, encoding)
+    return replace(best, remarks=(*best.remarks, *(f"Not read: {t.name}." for t in others)))
+
+
+def read_tables(path: Path, headings: Collection[str], encoding: str | None = None) -> list[Table]:
+    """Read a CSV file, or each tab of an .xlsx file, with every cell as text.
 
     `headings` are column names that the caller knows. The header is the row with most of them or,
-    failing that, the first of the fullest rows. The same test picks the separator and the sheet.
+    failing that, the first of the fullest rows. The same test picks the separator, and puts the
+    tabs in order.
     """
     known = set(map(fold, headings))
 
-    def likeness(cells: Sequence[str]) -> tuple[int, int]:
-        filled = [cell for cell in cells if cell]
+    def likeness(row: Row) -> tuple[int, int]:
+        filled = [cell for cell in row.cells if cell]
         return len(known.intersection(map(fold, filled))), len(filled)
 
     try:
         readings = []
-        for delimiter, rows in _readings(path):
+        for table, rows in _readings(path, encoding):
             if top := list(islice(rows, HEADER_WITHIN)):
-                readings.append((max(top, key=lambda r: likeness(r.cells)), top, rows, delimiter))
+                header = max(top, key=likeness)
+                readings.append((table, header, chain(top[top.index(header) + 1 :], rows)))
         if not readings:
             raise A4Error(f"{path.name} is empty.")
-        header, top, rest, delimiter = max(readings, key=lambda r: likeness(r[0].cells))
-        body = top[top.index(header) + 1 :] + list(islice(rest, MAX_ROWS))
+        readings.sort(key=lambda reading: likeness(reading[1]), reverse=True)
+        is_workbook = bool(readings[0][0].tab)
+        return [_complete(*reading) for reading in (readings if is_workbook else readings[:1])]
     except OSError as error:
         raise A4Error(f"Cannot read {path}: {error.strerror}.") from None
     except (csv.Error, zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise A4Error(f"{path.name} is not a readable CSV or .xlsx file: {error}") from None
+
+
+def _complete(table: Table, header: Row, rows: Iterable[Row]) -> Table:
+    body, width = list(islice(rows, MAX_ROWS + 1)), len(header.cells)
     if len(body) > MAX_ROWS:
-        raise A4Error(f"{path.name} has more than {MAX_ROWS:,} rows.")
-    if len(header.cells) > MAX_COLUMNS:
-        raise A4Error(f"{path.name} has more than {MAX_COLUMNS:,} columns.")
-    return Table(path, header.cells, tuple(_fit(body, header.cells, path)), delimiter)
-
-
-def _fit(rows: Iterable[Row], header: tuple[str, ...], path: Path) -> Iterator[Row]:
-    width = len(header)
-    for row in rows:
+        raise A4Error(f"{table.name} has more than {MAX_ROWS:,} rows.")
+    if width > MAX_COLUMNS:
+        raise A4Error(f"{table.name} has more than {MAX_COLUMNS:,} columns.")
+    fitted = []
+    for row in body:
         if any(row.cells[width:]):
             raise A4Error(
-                f"{path.name}, line {row.line} has more cells than the header's {width}. "
+                f"{table.where(row)} has more cells than the header's {width}. "
                 "Put quotes around a cell that holds the separator, or give its column a heading."
             )
-        cells = row.cells[:width] + ("",) * (width - len(row.cells))
-        if cells != header:
-            yield Row(row.line, cells)
+        padding = ("",) * (width - len(row.cells))
+        if (cells := row.cells[:width] + padding) != header.cells:
+            fitted.append(Row(row.line, cells, row.raw[:width] + padding))
+    return replace(table, header=header.cells, rows=tuple(fitted))
 
 
-def _readings(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
-    """The ways to read the file: one per sheet, or one per separator."""
+def _readings(path: Path, encoding: str | None) -> Iterator[tuple[Table, Iterator[Row]]]:
+    """The ways to read the file, one per tab or per separator, each with a table still to fill."""
     if path.stat().st_size > MAX_BYTES:
         raise A4Error(f"{path.name} is larger than {MAX_BYTES // MEGABYTE} MB.")
-    data = path.read_bytes()
+    data, table = path.read_bytes(), Table(path, (), ())
     if data.startswith(b"PK\x03\x04"):
-        yield from ((",", _filled(sheet)) for sheet in _sheets(data, path))
+        tabs = dict(_sheets(data, path))
+        for tab, rows in tabs.items():
+            yield replace(table, tab=tab * (len(tabs) > 1)), _filled(rows)
         return
-    text = decode(data)
+    table = replace(table, encoding=(encoding or guess_encoding(data)).lower())
+    try:
+        text = data.decode(table.encoding, "strict" if encoding else "replace")
+    except (LookupError, UnicodeError) as error:
+        raise A4Error(f"Cannot read {path.name} as {encoding}: {error}.") from None
     if _BINARY.search(text):
         raise A4Error(f"{path.name} is not text. Save it as CSV or .xlsx.")
+    if not (encoding or table.encoding.startswith(("utf", "ascii"))):
+        words = re.findall(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text[:MEGABYTE])
+        remark = (
+            f"{path.name} is not Unicode, so it was read as {table.encoding}. If "
+            f"{', '.join(words[:3]) or 'a word'} is wrong, name the right one with --encoding."
+        )
+        table = replace(table, remarks=(remark,))
     for delimiter in ",;\t|":
-        yield delimiter, _filled(_lines(text, delimiter, path))
+        lines = _lines(text.removeprefix("\ufeff"), delimiter, path)
+        yield replace(table, delimiter=delimiter), _filled(lines)
 
 
 def _filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Row]:
-    for line, raw in rows:
+    for line, saved in rows:
+        raw = tuple(saved)
         cells = tuple(unicodedata.normalize("NFC", cell).strip() for cell in raw)
         if any(cells):
-            yield Row(line, cells)
+            yield Row(line, cells, raw)
 
 
 def _lines(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -142,7 +174,7 @@ def _lines(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[st
         line = reader.line_num + 1
 
 
-def _sheets(data: bytes, path: Path) -> Iterator[Iterator[tuple[int, Iterable[str]]]]:
+def _sheets(data: bytes, path: Path) -> Iterator[tuple[str, Iterator[tuple[int, Iterable[str]]]]]:
     import openpyxl  # slow to import, and most tables are CSV
 
     if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_BYTES:
@@ -152,7 +184,8 @@ def _sheets(data: bytes, path: Path) -> Iterator[Iterator[tuple[int, Iterable[st
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # some programs misstate them
-            yield enumerate((map(_cell_text, cells) for cells in sheet.iter_rows()), start=1)
+            rows = (map(_cell_text, cells) for cells in sheet.iter_rows())
+            yield sheet.title, enumerate(rows, start=1)
 
 
 def _cell_text(cell: Any) -> str:
@@ -182,17 +215,16 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if risky and cell != "-" and not _NUMBER.fullmatch(cell) else cell
 
 
-def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
-    """None is an empty cell, and no cell is a formula."""
+class Verbatim(str):
+    """A cell that goes back to where it came from, and so must not be changed."""
+
+
+def csv_bytes(rows: Iterable[Iterable[object]], delimiter: str = ",", bom: bool = False) -> bytes:
+    """UTF-8, in which None is an empty cell and no cell is a formula. Excel needs `bom`."""
+
+    def written(cell: object) -> str:
+        return cell if isinstance(cell, Verbatim) else "" if cell is None else as_text(str(cell))
+
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(
-        ["" if cell is None else as_text(str(cell)) for cell in row] for row in rows
-    )
-    return text.getvalue()
-
-
-def write_csv(
-    path: Path, rows: Iterable[Iterable[object]], *, delimiter: str = ",", bom: bool = False
-) -> None:
-    """Write UTF-8, all or nothing. Excel needs `bom` to show accents."""
-    write_atomically(path, csv_text(rows, delimiter).encode("utf-8-sig" if bom else "utf-8"))
+    csv.writer(text, delimiter=delimiter).writerows(map(written, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig" if bom else "utf-8")

@@ -20,7 +20,7 @@ MODULES = {
     for path in (ROOT / package).rglob("*.py")
 }
 ROOMS = [
-    *("gradebook", "scoring", "collecting", "authoring", "marking"),
+    *("gradebook", "scoring", "opening", "collecting", "authoring", "marking"),
     *("publishing", "nbgrader", "demo", "commands"),
 ]
 

@@ -14,7 +14,7 @@ ZONE = 'timezone = "Europe/Amsterdam"\n[assignments.pca]\n'
 @pytest.fixture
 def load(tmp_path):
     def load(text, encoding="utf-8"):
-        (tmp_path / "course.toml").write_text(text, encoding=encoding)
+        (tmp_path / "course.toml").write_text(text or "version = 1", encoding=encoding)
         return load_settings(tmp_path)
 
     return load

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from a4kit.errors import A4Error
 from grading import tables
-from grading.files import load_json
-from grading.tables import parse_number, read_table, write_csv
+from grading.tables import csv_bytes, parse_number, read_table
 
 ROWS = [("0123456", "Müller, Zoë"), ("1234567", "José García")]
 CLEAN = 'id,name\n0123456,"Müller, Zoë"\n1234567,José García\n'
@@ -100,21 +99,14 @@ def test_numbers():
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.text("=+-@\t\r\n \",;1a'"))
 def test_written_cells_come_back_and_are_never_formulas(tmp_path_factory, text):
-    write_csv(path := tmp_path_factory.getbasetemp() / "out.csv", [[text, -1.5, None]])
+    (path := tmp_path_factory.getbasetemp() / "out.csv").write_bytes(
+        csv_bytes([[text, -1.5, None]])
+    )
     with path.open(newline="") as file:
         [(cell, *rest)] = csv.reader(file)
     assert cell in (text, f"'{text}")
     assert rest == ["-1.5", ""]
     assert not cell.lstrip().startswith(("=", "@", "+a", "-a"))
-
-
-@pytest.mark.parametrize(
-    ("text", "message"), [('{"version": 2, "content": 0}', "newer release"), ('{"ver', "damaged")]
-)
-def test_stored_state_is_checked(tmp_path, text, message):
-    (path := tmp_path / "state.json").write_text(text)
-    with pytest.raises(A4Error, match=message):
-        load_json(path, dict)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ class Trial:
             rules = rules.replace("confine = true", "confine = false")
         write_tree(self._course.root, {FILE_NAME: rules.encode()})
         run_command("a4-grade init .", self._course.root)
-        write_tree(self._course.state, {"secret": secret})
+        self._course.secret_file.write_bytes(secret)
 
     def complaint_at_home(self, assignment: Assignment, source: str, name: str) -> str | None:
         """What `a4 check NAME` says to a student who wrote `source`, unless it passes."""

@@ -1,18 +1,22 @@
 """Who was late, by which clock, and at what cost. Worked out afresh from course.toml each time."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.receipts import Receipt, Stamp, load_receipts, read_timestamp
-from grading.collecting.roster import known_students
+from grading.collecting.ledger import Span
+from grading.collecting.receipts import Part, Stamp
 from grading.course import Course
+from grading.gradebook.database import connect
+from grading.gradebook.documents import Documents
+from grading.gradebook.due_dates import load_due_date, load_extra_time
 from grading.settings import FILE_NAME, AssignmentSettings, load_settings
-from grading.students import Matcher
+from grading.students import Matcher, Student
 
 _CLOCKS = {
     "platform": "the platform's clock",
@@ -22,7 +26,7 @@ _CLOCKS = {
     "file": "the file's date",
 }
 COLLECTOR = "collect's own clock"
-INSTRUCTOR = FILE_NAME
+MAX_DAYS = 31  # a repository's state is looked up for the deadline and so many late days
 
 Verdict = Literal["on time", "unverified", "unknown", "late"]
 
@@ -42,33 +46,47 @@ class Lateness:
     penalty: float = 0  # in grade points
     fails: bool = False  # later than the course accepts
     undecided: bool = False  # late by an unknown amount: no grade until the instructor gives one
-    deadline: datetime | None = None  # the student's own
 
 
-def load_lateness(course: Course, assignment: Assignment) -> dict[str, Lateness]:
-    """The verdict for each known student. Whoever handed in nothing is not late."""
-    settings = load_settings(course.root)
-    rules = settings.assignments[assignment.name]
-    students = known_students(course)
-    matcher = Matcher(students.values())
-    extensions = _by_student(rules.extensions, matcher, f"{assignment.name}.extensions")
-    handed_in = _by_student(rules.handed_in, matcher, f"{assignment.name}.handed_in")
-    receipts = load_receipts(course, assignment)
+EXTENSIONS = Documents("extension", datetime)  # a platform's, by student, on its wall clock
 
-    verdicts = {}
-    for student in students:
-        folder = course.submitted(student, assignment.name)
-        deadline = extensions.get(student, rules.deadline)
-        if deadline is None or not folder.is_dir():
-            verdicts[student] = Lateness(deadline=deadline)
-            continue
-        due = Deadline(deadline, rules, settings.timezone)
-        if student in handed_in:
-            verdict = due.lateness_at("work", handed_in[student], INSTRUCTOR)
-        else:
-            verdict = due.lateness(receipts.get(student), read_timestamp(folder))
-        verdicts[student] = replace(verdict, deadline=deadline)
-    return verdicts
+
+class Deadlines:
+    """Each student's deadline for one assignment, wherever it was entered."""
+
+    def __init__(
+        self, course: Course, assignment: Assignment, students: Iterable[Student] | None = None
+    ) -> None:
+        """Without `students`, the ids in course.toml stay as they were typed."""
+        settings, name = load_settings(course.root), assignment.name
+        self._rules, self._zone = settings.assignments[name], settings.timezone
+        with connect(course) as db:
+            due_date, extra = load_due_date(db, name), load_extra_time(db, name)
+            granted = EXTENSIONS.load(db, name)
+        self.general = self._rules.deadline or due_date
+        if due_date and due_date != self.general:
+            raise A4Error(
+                f"Formgrader has the due date {due_date:%Y-%m-%d %H:%M} UTC for {name}, but "
+                f"{FILE_NAME} has another. Set the right one in {FILE_NAME}, and clear the other "
+                f"with `nbgrader db assignment add {name}`."
+            )
+        typed = {*self._rules.extensions, *self._rules.handed_in}
+        matcher = Matcher(map(Student, typed) if students is None or not typed else students)
+        self._own: dict[str, datetime] = {}
+        if self.general:
+            self._own |= {student: self.general + time for student, time in extra.items()}
+            self._own |= {s: time.replace(tzinfo=self._zone or UTC) for s, time in granted.items()}
+        self._own |= _by_student(self._rules.extensions, matcher, f"{name}.extensions")
+        self.handed_in = _by_student(self._rules.handed_in, matcher, f"{name}.handed_in")
+
+    def all(self) -> list["Deadline"]:
+        """Each that someone has, once."""
+        found = filter(None, map(self.of, ["", *self._own]))
+        return list({deadline.time: deadline for deadline in found}.values())
+
+    def of(self, student: str) -> "Deadline | None":
+        time = self._own.get(student, self.general)
+        return Deadline(time.astimezone(UTC), self._rules, self._zone) if time else None
 
 
 def _by_student(times: dict[str, datetime], matcher: Matcher, table: str) -> dict[str, datetime]:
@@ -92,55 +110,58 @@ class Deadline:
     rules: AssignmentSettings
     zone: ZoneInfo | None
 
-    def lateness(self, receipt: Receipt | None, timestamp: datetime | None) -> Lateness:
-        # nbgrader's exchange may have replaced the folder since the receipt was written.
-        if timestamp and (receipt is None or receipt.timestamp != timestamp):
-            return self.lateness_at("work", timestamp, _CLOCKS["timestamp"])
-        if receipt is None:
-            return Lateness("unknown", "", "The work has no timestamp.txt.")
-        parts = {"code": receipt.code, "report": receipt.report}
-        verdicts = [
-            self._lateness_of_part(name, part.stamp)
-            for name, part in parts.items()
-            if part and not part.untouched and name in self.rules.weights.required
-        ]
-        return max(verdicts, key=_severity, default=Lateness())
+    def lateness(self, name: str, part: Part | None) -> Lateness:
+        """A part that is missing, untouched or not required is never late."""
+        if part is None or part.untouched or name not in self.rules.weights.required:
+            return Lateness()
+        return self.lateness_of(name, part.stamp)
 
-    def _lateness_of_part(self, part: str, stamp: Stamp) -> Lateness:
+    def ends_a_day(self, span: Span) -> bool:
+        """Whether the deadline, or the end of a late day, falls within it."""
+        return self.days_late(span.start) < min(self.days_late(span.end), MAX_DAYS)
+
+    def lateness_of(self, part: str, stamp: Stamp) -> Lateness:
         clock, time = _CLOCKS[stamp.clock], stamp.earliest(self.zone)
         if stamp.clock == "platform" and self.zone is None:
             raise A4Error(f"The platform's times have no zone. Set timezone in {FILE_NAME}.")
         if stamp.clock in ("platform", "timestamp"):
             return self.lateness_at(part, time, clock)
-        if not self._days_late(stamp.seen):
+        if not self.days_late(stamp.seen):
             return self.lateness_at(part, stamp.seen, COLLECTOR, "was collected")
         if stamp.clock == "commit":
             return self._lateness_of_commit(part, stamp, time)
         if stamp.marked_late is False:
             return Lateness("on time", "Canvas", f"Canvas did not mark the {part} as late.")
         if stamp.marked_late:
-            rule = self.rules.late
-            return Lateness(
-                "late",
-                "Canvas",
-                f"Canvas marked the {part} as late, and gives no time. "
-                f"Enter it under handed_in in {FILE_NAME}.",
-                undecided=rule.points_per_day > 0 or math.isfinite(rule.fail_after_days),
+            return self._undecided(
+                "Canvas", f"Canvas marked the {part} as late, and gives no time."
             )
-        if not self._days_late(time):
+        if not self.days_late(time):
             return self.lateness_at(part, time, clock, "was there by")
+        if stamp.is_unreadable:
+            return self._undecided("", f"The time of hand-in of the {part} cannot be read.")
         said = f"The {part} has no time of hand-in, and {clock} is after the deadline."
         return Lateness("unknown", clock, f"{said} It counts as on time.")
 
+    def _undecided(self, clock: str, said: str) -> Lateness:
+        """With a `clock` it is certainly late."""
+        rule = self.rules.late
+        return Lateness(
+            "late" if clock else "unknown",
+            clock,
+            f"{said} Enter it under handed_in in {FILE_NAME}.",
+            undecided=rule.points_per_day > 0 or math.isfinite(rule.fail_after_days),
+        )
+
     def _lateness_of_commit(self, part: str, stamp: Stamp, earliest: datetime) -> Lateness:
         dated, seen = self._show(stamp.time), self._show(stamp.seen)
-        if self._days_late(earliest) > self._days_late(stamp.time):
+        if self.days_late(earliest) > self.days_late(stamp.time):
             what = f"is dated {dated}, but had not been pushed by"
             return self.lateness_at(part, earliest, COLLECTOR, what)
         if stamp.time > stamp.seen:
             what = f"is dated {dated}, in the future, and was collected"
             return self.lateness_at(part, stamp.seen, COLLECTOR, what)
-        if self._days_late(stamp.time):
+        if self.days_late(stamp.time):
             return self.lateness_at(part, stamp.time, _CLOCKS["commit"], "was committed")
         return Lateness(
             "unverified",
@@ -153,7 +174,7 @@ class Deadline:
     def lateness_at(
         self, part: str, time: datetime, clock: str, what: str = "was handed in"
     ) -> Lateness:
-        days, rule = self._days_late(time), self.rules.late
+        days, rule = self.days_late(time), self.rules.late
         outcome = f"{days} day{'s' * (days > 1)} late" if days else "on time"
         return Lateness(
             "late" if days else "on time",
@@ -165,7 +186,7 @@ class Deadline:
             fails=days > rule.fail_after_days,
         )
 
-    def _days_late(self, time: datetime) -> int:
+    def days_late(self, time: datetime) -> int:
         # Platforms show whole minutes, so a deadline of 23:59 lasts until 23:59:59.
         time = time.astimezone(UTC).replace(second=0, microsecond=0)
         grace = timedelta(minutes=self.rules.late.grace_minutes)
@@ -180,6 +201,6 @@ class Deadline:
         return f"{time.astimezone(self.zone or UTC):%Y-%m-%d %H:%M %Z}"
 
 
-def _severity(lateness: Lateness) -> tuple[object, ...]:
+def severity(lateness: Lateness) -> tuple[object, ...]:
     order = ("on time", "unverified", "unknown", "late").index(lateness.verdict)
     return lateness.undecided, order, lateness.handed_in.timestamp() if lateness.handed_in else 0

@@ -22,6 +22,7 @@ MAX_HAND_IN_FILES = 5_000
 MAX_NESTING = 3  # zips within one hand-in
 MAX_RATIO = 100  # for a whole download that unpacks to more than MAX_HAND_IN
 
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
@@ -68,6 +69,12 @@ def safe_path(path: str) -> str:
         if part not in ("", ".", ".."):
             parts.append(part)
     return "/".join(parts)
+
+
+def portable_path(path: str) -> str:
+    """`path` under a name that Windows allows too. A download's own folders keep theirs."""
+    parts = (re.sub(r'[<>:"|?*]|[. ]$', "_", part) for part in path.split("/"))
+    return "/".join(f"_{part}" if _DEVICE.match(part) else part for part in parts)
 
 
 def file_entry(path: Path, name: str) -> Entry:
@@ -121,6 +128,8 @@ def _time(member: zipfile.ZipInfo) -> datetime:
 def _obstacle(member: zipfile.ZipInfo) -> str:
     if stat.S_ISLNK(member.external_attr >> 16):
         return LINK
+    if re.search(r"[/\\][A-Za-z]:[/\\]", member.filename):
+        return "its name has a drive, so on Windows it would escape its folder"
     if member.flag_bits & 1:
         return "it needs a password"
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

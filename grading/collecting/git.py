@@ -203,7 +203,8 @@ class Repository:
 
     def contains(self, head: str, commit: str) -> bool:
         """Whether `commit` is in the history of `head`."""
-        return bool(self.read(commit)) and not self.git("rev-list", "-1", commit, f"^{head}")
+        exist = self.read(commit) and self.read(head)
+        return bool(exist) and not self.git("rev-list", "-1", commit, f"^{head}")
 
     def history(self, commit: str, path: str) -> dict[str, list[str]]:
         """The commits that changed `path`, newest first, each with those just before it."""

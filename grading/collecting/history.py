@@ -1,14 +1,14 @@
 """When the work in a repository was done, apart from corrections and the other assignment."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from a4kit.assignment import Assignment
 from a4kit.files import digest
 from grading.collecting import work
-from grading.collecting.git import Repository
-from grading.collecting.ledger import File
+from grading.collecting.git import MAX_HISTORY, Commit, Repository
+from grading.collecting.ledger import File, Span
 
 
 @dataclass
@@ -54,6 +54,23 @@ class History:
             notes.append(f"the repository went back to an older {file.path}; the newer one stays")
             return None
         return file
+
+    def spans(self, end: datetime) -> Iterator[Span]:
+        """The commits that were the newest at some time before `end`, the last first."""
+        commit = self.repository.commit(self.head)
+        for _ in range(MAX_HISTORY):
+            if not commit.parents:
+                return
+            commit = self.repository.commit(commit.parents[0])
+            if (start := self._time(commit.id)) < end:
+                yield Span(commit.id, start, end, is_handout=self._is_handout(commit))
+                end = start
+
+    def _is_handout(self, commit: Commit) -> bool:
+        module = (
+            b"" if commit.parents else self.repository.read(f"{commit.id}:{self.assignment.file}")
+        )
+        return work.is_handouts(module, self.assignment)
 
     def _reducer(
         self, file: File, versions: Iterable[bytes], code: dict[str, bytes]

@@ -3,15 +3,18 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from a4kit.errors import A4Error
 from a4kit.files import digest
-from grading.collecting.receipts import Account, Stamp
+from grading.collecting.moodle import STATUS_NOTE, Participant
+from grading.collecting.receipts import Account, Contents, Stamp
+from grading.course import Course
 from grading.files import write_atomically
+from grading.gradebook.database import Connection, connect
+from grading.gradebook.documents import COURSE_WIDE, Documents
 
 Kind = Literal["code", "python", "report", "notebook", "other"]
-Contents = dict[str, str]  # digests by path
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class File:
     weak: bool = False  # an untouched stub or a doubtful report: any other file beats it
     serial: int = 0  # a platform's own order of uploads or downloads
     work: str = ""  # in a repository, a digest of only the student's own lines
+    has_questions: bool = False  # a PDF with the bookmarks that `a4 report` makes
 
     @property
     def role(self) -> tuple[Kind, str]:
@@ -61,15 +65,34 @@ class HandIn:
     names: list[str] = field(default_factory=list)  # of files, which may hold a student number
     notes: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)  # what may hold work, and was not read
-    student: str = ""  # empty until matched
+    owners: list[str] = field(default_factory=list)  # none until it is matched
+    is_past: bool = False  # an earlier commit, read because the newest work is late
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether the instructor put it in submitted/."""
+        return self.source.startswith("submitted/") and getattr(self.stamp, "clock", "") == "file"
 
     def identity(self) -> tuple[object, ...]:
-        files = sorted((f.path, f.digest, f.serial, str(f.stamp.time)) for f in self.files)
-        remarks = () if files else self.notes
+        files = sorted(
+            (f.path, f.digest, f.serial, str(f.stamp.time), f.stamp.is_unreadable)
+            for f in self.files
+        )
+        remarks = [note for note in self.notes if not files or note.startswith(STATUS_NOTE)]
         return self.sender.key, self.source, self.commit, *files, *self.refusals, *remarks
 
     def time(self, zone: tzinfo | None) -> datetime:
         return self.stamp.earliest(zone) if self.stamp else datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The time during which one commit was a repository's newest."""
+
+    commit: str
+    start: datetime
+    end: datetime
+    is_handout: bool = False  # the first commit, with no work in it
 
 
 @dataclass(frozen=True)
@@ -78,10 +101,43 @@ class Fetch:
 
     time: datetime
     commit: str
+    name: str = ""  # of the repository, by which another copy of it is recognised
+    read: tuple[str, ...] = ()  # the earlier commits whose files were taken too
+    unread: tuple[Span, ...] | None = None  # the others, back from the newest work
+
+
+@dataclass(frozen=True)
+class Feedback:
+    sent: datetime  # the first time
+    accepted: datetime | None = None  # work that was collected up to then counts after all
+
+
+FETCHES = Documents("fetch", Fetch)  # by sender
+FEEDBACK = Documents("feedback", Feedback)  # by student
+FOLDERS = Documents("folder", list[Contents])
+_OWNERS = Documents("owner", list[str])  # by sender; course-wide, as a platform's accounts are
+_HAND_INS = Documents("hand_in", HandIn)
+_DISMISSALS = Documents("dismissal", bool)
+_OTHERS: dict[str, Documents[Any]] = {
+    "fetches": FETCHES,
+    "participants": Documents("participant", Participant),
+    "unreachable": Documents("unreachable", str),
+    "written": FOLDERS,
+    "repairs": Documents("repair", list[tuple[str, str]]),
+}
+
+
+def record_feedback(course: Course, assignment: str, students: list[str]) -> None:
+    with connect(course, write=True) as db:
+        first = dict.fromkeys(students, Feedback(datetime.now(UTC)))
+        FEEDBACK.put(db, assignment, first | FEEDBACK.load(db, assignment))
 
 
 @dataclass
 class Ledger:
+    owners: dict[str, list[str]] = field(default_factory=dict)  # as the instructor decided
+    fetches: dict[str, Fetch] = field(default_factory=dict)
+    participants: dict[str, Participant] = field(default_factory=dict)  # of Moodle's worksheet
     hand_ins: list[HandIn] = field(default_factory=list)  # in the order of collecting
     unreachable: dict[str, str] = field(default_factory=dict)  # the reason, by student
     dismissed: set[str] = field(default_factory=set)  # tickets
@@ -89,6 +145,22 @@ class Ledger:
     written: dict[str, list[Contents]] = field(default_factory=dict)
     # By student: the digests before and after each edit that the instructor made in submitted/.
     repairs: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, db: Connection, assignment: str) -> "Ledger":
+        return cls(
+            owners=_OWNERS.load(db, COURSE_WIDE),
+            hand_ins=list(_HAND_INS.load(db, assignment).values()),
+            dismissed=set(_DISMISSALS.load(db, assignment)),
+            **{name: table.load(db, assignment) for name, table in _OTHERS.items()},
+        )
+
+    def save(self, db: Connection, assignment: str) -> None:
+        _OWNERS.put(db, COURSE_WIDE, self.owners)
+        _HAND_INS.put(db, assignment, {str(n): each for n, each in enumerate(self.hand_ins)})
+        _DISMISSALS.put(db, assignment, dict.fromkeys(self.dismissed, True))
+        for name, table in _OTHERS.items():
+            table.replace(db, assignment, getattr(self, name))
 
 
 @dataclass(frozen=True)
@@ -101,6 +173,9 @@ class FileStore:
         name = digest(data)
         write_atomically(self.folder / name, data)
         return name
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).is_file()
 
     def size(self, name: str) -> int:
         return (self.folder / name).stat().st_size

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from a4kit.assignment import assignments
-from grading.collecting.ledger import HandIn, Sender
+from grading.collecting.ledger import HandIn, Ledger, Sender
+from grading.collecting.moodle import Participant
 from grading.students import Matcher, Student, as_id, is_valid_id, name_words, student_key
 
 
@@ -29,22 +30,23 @@ class OwnerFinder:
         self._has_roster = has_roster
         self._by_repository = {s.repository: s for s in self._students.values() if s.repository}
 
-    def match(self, hand_ins: list[HandIn], decisions: dict[str, str]) -> list[Unmatched]:
-        """Set the student of each hand-in that has none yet. Returns what stays open."""
+    def match(self, hand_ins: list[HandIn], decisions: dict[str, list[str]]) -> list[Unmatched]:
+        """Set the owners of each hand-in that has none yet. Returns what stays open."""
         senders: dict[str, list[HandIn]] = defaultdict(list)
         for hand_in in hand_ins:
             if hand_in.sender.key in decisions:
-                hand_in.student = decisions[hand_in.sender.key]
+                hand_in.owners = decisions[hand_in.sender.key]
             else:
                 senders[hand_in.sender.key].append(hand_in)
-        waiting = [own for own in senders.values() if not all(h.student for h in own)]
+        waiting = [own for own in senders.values() if not all(h.owners for h in own)]
         # Folders go first: without a roster, they decide how an id is spelled.
         waiting.sort(key=lambda own: bool(own[0].sender.platform))
         verdicts = [(own, self._identify(own)) for own in waiting]
 
         claims: dict[tuple[str, str], dict[str, bool]] = defaultdict(dict)
         for hand_in in hand_ins:
-            claims[hand_in.sender.platform, hand_in.student][hand_in.sender.key] = True
+            for owner in hand_in.owners:
+                claims[hand_in.sender.platform, owner][hand_in.sender.key] = True
         for own, verdict in verdicts:
             if not isinstance(verdict, Unmatched):
                 claims[own[0].sender.platform, verdict[0].id].setdefault(
@@ -53,7 +55,7 @@ class OwnerFinder:
 
         unmatched = []
         for own, verdict in verdicts:
-            sender, open_ones = own[0].sender, [h for h in own if not h.student]
+            sender, open_ones = own[0].sender, [h for h in own if not h.owners]
             if not isinstance(verdict, Unmatched):
                 student, sure = verdict
                 rivals = [
@@ -65,7 +67,7 @@ class OwnerFinder:
                     verdict = Unmatched(sender, reason, [student])
                 else:
                     for hand_in in open_ones:
-                        hand_in.student = student.id
+                        hand_in.owners = [student.id]
                     continue
             verdict.hand_ins = open_ones
             unmatched.append(verdict)
@@ -77,7 +79,8 @@ class OwnerFinder:
         numbered, unknown = self._numbers(name for hand_in in own for name in hand_in.names)
         owners, name = self._owners(own[0])
         if not owners:  # an account that was matched before has not changed hands
-            owners = _unique(self._students[h.student] for h in own if h.student in self._students)
+            earlier = (owner for hand_in in own for owner in hand_in.owners)
+            owners = _unique(self._students[id_] for id_ in earlier if id_ in self._students)
         if (
             not owners
             and not self._has_roster
@@ -141,8 +144,8 @@ class OwnerFinder:
         sender, by_id = hand_in.sender, self._matcher.by_id
         if sender.student in self._students:
             return [self._students[sender.student]], ""
-        if hand_in.source in self._by_repository:
-            return [self._by_repository[hand_in.source]], ""
+        if listed := self._by_repository.get(sender.key.removeprefix("git  ")):
+            return [listed], ""
         if found := self._matcher.by_platform_id(sender.platform, sender.user):
             return found, ""
         if not sender.user and (found := by_id(sender.name)):
@@ -191,3 +194,16 @@ def _unique(students: Iterable[Student]) -> list[Student]:
 
 def _show(*students: Student) -> str:
     return " and ".join(f"{s.name} ({s.id})" if s.name else s.id for s in students)
+
+
+def participants_by_student(ledger: Ledger, students: Iterable[Student]) -> dict[str, Participant]:
+    """The rows of Moodle's worksheet, also of those who have handed in nothing yet."""
+    matcher = Matcher(students if ledger.participants else ())
+    owners = {h.sender.user: h.owners for h in ledger.hand_ins if h.sender.platform == "moodle"}
+    found: dict[str, Participant] = {}
+    for number, row in ledger.participants.items():
+        fitting = matcher.by_id(row.email) or matcher.by_name(row.name)
+        found |= dict.fromkeys(
+            owners.get(number) or [s.id for s in fitting if not fitting[1:]], row
+        )
+    return found

@@ -6,6 +6,11 @@ from pathlib import Path, PurePosixPath
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.files import walk
+from grading.tables import fold
+
+_ASSIGNMENT_WORDS = "assignment homework lab opdracht aufgabe"
+_REPORT_WORDS = "report answers submission verslag rapport bericht informe"
+_VERSION_WORDS = "pdf my final version new copy revised updated fixed corrected draft"
 
 
 def named_for(path: str) -> set[str]:
@@ -21,6 +26,31 @@ def named_for(path: str) -> set[str]:
     return set()
 
 
+def own_words(text: str, assignment: Assignment) -> set[str]:
+    """The words of a name, but for numbers, single letters and those that name the assignment."""
+    stems = " ".join(each.stem for each in assignments().values())
+    named = f"{stems} {assignment.name} {assignment.module} {assignment.title} {_ASSIGNMENT_WORDS}"
+    return _words(text) - _words(named)
+
+
+def _words(text: str) -> set[str]:
+    return set(map(fold, re.findall(r"[^\W\d_]{2,}", text)))
+
+
+def plausibility(path: str, assignment: Assignment, author: str = "") -> int:
+    """By its name, a PDF is the report (2), may be it (1), or shows no sign of it (0)."""
+    name = PurePosixPath(path).name
+    words, signs = own_words(name, assignment), _words(f"{_REPORT_WORDS} {author}")
+    if not (named_for(name) or words & signs or re.search(r"(?i)(?<![a-z])s\d{4}", name)):
+        return 0
+    return 1 if words - signs - _words(_VERSION_WORDS) else 2
+
+
+def is_copy_of(one: str, other: str) -> bool:
+    """Whether the names differ only as `Mine.pdf`, `mine (2).pdf` and `mine_final.pdf` do."""
+    return _words(one) - _words(_VERSION_WORDS) == _words(other) - _words(_VERSION_WORDS)
+
+
 def candidates(paths: Iterable[str], suffix: str, assignment: Assignment) -> list[str]:
     """The files that may be this assignment's, the likeliest first."""
 
@@ -28,6 +58,7 @@ def candidates(paths: Iterable[str], suffix: str, assignment: Assignment) -> lis
         name = PurePosixPath(path.lower()).name
         copy = re.search(r"(?:\((\d{1,3})\)|[-_ ]v?(\d{1,2}))\.", name)  # "A4 (2).pdf" is later
         return (
+            plausibility(path, assignment) == 2,
             name.startswith(assignment.stem.lower()),
             bool(named_for(path)),
             "report" in name,

@@ -6,7 +6,7 @@ from datetime import tzinfo
 
 from grading.collecting.ledger import HandIn, Ledger, ticket
 
-_WORD_PROCESSOR = re.compile(r"\.(docx?|odt|pages|rtf)$", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -18,21 +18,33 @@ class Problem:
     text: str
 
 
-def open_problems(ledger: Ledger, zone: tzinfo | None, required: list[str]) -> list[Problem]:
-    found = list(ledger.unreachable.items())
+def open_problems(
+    ledger: Ledger, zone: tzinfo | None, required: list[str], others: list[tuple[str, str]]
+) -> list[Problem]:
+    """`others` are more of them, each as a student and a text."""
+    found = [*ledger.unreachable.items(), *others]
     # A refusal stands until the same sender hands in something newer.
-    latest: dict[str, HandIn] = {}
-    for hand_in in sorted(ledger.hand_ins, key=lambda h: h.time(zone)):
-        latest[hand_in.sender.key] = hand_in
-    found += [(h.student, text) for h in latest.values() if h.student for text in h.refusals]
-    # Without this, a report in the wrong format would be a missing one, and a fail.
-    uploads = [(h.student, f) for h in ledger.hand_ins if not h.commit for f in h.files]
-    reported = {h.student for h in ledger.hand_ins for f in h.files if f.kind == "report"}
+    latest: dict[tuple[str, bool], HandIn] = {}
+    for hand_in in sorted(ledger.hand_ins, key=lambda h: (not h.is_past, h.time(zone))):
+        latest[hand_in.sender.key, bool(hand_in.commit)] = hand_in
+    found += [(owner, text) for h in latest.values() for owner in h.owners for text in h.refusals]
+    # Without this, a report in the wrong format or with a wrong name would be a missing one.
+    files = [(owner, h, f) for h in ledger.hand_ins for owner in h.owners for f in h.files]
+    reported = {owner for owner, _, file in files if file.kind == "report"}
     found += {
-        student: f"{file.path} is not a PDF. Put a PDF of it in their submitted folder, and collect"
-        for student, file in uploads
-        if "report" in required
-        if student and student not in reported and _WORD_PROCESSOR.search(file.path)
+        owner: _why_no_report(file.path)
+        for owner, hand_in, file in files
+        if "report" in required and owner not in reported
+        if not hand_in.commit and _DOCUMENT.search(file.path)
     }.items()
-    problems = (Problem(ticket(f"{student} {text}"), student, text) for student, text in found)
+    problems = (Problem(ticket(f"{who} {text}"), who, text) for who, text in dict.fromkeys(found))
     return [problem for problem in problems if problem.ticket not in ledger.dismissed]
+
+
+def _why_no_report(path: str) -> str:
+    if path.lower().endswith(".pdf"):
+        return (
+            f"{path} is empty, or named for another assignment. If it is this report, put it in "
+            "their submitted folder as report.pdf, and collect"
+        )
+    return f"{path} is not a PDF. Put a PDF of it in their submitted folder, and collect"

@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Literal
 
 from a4kit.assignment import Assignment
-from a4kit.errors import A4Error
+from a4kit.files import digest, read_start
 from grading.course import Course
-from grading.files import load_json
+from grading.gradebook.documents import Documents
 from grading.gradebook.timestamps import parse_timestamp
 
 TIMESTAMP = "timestamp.txt"
 ANYONE = "*"  # in place of a student, for work with no clue to its owner
+INTERRUPTED = "collect was interrupted"  # the problem of all whose folder is being written
 
 Clock = Literal["platform", "timestamp", "commit", "download", "file"]
+Contents = dict[str, str]  # digests by path
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Stamp:
     absent: datetime | None = None  # when collect last saw the repository without it
     commit: str = ""  # the commit that last changed it
     marked_late: bool | None = None  # Canvas gives its verdict in place of a time
+    is_unreadable: bool = False  # a time of hand-in is given, but cannot be read
 
     def earliest(self, zone: tzinfo | None) -> datetime:
         """The time, corrected by what collect saw for itself."""
@@ -38,11 +41,24 @@ class Stamp:
 
 @dataclass(frozen=True)
 class Part:
+    """One version of a student's code or report."""
+
     file: str  # within the student's submitted folder
     stamp: Stamp
     source: str  # the entry of a download, a folder or a repository
     commit: str = ""  # the commit that was collected
     untouched: bool = False  # the handout's stub, which is no work and so never late
+    files: Contents = field(default_factory=dict)  # `file`, and the modules and data that it uses
+    sender: str = ""
+
+    @property
+    def digest(self) -> str:
+        return digest(repr(sorted(self.files.items())).encode())
+
+
+def is_same(one: Part | None, other: Part | None) -> bool:
+    """Whether they are one version, of which the instructor may have repaired a file."""
+    return (one and (one.file, one.stamp)) == (other and (other.file, other.stamp))
 
 
 @dataclass(frozen=True)
@@ -59,21 +75,25 @@ class Account:
 
 @dataclass(frozen=True)
 class Receipt:
+    """`code` and `report` are the versions in submitted/."""
+
     timestamp: datetime  # as written to timestamp.txt
     code: Part | None = None
     report: Part | None = None
-    notebook: Part | None = None
     accounts: dict[str, Account] = field(default_factory=dict)  # the newest, by platform
     notes: tuple[str, ...] = ()  # for the instructor
+    codes: tuple[Part, ...] = ()  # every version that counts, the oldest first
+    reports: tuple[Part, ...] = ()
+    warnings: tuple[str, ...] = ()  # the notes that export repeats
 
 
-def state_folder(course: Course, assignment: Assignment) -> Path:
-    return course.state / "collect" / assignment.name
+RECEIPTS = Documents("receipt", Receipt)
+PROBLEMS = Documents("problem", str)
 
 
 def load_receipts(course: Course, assignment: Assignment) -> dict[str, Receipt]:
-    """By student. Work that came through nbgrader's exchange has no receipt."""
-    return load_json(state_folder(course, assignment) / "receipts.json", dict[str, Receipt])
+    """By student. A folder that was put straight into submitted/ has no receipt."""
+    return RECEIPTS.read(course, assignment.name)
 
 
 def load_problems(course: Course, assignment: Assignment) -> dict[str, str]:
@@ -81,17 +101,15 @@ def load_problems(course: Course, assignment: Assignment) -> dict[str, str]:
 
     Under `ANYONE` are the open cases that point to no student.
     """
-    return load_json(state_folder(course, assignment) / "problems.json", dict[str, str])
+    return PROBLEMS.read(course, assignment.name)
 
 
-def read_timestamp(folder: Path) -> datetime | None:
-    """The time in a folder's timestamp.txt."""
-    path = folder / TIMESTAMP
-    if path.is_symlink() or not path.is_file():
+def read_timestamp(folder: Path) -> Stamp | None:
+    """What a folder's timestamp.txt says."""
+    path, now = folder / TIMESTAMP, datetime.now(UTC)
+    if (content := read_start(path, 100)) is None:
         return None
-    with path.open(errors="replace") as file:
-        text = file.read(100)
     try:
-        return parse_timestamp(text)
+        return Stamp(parse_timestamp(content.decode(errors="replace")), "timestamp", now)
     except ValueError:
-        raise A4Error(f"{path} holds {text!r}, which is not a time.") from None
+        return Stamp(now, "file", now, is_unreadable=True)

@@ -1,21 +1,15 @@
-"""Which repositories to read, and what to take from each."""
+"""Which repositories to read."""
 
 import os
 import re
-import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.git import cloned, is_url, without_password
-from grading.collecting.history import History
-from grading.collecting.ledger import Fetch, File, FileStore, HandIn, Sender
-from grading.collecting.receipts import Stamp
-from grading.collecting.sorting import Sorter
+from grading.collecting.git import is_url, without_password
+from grading.collecting.ledger import Sender
 from grading.students import Student, student_key
 
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
@@ -31,13 +25,12 @@ _FILLERS: dict[str, Callable[[Student], str]] = {
 class Remote:
     url: str
     sender: Sender
-    live: bool = True  # students push to it, so what it lacks had not been handed in
 
     @classmethod
-    def at(cls, url: str, student: str = "", live: bool = True) -> "Remote":
+    def at(cls, url: str, student: str = "") -> "Remote":
         name = re.split(r"[/:\\]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
         key = f"git {student} {without_password(url)}"
-        return cls(url, Sender(key, name, student=student), live)
+        return cls(url, Sender(key, name, student=student))
 
 
 def roster_remotes(
@@ -73,37 +66,3 @@ def _by_lower_case(folder: Path) -> dict[str, list[Path]]:
     for entry in os.scandir(folder) if folder.is_dir() else ():
         found.setdefault(entry.name.lower(), []).append(Path(entry))
     return found
-
-
-def read_repository(
-    remote: Remote,
-    assignment: Assignment,
-    store: FileStore,
-    known: list[File],
-    last_look: Fetch | None,
-    stop: threading.Event,
-) -> tuple[HandIn, Fetch]:
-    """The files of the default branch that are not among the `known` ones from there."""
-    hand_in = HandIn(remote.sender, without_password(remote.url))
-    started = datetime.now(UTC)
-    with cloned(remote.url, stop) as repository:
-        seen = datetime.now(UTC)
-        branches = repository.branches()
-        hand_in.commit = next(iter(branches.values()), "")
-        if not branches or (last_look and last_look.commit == hand_in.commit):
-            return hand_in, Fetch(started, hand_in.commit)
-        head = repository.commit(hand_in.commit)
-        absent = last_look.time if last_look and remote.live else None
-        stamp = Stamp(head.committed, "commit", seen, absent, head.id)
-        sorter = Sorter(hand_in, assignment, store, lambda _: stamp)
-        paths = sorter.sort(repository.entries(head), repository=True)
-        history = History(repository, head.id, assignment)
-        code = {f.path: store.get(f.digest) for f in hand_in.files if f.kind in ("code", "python")}
-        dated = [history.date(file, paths[file.path], code) for file in hand_in.files]
-        hand_in.files = [new for file in dated if (new := history.news(file, known, hand_in.notes))]
-
-    others = [name for name, commit in branches.items() if commit != head.id]
-    if others and not any(file.kind == "code" and not file.weak for file in dated):
-        read = next(iter(branches))
-        hand_in.notes.append(f"branch {read} has no work; not read: {', '.join(others[:5])}")
-    return hand_in, Fetch(started, head.id)

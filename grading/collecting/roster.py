@@ -2,15 +2,17 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from a4kit.errors import A4Error
+from grading.collecting import moodle
 from grading.course import Course
-from grading.files import load_json, save_json
-from grading.gradebook.students import enrol
-from grading.students import Matcher, Student, is_valid_id, student_key
-from grading.tables import Row, Table, read_table
+from grading.gradebook.database import connect
+from grading.gradebook.students import enrol, load_class
+from grading.students import Matcher, Student, as_id, is_valid_id, student_key
+from grading.tables import Row, Table, fold, read_tables
 
 # The headings of the platforms' exports and of ordinary lists, the most telling first.
 _HEADINGS = {
@@ -41,32 +43,20 @@ class Changes:
     updated: list[Student] = field(default_factory=list)
     absent: list[Student] = field(default_factory=list)  # on the roster, but not in this file
     skipped: list[str] = field(default_factory=list)  # rows that hold no student
+    remarks: list[str] = field(default_factory=list)  # on how the file was read
 
 
-def load_roster(course: Course) -> dict[str, Student]:
-    """The imported students by id. Empty if the course has no roster."""
-    return load_json(course.state / "roster.json", dict[str, Student])
-
-
-def known_students(course: Course) -> dict[str, Student]:
-    """The roster, and whoever else has a folder in submitted/."""
-    submitted = course.root / "submitted"
-    folders = os.scandir(submitted) if submitted.is_dir() else ()
-    names = sorted(f.name for f in folders if f.is_dir() and not f.name.startswith("."))
-    return {name: Student(name) for name in names} | load_roster(course)
-
-
-def import_roster(course: Course, path: Path, id_column: str | None = None) -> Changes:
+def import_roster(
+    course: Course, path: Path, id_column: str | None = None, encoding: str | None = None
+) -> Changes:
     """Add and update students. Nobody is removed, and an empty cell erases nothing."""
     known_headings = [heading for headings in FIELDS.values() for heading in headings]
-    table = read_table(path, [id_column or "", *known_headings])
-    columns = _columns(table, id_column)
-    changes = Changes({name: table.header[at] for name, at in columns.items()})
-    roster, known = load_roster(course), known_students(course)
-    matcher = Matcher(known.values())
-    listed: dict[str, tuple[Row, Student]] = {}
+    tables = read_tables(path, [id_column or "", *known_headings], encoding)
+    changes, students = Changes(), load_class(course)
+    roster, matcher = students.roster, Matcher((students.known | students.removed).values())
+    listed: dict[str, tuple[str, Student]] = {}
 
-    for row in table.rows:
+    for table, columns, row in _rows(tables, id_column, changes):
         cells = {name: _tidy(row.cells[at]) for name, at in columns.items()}
         if _is_no_student(cells):
             changes.skipped.append(f"line {row.line}: {' '.join(row.cells).strip()}")
@@ -74,10 +64,10 @@ def import_roster(course: Course, path: Path, id_column: str | None = None) -> C
         student = _student(cells, table, row)
         if old := _recognise(student, bool(cells.get("number")), matcher, table.where(row)):
             student = _merge(old, student)
-        first, same = listed.setdefault(student_key(student.id), (row, student))
+        first, same = listed.setdefault(student_key(student.id), (table.where(row), student))
         if replace(same, id=student.id) != student:
             raise A4Error(
-                f"{table.where(row)} and line {first.line} give different details for "
+                f"{table.where(row)} and {first} give different details for "
                 f"{student.id}. Correct or remove one of them."
             )
     if not listed:
@@ -88,9 +78,26 @@ def import_roster(course: Course, path: Path, id_column: str | None = None) -> C
         if roster.get(student.id) != student:
             (changes.updated if student.id in roster else changes.added).append(student)
         roster[student.id] = student
-    enrol(course, changes.added + changes.updated)
-    save_json(course.state / "roster.json", roster)
+    with connect(course, write=True) as db:
+        enrol(db, (student for _, student in listed.values()))
     return changes
+
+
+def _rows(
+    tables: list[Table], id_column: str | None, changes: Changes
+) -> Iterator[tuple[Table, dict[str, int], Row]]:
+    """Of every tab that lists students. The first must; any other that does not is named."""
+    changes.remarks += tables[0].remarks
+    for table in tables:
+        try:
+            columns = _columns(table, id_column)
+        except A4Error as error:
+            if table is tables[0]:
+                raise
+            changes.remarks.append(f"Not read: {error.message}")
+        else:
+            changes.columns |= {name: table.header[at] for name, at in columns.items()}
+            yield from ((table, columns, row) for row in table.rows)
 
 
 def _columns(table: Table, id_column: str | None) -> dict[str, int]:
@@ -99,6 +106,11 @@ def _columns(table: Table, id_column: str | None) -> dict[str, int]:
         found |= {"canvas": table.column("ID"), "number": table.column("SIS User ID")}
     elif table.column("github_id") is not None and found["handle"] is None:  # Classroom 50
         found |= {"handle": found["username"], "username": None}
+    elif moodle.modified_columns(table):  # its first column is not the students' own number
+        own = [h for h in FIELDS["number"] if fold(h) != fold(table.header[0])]
+        found |= {"number": table.column(*own), "name": 1, "email": moodle.email_column(table)}
+    elif table.column("github_id") is not None:  # Classroom's identifier may be a name
+        found["label"] = table.column("identifier")
     elif (
         table.rows
         and (at := found["number"]) is not None
@@ -114,7 +126,7 @@ def _columns(table: Table, id_column: str | None) -> dict[str, int]:
         {"number"} if id_column else {"number", "username", "handle", "email"}
     ):
         raise A4Error(
-            f"{table.path.name} has no column {id_column or 'student_id'!r}. Its header reads: "
+            f"{table.name} has no column {id_column or 'student_id'!r}. Its header reads: "
             f"{', '.join(map(repr, table.header))}. Name the column of ids with --id-column."
         )
     return columns
@@ -144,6 +156,8 @@ def _student(cells: dict[str, str], table: Table, row: Row) -> Student:
     )
     handle = handle.removeprefix("@")
     number = number.lstrip("'")
+    if number == cells.get("label") and not is_valid_id(number):
+        number, cells = as_id(number), cells | {"name": cells.get("name") or number}
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+|\d{1,3}([., ']\d{3})+", number, re.IGNORECASE):
         raise A4Error(
             f"{table.where(row)}: a spreadsheet has reformatted the id as {number}. "

@@ -4,36 +4,32 @@ Files go into the store, then into the ledger, and only then into submitted/. Ea
 repeated, so the next run finishes whatever a kill interrupted.
 """
 
-import threading
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cached_property
 
 from filelock import FileLock, Timeout
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.entries import Refused
-from grading.collecting.git import without_password
-from grading.collecting.ledger import Fetch, File, FileStore, HandIn, Ledger
-from grading.collecting.matching import OwnerFinder, Unmatched
-from grading.collecting.platforms import Participant
+from grading.collecting.attempts import Attempt
+from grading.collecting.deadlines import EXTENSIONS, Deadlines
+from grading.collecting.fetching import fetch_all
+from grading.collecting.ledger import FEEDBACK, FOLDERS, FileStore, HandIn, Ledger
+from grading.collecting.matching import OwnerFinder, Unmatched, participants_by_student
 from grading.collecting.problems import Problem, open_problems
-from grading.collecting.receipts import ANYONE, state_folder
-from grading.collecting.repositories import PLACEHOLDER, Remote, read_repository, roster_remotes
-from grading.collecting.roster import known_students, load_roster
+from grading.collecting.receipts import ANYONE, INTERRUPTED, PROBLEMS, RECEIPTS
+from grading.collecting.repositories import PLACEHOLDER, roster_remotes
 from grading.collecting.sources import Sources
 from grading.collecting.submitted import FolderWriter
 from grading.course import Course
-from grading.files import load_json, save_json
+from grading.gradebook.database import connect
+from grading.gradebook.students import load_class
 from grading.progress import with_progress
-from grading.settings import load_settings
-from grading.students import Matcher, is_valid_id
-
-JOBS = 8
+from grading.settings import FILE_NAME, load_settings
+from grading.students import Matcher, Student, is_valid_id
 
 
 @dataclass
@@ -54,171 +50,198 @@ def collect(
 
 
 @contextmanager
-def open_collection(course: Course, assignment: Assignment) -> Iterator["Collection"]:
-    lock = FileLock(course.state / "collect.lock")
+def open_collection(
+    course: Course, assignment: Assignment, patience: float = 0
+) -> Iterator["Collection"]:
     try:
-        lock.acquire(timeout=0)
+        with FileLock(course.state / "collect.lock", timeout=patience):
+            yield Collection(course, assignment)
     except Timeout:
         raise A4Error("Another `a4-grade collect` is running in this course.") from None
-    try:
-        yield Collection(course, assignment)
     except OSError as error:
         raise A4Error(f"Collecting stopped: {error}. Mend that and run it again.") from None
-    finally:
-        lock.release()
 
 
 class Collection:
     def __init__(self, course: Course, assignment: Assignment) -> None:
-        self._course, self._assignment = course, assignment
+        self._course, self._assignment, self._name = course, assignment, assignment.name
         settings = load_settings(course.root)
         self._zone = settings.timezone
         self._required = settings.assignments[assignment.name].weights.required
-        self._roster = load_roster(course)
-        self._state = state_folder(course, assignment)
-        self._store = FileStore(self._state.parent / "files")
-        self._ledger = load_json(self._state / "ledger.json", Ledger)
-        self._looks = load_json(self._state / "looks.json", dict[str, Fetch])
-        # Shared by the assignments, since a platform's accounts are.
-        self._decisions = load_json(self._state.parent / "decisions.json", dict[str, str])
-        self._strays: list[Problem] = []
+        self._class = load_class(course)
+        self.store = FileStore(course.file_store)
+        with connect(course) as db:
+            self.ledger = Ledger.load(db, assignment.name)
+        self._strays: list[str] = []  # repositories that cannot be read, and are nobody's
 
-    def gather(self, sources: Sequence[str], git: bool = True) -> None:
-        """Read the sources into the ledger."""
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._class.known.values())
+
+    def gather(
+        self, sources: Sequence[str], git: bool = True, encoding: str | None = None
+    ) -> list[str]:
+        """Read the sources into the ledger. Returns remarks on how they were read."""
+        roster = self._class.roster.values()
         patterns = [source for source in sources if PLACEHOLDER.search(source)]
-        if patterns and not self._roster:
+        if patterns and not roster:
             raise A4Error("A pattern is filled in from the roster. Run `a4-grade roster` first.")
         with ExitStack() as open_files:
-            opened = Sources(self._assignment, open_files)
+            opened = Sources(self._assignment, open_files, encoding)
             for source in sources:
                 if source not in patterns:
                     opened.add(source)
             platforms = {delivery.sender.platform for delivery in opened.deliveries}
             if opened.worksheet and "moodle" not in platforms:
                 raise A4Error("Give Moodle's worksheet together with Moodle's download.")
-            self._learn_accounts(opened.worksheet)
-            unreachable: dict[str, str] = {}
+            self.ledger.participants |= opened.worksheet
             for pattern in patterns or [""] * git:
-                remotes, unfit = roster_remotes(self._roster.values(), pattern)
+                remotes, unfit = roster_remotes(roster, pattern)
                 opened.remotes += remotes
-                unreachable |= unfit
+                self.ledger.unreachable |= unfit
             now = datetime.now(UTC)
             deliveries = with_progress("Read", opened.deliveries, len(opened.deliveries))
-            self._record(opened.read(delivery, self._store, now) for delivery in deliveries)
-        self._ledger.unreachable |= unreachable
-        self._record(self._read_repositories(opened.remotes))
+            self.record(opened.read(delivery, self.store, now) for delivery in deliveries)
+        if opened.remotes:
+            deadlines = Deadlines(self._course, self._assignment)
+            fetched, self._strays = fetch_all(
+                opened.remotes, self._assignment, self.store, self.ledger, deadlines
+            )
+            self.record(fetched)
         self._save()
-        # Last: a look that is on record while its files are not would make them seem late.
-        save_json(self._state / "looks.json", self._looks)
+        return opened.remarks
 
-    def _learn_accounts(self, worksheet: dict[str, Participant]) -> None:
-        """Moodle's download has only names. The worksheet's addresses tell namesakes apart."""
-        matcher = Matcher(self._roster.values())
-        for user, participant in worksheet.items():
-            for student in matcher.by_id(participant.email):
-                student.platform_ids["moodle"] = user
-
-    def _record(self, hand_ins: Iterable[HandIn]) -> None:
-        known = {hand_in.identity() for hand_in in self._ledger.hand_ins}
+    def record(self, hand_ins: Iterable[HandIn]) -> None:
+        known = {hand_in.identity() for hand_in in self.ledger.hand_ins}
         for hand_in in hand_ins:
-            if (hand_in.files or hand_in.notes or hand_in.refusals) and (
-                hand_in.identity() not in known
-            ):
+            is_empty = not (hand_in.files or hand_in.notes or hand_in.refusals)
+            if not is_empty and hand_in.identity() not in known:
                 known.add(hand_in.identity())
-                self._ledger.hand_ins.append(hand_in)
-
-    def _read_repositories(self, remotes: list[Remote]) -> Iterator[HandIn]:
-        known: dict[str, list[File]] = defaultdict(list)
-        for hand_in in self._ledger.hand_ins:
-            known[hand_in.sender.key] += hand_in.files
-        stop = threading.Event()
-
-        def read(remote: Remote) -> tuple[HandIn, Fetch] | Refused:
-            key = remote.sender.key
-            last_look = self._looks.get(key)
-            try:
-                return read_repository(
-                    remote, self._assignment, self._store, known[key], last_look, stop
-                )
-            except Refused as reason:
-                return reason
-
-        reached, failed = set(), {}
-        pool = ThreadPoolExecutor(JOBS)
-        try:
-            results = with_progress("Fetched", pool.map(read, remotes), len(remotes))
-            for result, remote in zip(results, remotes, strict=True):
-                student = remote.sender.student
-                if not isinstance(result, Refused):
-                    hand_in, self._looks[remote.sender.key] = result
-                    reached.add(student)
-                    yield hand_in
-                    continue
-                text = f"cannot read {without_password(remote.url)}: {result}"
-                if student:
-                    failed[student] = text
-                else:
-                    self._strays.append(Problem("", "", text))
-        finally:
-            stop.set()
-            pool.shutdown(cancel_futures=True)
-        unreachable = self._ledger.unreachable | failed
-        self._ledger.unreachable = {s: text for s, text in unreachable.items() if s not in reached}
+                self.ledger.hand_ins.append(hand_in)
 
     def unmatched(self) -> list[Unmatched]:
         """Match what can be matched, and return the rest."""
-        known = known_students(self._course)
-        students = (self._roster or known).values()
-        unmatched = OwnerFinder(students, bool(self._roster)).match(
-            self._ledger.hand_ins, self._decisions
-        )
-        return [work for work in unmatched if work.sender.ticket not in self._ledger.dismissed]
+        listed = self._class.roster if self._class.is_imported else self._class.known
+        students = (listed | self._class.removed).values()
+        # Moodle's download has only names. The worksheet's addresses tell namesakes apart.
+        matcher = Matcher(students if self.ledger.participants else ())
+        for number, participant in self.ledger.participants.items():
+            for student in matcher.by_id(participant.email):
+                student.platform_ids["moodle"] = number
+        finder = OwnerFinder(students, self._class.is_imported)
+        unmatched = finder.match(self.ledger.hand_ins, self.ledger.owners)
+        return [work for work in unmatched if work.sender.ticket not in self.ledger.dismissed]
 
-    def assign(self, which: str, typed: str) -> str:
-        """Give a sender's work to a student, now and in later runs. Returns the student's id."""
-        hand_ins = self._ledger.hand_ins
+    def assign(self, which: str, *typed: str) -> list[str]:
+        """Give a sender's work to these students, now and in later runs. Returns their ids."""
+        hand_ins = self.ledger.hand_ins
         keys = {h.sender.key for h in hand_ins if h.sender.ticket == which} or {
             h.sender.key for h in hand_ins if which.casefold() in h.source.casefold()
         }
         if len(keys) != 1:
             raise A4Error(f"{which!r} fits {len(keys) or 'no'} senders. Give a case from the list.")
-        found = [s.id for s in Matcher(known_students(self._course).values()).by_id(typed)]
-        if not found and not self._roster and is_valid_id(typed):
+        owners = self.ledger.owners[keys.pop()] = list(dict.fromkeys(map(self._student, typed)))
+        self._save()
+        return owners
+
+    def _student(self, typed: str) -> str:
+        found = [student.id for student in self._matcher.by_id(typed)]
+        if not found and not self._class.is_imported and is_valid_id(typed):
             found = [typed]
         if len(found) != 1:
             raise A4Error(f"{typed!r} fits {len(found) or 'no'} students on the roster.")
-        self._decisions[keys.pop()] = found[0]
-        save_json(self._state.parent / "decisions.json", self._decisions)
         return found[0]
 
-    def dismiss(self, which: str) -> None:
-        """Close a case without giving its work to anyone."""
-        cases = [work.sender.ticket for work in self.unmatched()]
-        cases += [
-            problem.ticket for problem in open_problems(self._ledger, self._zone, self._required)
-        ]
-        if which not in cases and which not in self._ledger.dismissed:
-            raise A4Error(f"There is no open case {which!r}.")
-        self._ledger.dismissed.add(which)
+    def owners_for(self, login: str) -> list[str]:
+        """nbgrader takes a login for an id. The roster may know better."""
+        found = self._matcher.by_id(login)
+        return [found[0].id if len(found) == 1 else login] if is_valid_id(login) else []
+
+    def accept(self, typed: str) -> None:
+        """Let all that a student has handed in so far count, although it came after feedback."""
+        student = self._student(typed)
+        with connect(self._course, write=True) as db:
+            if not (feedback := FEEDBACK.load(db, self._name, student).get(student)):
+                raise A4Error(f"No feedback has gone to {student}, so all their work counts.")
+            FEEDBACK.put(db, self._name, {student: replace(feedback, accepted=datetime.now(UTC))})
+
+    def dismiss(self, *cases: str) -> None:
+        """Close cases without giving their work to anyone."""
+        outcome = self._plan()[0]
+        known = {work.sender.ticket for work in outcome.unmatched} | self.ledger.dismissed
+        if unknown := set(cases) - known - {problem.ticket for problem in outcome.problems}:
+            raise A4Error(f"There is no open case {min(unknown)!r}.")
+        self.ledger.dismissed.update(cases)
         self._save()
 
     def publish(self) -> Outcome:
         """Bring submitted/, the receipts and the kept files in line with the ledger."""
-        outcome = Outcome(unmatched=self.unmatched())
-        writer = FolderWriter(self._course, self._assignment, self._store, self._ledger, self._zone)
-        writer.prepare()
-        outcome.problems = open_problems(self._ledger, self._zone, self._required) + self._strays
+        outcome, writer = self._plan()
         held = {problem.student: problem.text for problem in outcome.problems if problem.student}
         for work in outcome.unmatched:
             text = f"unmatched work may be theirs (case {work.sender.ticket})"
             held |= {student.id: text for student in work.candidates}
         if clueless := [work.sender.ticket for work in outcome.unmatched if not work.candidates]:
             held[ANYONE] = ", ".join(clueless)
-        self._save()
-        save_json(self._state / "problems.json", held)
-        outcome.changed, outcome.unused = writer.write(outcome.unmatched)
-        self._save()
+        outcome.changed = self._write(writer, held)
+        outcome.unused = writer.write_the_rest(outcome.unmatched)
         return outcome
 
+    def show(self, wanted: Mapping[str, Attempt | None]) -> None:
+        """Write only these students' folders, each with that attempt if one is given."""
+        writer = self._writer(wanted)
+        stored = PROBLEMS.read(self._course, self._name)
+        held = {s: text for s, text in stored.items() if s not in wanted or text != INTERRUPTED}
+        asked = open_problems(self.ledger, self._zone, self._required, _questions(writer))
+        self._write(writer, {p.student: p.text for p in asked if p.student in wanted} | held)
+
+    def _plan(self) -> tuple[Outcome, FolderWriter]:
+        unmatched, unreadable = self.unmatched(), self._take_extensions()
+        writer = self._writer()
+        others = unreadable + _questions(writer)
+        problems = open_problems(self.ledger, self._zone, self._required, others)
+        problems += [Problem("", "", text) for text in self._strays]
+        return Outcome(unmatched=unmatched, problems=problems), writer
+
+    def _writer(self, wanted: Mapping[str, Attempt | None] | None = None) -> FolderWriter:
+        owners = {id_: Student(id_) for each in self.ledger.hand_ins for id_ in each.owners}
+        everyone = owners | self._class.known | self._class.removed
+        deadlines = Deadlines(self._course, self._assignment, everyone.values())
+        writer = FolderWriter(self._course, self._assignment, self.store, self.ledger, self._zone)
+        writer.prepare(deadlines, wanted)
+        return writer
+
+    def _take_extensions(self) -> list[tuple[str, str]]:
+        """Store those of Moodle's worksheet. Returns the problems with the unreadable ones."""
+        rows = participants_by_student(self.ledger, self._class.known.values())
+        with connect(self._course, write=True) as db:
+            granted = {student: row.extension for student, row in rows.items() if row.extension}
+            EXTENSIONS.replace(db, self._name, granted)
+        text = (
+            f"cannot read Moodle's extension {{!r}}. Enter it in {FILE_NAME}, and close this case"
+        )
+        return [(id_, text.format(row.unreadable)) for id_, row in rows.items() if row.unreadable]
+
+    def _write(self, writer: FolderWriter, held: dict[str, str]) -> list[str]:
+        """Until the folders are written, their students are held: a kill must not leave a grade."""
+        interrupted = dict.fromkeys(writer.changing, INTERRUPTED)
+        receipts = {student: each.receipt for student, each in writer.selections.items()}
+        with connect(self._course, write=True) as db:
+            self.ledger.save(db, self._name)
+            emptied = {s for s, contents in self.ledger.written.items() if not contents[0]}
+            kept = {s: r for s, r in RECEIPTS.load(db, self._name).items() if s not in emptied}
+            RECEIPTS.replace(db, self._name, kept | receipts)
+            PROBLEMS.replace(db, self._name, held | interrupted)
+        if changed := writer.write():
+            with connect(self._course, write=True) as db:
+                FOLDERS.put(db, self._name, self.ledger.written)
+                PROBLEMS.replace(db, self._name, held)
+        return changed
+
     def _save(self) -> None:
-        save_json(self._state / "ledger.json", self._ledger)
+        with connect(self._course, write=True) as db:
+            self.ledger.save(db, self._name)
+
+
+def _questions(writer: FolderWriter) -> list[tuple[str, str]]:
+    return [(id_, each.question) for id_, each in writer.selections.items() if each.question]

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.files import MEGABYTE
@@ -15,6 +15,7 @@ from grading.collecting.entries import (
     Entry,
     Refused,
     Unpacker,
+    portable_path,
 )
 from grading.collecting.ledger import File, FileStore, HandIn, Kind
 from grading.collecting.parts import candidates, named_for
@@ -113,12 +114,12 @@ class Sorter:
     def _take(self, kind: Kind, entry: Entry, path: str, weak: bool = False) -> None:
         if (data := self._read(entry)) is not None:
             self._left.pop(entry.path, None)
+            path = portable_path(path)
             self._taken[path] = entry.path
             self.hand_in.names.append(entry.path)
-            digest = self.store.put(data)
-            self.hand_in.files.append(
-                File(kind, path, digest, self.stamp(entry), weak, self.serial)
-            )
+            file = File(kind, path, self.store.put(data), self.stamp(entry), weak, self.serial)
+            has_questions = kind == "report" and b"/Title(Question " in data
+            self.hand_in.files.append(replace(file, has_questions=has_questions))
 
     def _take_code(self, entries: dict[str, Entry]) -> None:
         python = [entry for path, entry in self._left.items() if _is_python(path)]

@@ -16,12 +16,14 @@ from grading.collecting import entries as reading
 from grading.collecting.entries import Entry, Refused, is_zip
 from grading.collecting.git import is_bare, is_repository, is_url
 from grading.collecting.ledger import FileStore, HandIn, Sender
+from grading.collecting.moodle import HEADINGS, STATUS_NOTE, Participant, read_participants
 from grading.collecting.parts import named_for
-from grading.collecting.platforms import Label, Participant, parse_label, read_worksheet
+from grading.collecting.platforms import Label, parse_label
 from grading.collecting.receipts import TIMESTAMP, Clock, Stamp
 from grading.collecting.repositories import Remote
 from grading.collecting.sorting import Sorter
 from grading.gradebook.timestamps import parse_timestamp
+from grading.tables import read_table
 
 
 @dataclass
@@ -41,21 +43,27 @@ class Sources:
 
     assignment: Assignment
     open_files: ExitStack
+    encoding: str | None = None  # of a worksheet
+    remarks: list[str] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
     remotes: list[Remote] = field(default_factory=list)
     worksheet: dict[str, Participant] = field(default_factory=dict)
+    _clones: dict[str, Sender] = field(default_factory=dict)  # of the present source, by folder
 
     def add(self, source: str) -> None:
         if is_url(source):
             self.remotes.append(Remote.at(source))
             return
         path = Path(source).expanduser().resolve()
+        self._clones.clear()
         n_deliveries, n_remotes = len(self.deliveries), len(self.remotes)
         try:
             if path.is_dir():
                 self._add_folder(path)
             elif path.suffix.lower() in (".csv", ".xlsx"):
-                self.worksheet |= read_worksheet(path)
+                table = read_table(path, HEADINGS, self.encoding)
+                self.worksheet |= read_participants(table)
+                self.remarks += table.remarks
                 return
             elif is_zip(path.name):
                 self._add_zip(reading.file_entry(path, path.name), path)
@@ -72,13 +80,13 @@ class Sources:
         if not deliveries:
             raise A4Error(f"{source} holds no files.")
         # The other assignment's download would replace every report that is just report.pdf.
-        paths = (entry.path for delivery in deliveries for entry in delivery.entries)
-        work = (path for path in paths if path.lower().endswith((".pdf", ".py")))
-        votes = Counter(
-            name for path in work if not is_course_file(path) for name in named_for(path)
-        )
+        votes = Counter(name for delivery in deliveries for name in _assignments_in(delivery))
         for name, count in votes.items():
-            if count > 4 * votes[self.assignment.name]:
+            is_one_slip = count == 1 < len(deliveries)
+            if (
+                count > max(4 * votes[self.assignment.name], len(deliveries) / 4)
+                and not is_one_slip
+            ):
                 raise A4Error(
                     f"By the names of its files, {source} is for {name}, not for "
                     f"{self.assignment.name}. Nothing was collected."
@@ -102,7 +110,8 @@ class Sources:
     def _subfolder(self, folder: Path) -> list[Entry]:
         # A working clone is read twice: its commits give the times, its files may be newer.
         if is_repository(folder) and not parse_label(folder.name):
-            self.remotes.append(Remote.at(str(folder), live=is_bare(folder)))
+            self.remotes.append(Remote.at(str(folder)))
+            self._clones[reading.safe_path(folder.name)] = self.remotes[-1].sender
         if is_bare(folder):
             return []
         name = reading.safe_path(folder.name)
@@ -184,45 +193,61 @@ class Sources:
                 # A stray file is known by its content: next week's report.pdf is someone else's.
                 stray = "" if "/" in entry.path or is_zip(top) else _fingerprint(entry)
                 sender = Sender(f"{self.assignment.name} {top} {stray}", name, "file" * bool(stray))
-                delivery = Delivery(sender, top, [], clock=clock)
+                delivery = Delivery(self._clones.get(top, sender), top, [], clock=clock)
             groups.setdefault(delivery.source, delivery).entries.append(replace(entry, path=path))
         self.deliveries += groups.values()
 
     def read(self, delivery: Delivery, store: FileStore, now: datetime) -> HandIn:
         label = delivery.label
         hand_in = HandIn(delivery.sender, delivery.source, account=label.account if label else None)
-        exact, serial = self._exact_time(delivery, hand_in, now), label.serial if label else 0
+        serial, late = (label.serial, label.marked_late) if label else (0, None)
         if delivery.sender.platform == "moodle":
             serial = int(_latest(delivery).replace(tzinfo=UTC).timestamp())
+        exact, is_unreadable = None, False
+        try:
+            exact = self._exact_time(delivery, hand_in, now)
+        except ValueError as error:
+            hand_in.notes.append(f"cannot read the time in {error}")
+            is_unreadable = True
 
         def stamp(entry: Entry) -> Stamp:
-            late = label.marked_late if label else None
-            return exact or Stamp(entry.time, delivery.clock, now, marked_late=late)
+            by_then = Stamp(entry.time, delivery.clock, now, marked_late=late)
+            return exact or replace(by_then, is_unreadable=is_unreadable)
 
         Sorter(hand_in, self.assignment, store, stamp, serial).sort(delivery.entries)
         return hand_in
 
     def _exact_time(self, delivery: Delivery, hand_in: HandIn, now: datetime) -> Stamp | None:
+        """None if no time is given. For one that cannot be read, a ValueError says where it is."""
         sender, label = delivery.sender, delivery.label
         if label and label.time:
             return Stamp(label.time, "platform", now)
         if sender.platform == "brightspace":
-            hand_in.notes.append(f"cannot read the date in {delivery.source!r}")
-        if sender.platform == "moodle" and (row := self.worksheet.get(sender.user)):
+            raise ValueError(repr(delivery.source))
+        if sender.platform == "moodle" and self.worksheet:
+            row = self.worksheet.get(sender.user)
+            if row is None or row.handed_in is None:
+                raise ValueError("Moodle's worksheet")
+            if row.odd_status:
+                hand_in.notes.append(f"{STATUS_NOTE} {row.odd_status!r}.")
             if row.handed_in <= _latest(delivery) + timedelta(days=1):  # in an unknown zone
                 return Stamp(row.handed_in, "platform", now)
-            hand_in.notes.append("Moodle has newer work than this download")
+            hand_in.refusals.append("Moodle has newer work than this download")
         ours = (TIMESTAMP, f"{self.assignment.name}/{TIMESTAMP}")
         for entry in () if label else delivery.entries:
             if entry.path in ours:
                 try:
-                    text = entry.read()[:100].decode(errors="replace")
-                    stamp = Stamp(parse_timestamp(text), "timestamp", now)
-                    delivery.entries.remove(entry)
-                    return stamp
+                    time = parse_timestamp(entry.read()[:100].decode(errors="replace"))
                 except (Refused, ValueError):
-                    hand_in.notes.append(f"{entry.path} does not hold a time")
+                    raise ValueError(entry.path) from None
+                delivery.entries.remove(entry)
+                return Stamp(time, "timestamp", now)
         return None
+
+
+def _assignments_in(delivery: Delivery) -> set[str]:
+    work = (e.path for e in delivery.entries if e.path.lower().endswith((".pdf", ".py")))
+    return {name for path in work if not is_course_file(path) for name in named_for(path)}
 
 
 def _find_label(entry: Entry) -> tuple[Label, str] | None:

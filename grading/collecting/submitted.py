@@ -1,30 +1,37 @@
 """Deriving submitted/, unused/ and unmatched/ from the ledger."""
 
-import shutil
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from a4kit.assignment import Assignment
 from a4kit.files import digest
-from grading.collecting.entries import MAX_FILE, Entry, Refused, folder_entries, safe_path
-from grading.collecting.ledger import Contents, FileStore, HandIn, Ledger, Sender
+from grading.collecting.attempts import Attempt
+from grading.collecting.deadlines import Deadlines
+from grading.collecting.entries import (
+    MAX_FILE,
+    Entry,
+    Refused,
+    folder_entries,
+    portable_path,
+    safe_path,
+)
+from grading.collecting.ledger import FEEDBACK, FileStore, HandIn, Ledger, Sender
 from grading.collecting.matching import Unmatched
-from grading.collecting.newest import Selection, select
 from grading.collecting.receipts import (
     TIMESTAMP,
+    Contents,
     Receipt,
     Stamp,
     load_receipts,
     read_timestamp,
-    state_folder,
 )
+from grading.collecting.selection import Selection, Selector
 from grading.collecting.sorting import Sorter
 from grading.course import Course
-from grading.files import replace_folder, save_json
-
-_SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback by it
+from grading.files import replace_folder
 
 
 @dataclass
@@ -34,45 +41,46 @@ class FolderWriter:
     store: FileStore
     ledger: Ledger
     zone: tzinfo | None
-    _selections: dict[str, Selection] = field(default_factory=dict)
-    _stale: dict[str, Contents] = field(default_factory=dict)
+    selections: dict[str, Selection] = field(default_factory=dict)
+    changing: dict[str, Contents] = field(default_factory=dict)
 
-    def prepare(self) -> None:
-        """Work out each student's folder. Save the ledger after this, and after `write`."""
+    def prepare(self, deadlines: Deadlines, wanted: Mapping[str, Attempt | None] | None) -> None:
+        """Work out the folder of everyone, or of the students in `wanted`.
+
+        Save the ledger after this, and after `write`.
+        """
         receipts = load_receipts(self.course, self.assignment)
+        feedback = FEEDBACK.read(self.course, self.assignment.name)
+        selector = Selector(self.assignment, self.store, self.zone, deadlines, feedback)
         by_student: dict[str, list[HandIn]] = defaultdict(list)
         for hand_in in self.ledger.hand_ins:
-            by_student[hand_in.student].append(hand_in)
-        for student in sorted((by_student.keys() | self.ledger.written.keys()) - {""}):
-            folder = self.course.submitted(student, self.assignment.name)
+            for owner in hand_in.owners:
+                by_student[owner].append(hand_in)
+        for student in sorted(wanted or by_student.keys() | self.ledger.written.keys()):
+            folder, receipt = (
+                self.course.submitted(student, self.assignment.name),
+                receipts.get(student),
+            )
             present, written = _contents_of(folder), self.ledger.written.get(student, [])
             if present and present not in written:
-                adopted = self._adopt(student, folder, present, receipts.get(student))
+                adopted = self._adopt(student, folder, present, receipt)
                 self.ledger.hand_ins.append(adopted)
                 by_student[student].append(adopted)
-            wanted = self._contents(student, by_student[student])
-            self.ledger.written[student] = [wanted]
-            if wanted != present:
-                self._stale[student] = wanted
+            shown = Attempt(receipt.code, receipt.report) if receipt else None
+            shown = (wanted or {}).get(student) or shown
+            repairs = self.ledger.repairs.get(student, [])
+            contents = {}
+            if selection := selector.select(student, by_student[student], repairs, shown):
+                self.selections[student], contents = selection, selection.files
+            self.ledger.written[student] = [contents]
+            if contents != present:
+                self.changing[student] = contents
                 self.ledger.written[student].append(present)
-
-    def _contents(self, student: str, hand_ins: list[HandIn]) -> Contents:
-        selection = select(hand_ins, self.assignment, self.store, self.zone)
-        if selection is None:
-            return {}
-        self._selections[student] = selection
-        contents = selection.files
-        for before, after in self.ledger.repairs.get(student, ()):
-            contents = {path: after if was == before else was for path, was in contents.items()}
-        if _SECRET in selection.unused:
-            contents[_SECRET] = selection.unused.pop(_SECRET)
-        timestamp = f"{selection.receipt.timestamp:%Y-%m-%d %H:%M:%S.%f} UTC"
-        return contents | {TIMESTAMP: self.store.put(timestamp.encode())}
 
     def _adopt(
         self, student: str, folder: Path, present: Contents, receipt: Receipt | None
     ) -> HandIn:
-        """Take in what nbgrader's exchange or an instructor's editor left in submitted/."""
+        """Take in what an instructor or another program left in submitted/."""
         now, timestamp = datetime.now(UTC), read_timestamp(folder)
         entries = [entry for entry in folder_entries(folder) if entry.path != TIMESTAMP]
         for ours in self.ledger.written.get(student, ()):
@@ -85,12 +93,10 @@ class FolderWriter:
                 break
 
         def stamp(entry: Entry) -> Stamp:
-            return (
-                Stamp(timestamp, "timestamp", now) if timestamp else Stamp(entry.time, "file", now)
-            )
+            return timestamp or Stamp(entry.time, "file", now)
 
         source = folder.relative_to(self.course.root).as_posix()
-        hand_in = HandIn(Sender(source, student, student=student), source, student=student)
+        hand_in = HandIn(Sender(source, student, student=student), source, owners=[student])
         sorter = Sorter(hand_in, self.assignment, self.store, stamp)
         taken = set(sorter.sort(entries).values())
         # The folder is about to be replaced, so nothing in it may be left out.
@@ -108,33 +114,41 @@ class FolderWriter:
             self.ledger.repairs.setdefault(student, []).append((before, after))
         return True
 
-    def write(self, unmatched: list[Unmatched]) -> tuple[list[str], dict[str, list[str]]]:
-        """Returns the students whose folder changed, and everyone's unused files."""
-        state, name = state_folder(self.course, self.assignment), self.assignment.name
-        save_json(state / "receipts.json", {s: x.receipt for s, x in self._selections.items()})
-        for student, contents in self._stale.items():
-            self._write_folder(self.course.submitted(student, name), contents)
+    def write(self) -> list[str]:
+        """Returns the students whose folder changed."""
+        for student, contents in self.changing.items():
+            self._write_folder(self.course.submitted(student, self.assignment.name), contents)
             self.ledger.written[student] = [contents]
+        return list(self.changing)
 
-        unused = {s: x.unused for s, x in self._selections.items() if x.unused}
+    def write_the_rest(self, unmatched: list[Unmatched]) -> dict[str, list[str]]:
+        """Write unused/ and unmatched/. Returns everyone's unused files."""
+        unused = {s: each.unused for s, each in self.selections.items() if each.unused}
         by_case = {work.sender.ticket: _everything(work.hand_ins) for work in unmatched}
         for shelf, folders in {"unused": unused, "unmatched": by_case}.items():
-            root = self.course.root / shelf / name
-            for folder in root.glob("*/"):
-                if folder.name not in folders:
-                    shutil.rmtree(folder)
-            for key, contents in folders.items():
-                if contents != _contents_of(root / key):
-                    self._write_folder(root / key, contents)
-        return list(self._stale), {student: sorted(paths) for student, paths in unused.items()}
+            root = self.course.root / shelf / self.assignment.name
+            for key in {folder.name for folder in root.glob("[!.]*/")} | folders.keys():
+                present = _contents_of(root / key)
+                # A file that we did not put there may be the only copy, so it stays.
+                foreign = {
+                    path: (root / key / path).read_bytes()
+                    for path, known_as in present.items()
+                    if known_as and not self.store.has(known_as)
+                }
+                contents = folders.get(key, {})
+                if contents | {path: present[path] for path in foreign} != present:
+                    self._write_folder(root / key, contents, foreign)
+        return {student: sorted(paths) for student, paths in unused.items()}
 
-    def _write_folder(self, folder: Path, contents: Contents) -> None:
+    def _write_folder(
+        self, folder: Path, contents: Contents, more: Mapping[str, bytes] = {}
+    ) -> None:
         files = {}
         for path, known_as in contents.items():
             # A file and a folder of one name can come from different hand-ins.
             clash = any(parent.as_posix() in contents for parent in Path(path).parents)
             files[path.replace("/", "_")[-200:] if clash else path] = self.store.get(known_as)
-        replace_folder(folder, files)
+        replace_folder(folder, {**files, **more})
         if not any(folder.parent.iterdir()):
             folder.parent.rmdir()
 
@@ -153,4 +167,8 @@ def _everything(hand_ins: list[HandIn]) -> Contents:
     def folder(hand_in: HandIn) -> str:
         return hand_in.account.folder if hand_in.account else hand_in.sender.name
 
-    return {safe_path(f"{folder(h)}/{f.path}"): f.digest for h in hand_ins for f in h.files}
+    return {
+        portable_path(safe_path(f"{folder(h)}/{f.path}")): f.digest
+        for h in hand_ins
+        for f in h.files
+    }

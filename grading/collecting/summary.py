@@ -1,7 +1,6 @@
 """The table with which `a4-grade collect` ends."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from rich import box
 from rich.console import Console
@@ -9,15 +8,15 @@ from rich.table import Table
 from rich.text import Text
 
 from a4kit.assignment import Assignment
-from grading.collecting.deadlines import Lateness, load_lateness
+from grading.collecting.attempts import ClassAttempts
+from grading.collecting.deadlines import Lateness
 from grading.collecting.matching import Unmatched
 from grading.collecting.parts import find_report
-from grading.collecting.receipts import Receipt, load_problems, load_receipts
-from grading.collecting.roster import known_students, load_roster
+from grading.collecting.receipts import Receipt, load_problems
 from grading.collecting.run import Outcome
 from grading.course import Course
 from grading.settings import load_settings
-from grading.terminal import printable
+from grading.terminal import listed, printable
 
 SHOW_ALL_UP_TO = 40  # students; in a larger class, those with nothing to remark are only counted
 
@@ -26,11 +25,6 @@ _STYLES = {"complete": "green", "late": "yellow", "unsettled": "magenta"}
 
 def say(console: Console, text: str, style: str = "") -> None:
     console.print(Text(printable(text), style), soft_wrap=True)
-
-
-def listed(names: Iterable[str], most: int = 4) -> str:
-    names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def describe(work: Unmatched) -> str:
@@ -43,21 +37,32 @@ def describe(work: Unmatched) -> str:
 def print_summary(
     console: Console, course: Course, assignment: Assignment, outcome: Outcome, everyone: bool
 ) -> None:
-    students, roster = known_students(course), load_roster(course)
-    receipts, held = load_receipts(course, assignment), load_problems(course, assignment)
-    lateness = load_lateness(course, assignment)
+    everything, held = ClassAttempts(course, assignment), load_problems(course, assignment)
+    students, roster, receipts = (
+        everything.students.known,
+        everything.students.roster,
+        everything.receipts,
+    )
+    attempts = {student: everything.of(student) for student in students}
+    lateness = {student: each[-1].lateness for student, each in attempts.items()}
     required = load_settings(course.root).assignments[assignment.name].weights.required
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("Student", "Name", "Status", "Remarks"):
         table.add_column(heading, overflow="fold", no_wrap=heading in ("Student", "Status"))
     counts: Counter[str] = Counter()
     for id_, student in sorted(students.items()):
-        receipt, verdict = receipts.get(id_), lateness.get(id_, Lateness())
+        receipt, verdict = receipts.get(id_), lateness[id_]
         status = _status(_parts(course, assignment, id_, receipt), required)
-        statuses = [status] + ["late"] * (verdict.verdict == "late") + ["unsettled"] * (id_ in held)
+        statuses = (
+            [status]
+            + ["late"] * (verdict.verdict == "late")
+            + ["unsettled"] * (id_ in held or verdict.undecided)
+        )
         counts.update(statuses)
         remarks = _remarks(receipt, verdict, outcome.unused.get(id_, []))
-        remarks += ["not on the roster"] * bool(roster and id_ not in roster)
+        remarks += ["not on the roster"] * (everything.students.is_imported and id_ not in roster)
+        if whole := [each for each in attempts[id_][:-1] if each.code and each.report]:
+            remarks.append(f"The best of {len(whole) + 1} attempts counts.")
         if everyone or len(students) <= SHOW_ALL_UP_TO or remarks or statuses != ["complete"]:
             if everyone and receipt and receipt.code and receipt.code.commit:
                 remarks.append(f"commit {receipt.code.commit[:10]}")
@@ -74,6 +79,8 @@ def print_summary(
     changed = f"{len(outcome.changed)} changed" if outcome.changed else "Nothing changed"
     say(console, f"{assignment.name}: {', '.join(tally) or 'no students'}. {changed}.", "bold")
     _print_clocks(console, assignment, lateness)
+    if removed := sorted(everything.students.removed.keys() & receipts.keys()):
+        say(console, f"Removed from the class, so their work is not graded: {listed(removed)}.")
     if outcome.unused:
         say(console, f"Files that are not used are kept in unused/{assignment.name}/.")
     _print_cases(console, assignment, outcome)
@@ -83,8 +90,8 @@ def _parts(
     course: Course, assignment: Assignment, student: str, receipt: Receipt | None
 ) -> dict[str, bool]:
     if receipt:
-        code, report = bool(receipt.code), bool(receipt.report)
-    else:  # through nbgrader's exchange, or nothing at all
+        code, report = bool(receipt.codes), bool(receipt.reports)
+    else:  # put straight into submitted/, or nothing at all
         from a4kit.runner.submission import read_submission
 
         folder = course.submitted(student, assignment.name)
@@ -100,18 +107,20 @@ def _status(handed_in: dict[str, bool], required: list[str]) -> str:
 
 
 def _remarks(receipt: Receipt | None, lateness: Lateness, unused: list[str]) -> list[str]:
-    remarks = [lateness.explanation] * (lateness.verdict == "late")
+    remarks = [lateness.explanation] * (lateness.verdict == "late" or lateness.undecided)
     if receipt:
-        remarks += ["the code is the untouched stub"] * bool(
-            receipt.code and receipt.code.untouched
-        )
-        remarks += receipt.notes
+        remarks += ["the code is the untouched stub"] * any(c.untouched for c in receipt.codes[-1:])
+        remarks += dict.fromkeys((*receipt.notes, *receipt.warnings))
     return remarks + [f"not used: {listed(unused)}"] * bool(unused)
 
 
 def _print_clocks(console: Console, assignment: Assignment, lateness: dict[str, Lateness]) -> None:
     def having(verdict: str) -> list[str]:
-        return sorted(student for student, found in lateness.items() if found.verdict == verdict)
+        return sorted(
+            student
+            for student, found in lateness.items()
+            if found.verdict == verdict and not found.undecided
+        )
 
     if unverified := having("unverified"):
         say(

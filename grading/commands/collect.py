@@ -7,6 +7,7 @@ import click
 
 from a4kit.assignment import find_assignment
 from a4kit.errors import A4Error
+from grading.terminal import encoding_option
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1)
 @click.option("--assign", metavar="CASE=STUDENT", multiple=True, help="Say whose work a case is.")
 @click.option("--dismiss", metavar="CASE", multiple=True, help="Close a case and do nothing.")
+@click.option(
+    "--accept", metavar="STUDENT", multiple=True, help="Count work that followed feedback."
+)
+@encoding_option
 @click.option("--no-git", is_flag=True, help="Skip the repositories that the roster names.")
 @click.option("--all", "everyone", is_flag=True, help="List every student, with commit and clock.")
 def command(
@@ -27,6 +32,8 @@ def command(
     sources: tuple[str, ...],
     assign: tuple[str, ...],
     dismiss: tuple[str, ...],
+    accept: tuple[str, ...],
+    encoding: str | None,
     no_git: bool,
     everyone: bool,
 ) -> None:
@@ -40,20 +47,20 @@ def command(
 
     from grading.collecting.run import open_collection
     from grading.collecting.summary import print_summary, say
-    from grading.course import Course
+    from grading.opening import open_course
 
-    course, assignment, console = Course.here(), find_assignment(name), Console()
-    only_settling = bool(assign or dismiss) and not sources
+    course, assignment, console = open_course(), find_assignment(name), Console()
+    only_settling = bool(assign or dismiss or accept) and not sources
 
     with open_collection(course, assignment) as collection:
-        collection.gather(sources, not (no_git or only_settling))
-        for decision in assign:
-            case, _, student = decision.rpartition("=")
-            if not case:
-                raise A4Error(f"--assign takes CASE=STUDENT, not {decision!r}.")
-            say(console, f"{case} goes to {collection.assign(case, student)}.")
-        for case in dismiss:
-            collection.dismiss(case)
+        for remark in collection.gather(sources, not (no_git or only_settling), encoding):
+            say(console, remark)
+        for case, students in _by_case(assign).items():
+            say(console, f"{case} goes to {' and '.join(collection.assign(case, *students))}.")
+        for student in accept:
+            collection.accept(student)
+        if dismiss:
+            collection.dismiss(*dismiss)
         outcome = collection.publish()
         if outcome.unmatched and sys.stdin.isatty() and sys.stdout.isatty():
             for work in outcome.unmatched:
@@ -61,6 +68,16 @@ def command(
             changed, outcome = outcome.changed, collection.publish()
             outcome.changed = sorted({*changed, *outcome.changed})
     print_summary(console, course, assignment, outcome, everyone)
+
+
+def _by_case(decisions: tuple[str, ...]) -> dict[str, list[str]]:
+    owners: dict[str, list[str]] = {}
+    for decision in decisions:
+        case, _, student = decision.rpartition("=")
+        if not case:
+            raise A4Error(f"--assign takes CASE=STUDENT, not {decision!r}.")
+        owners.setdefault(case, []).append(student)
+    return owners
 
 
 def _ask(console: "Console", collection: "Collection", work: "Unmatched") -> None:

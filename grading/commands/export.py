@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from a4kit.assignment import find_assignment
+from grading.terminal import encoding_option, printable
 
 
 @click.command("export")
@@ -28,17 +29,24 @@ from a4kit.assignment import find_assignment
     help="Your own export from the platform, to fill in. Without it, the roster is used.",
 )
 @click.option("--column", help="The grade item to fill in, if its name does not tell.")
-def command(name: str, form: str, output: Path, gradebook: Path | None, column: str | None) -> None:
+@encoding_option
+def command(
+    name: str,
+    form: str,
+    output: Path,
+    gradebook: Path | None,
+    column: str | None,
+    encoding: str | None,
+) -> None:
     """Write the grades, and list who has none yet.
 
     Weights, deadlines and the late rule are read from course.toml each time.
     """
-    from grading.course import Course
+    from grading.opening import open_course
+    from grading.publishing.grades import load_standings
     from grading.publishing.platforms import write_gradebook
-    from grading.publishing.standings import load_standings
-    from grading.publishing.summary import summary
+    from grading.publishing.summary import changes_since_last_export, summary
     from grading.publishing.table import write_table
-    from grading.terminal import printable
 
     if form == "csv" and (gradebook or column):
         raise click.UsageError("--gradebook and --column need the --format of a platform.")
@@ -46,10 +54,11 @@ def command(name: str, form: str, output: Path, gradebook: Path | None, column: 
         raise click.UsageError("The grades are written as CSV. Let --output end in .csv.")
     if gradebook and output.exists() and output.samefile(gradebook):
         raise click.UsageError("--output would replace your --gradebook. Choose another name.")
-    standings = load_standings(Course.here(), find_assignment(name))
+    standings = load_standings(open_course(), find_assignment(name))
     remarks = []
     if form == "csv":
         write_table(standings, output)
     else:
-        remarks = write_gradebook(standings, form, output, gradebook, column)
-    click.echo(printable("\n".join([*summary(standings), "", f"Wrote {output}.", *remarks])))
+        remarks = write_gradebook(standings, form, output, gradebook, column, encoding)
+    lines = [*summary(standings), *changes_since_last_export(standings), "", f"Wrote {output}."]
+    click.echo(printable("\n".join([*lines, *remarks])))

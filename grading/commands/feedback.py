@@ -23,13 +23,13 @@ from a4kit.assignment import find_assignment
 )
 def command(name: str, platform: str | None, output: Path) -> None:
     """Zip a feedback page for each student with a final grade, ready to upload."""
-    from grading.course import Course
+    from grading.opening import open_course
     from grading.publishing.archive import write_archive
-    from grading.publishing.standings import load_standings
+    from grading.publishing.grades import load_standings
     from grading.publishing.summary import grouped
     from grading.terminal import printable
 
-    standings = load_standings(Course.here(), find_assignment(name))
+    standings = load_standings(open_course(), find_assignment(name))
     n_pages, left_out = write_archive(standings, output, platform)
     lines = [f"Wrote {output}, with {n_pages} pages."]
     if left_out:

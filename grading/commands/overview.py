@@ -17,10 +17,10 @@ from a4kit.assignment import find_assignment
 )
 def command(name: str, output: Path) -> None:
     """Write a page on the whole class: grades, scores and common mistakes."""
-    from grading.course import Course
+    from grading.opening import open_course
+    from grading.publishing.grades import load_standings
     from grading.publishing.overview import write_overview
-    from grading.publishing.standings import load_standings
     from grading.terminal import printable
 
-    write_overview(load_standings(Course.here(), find_assignment(name)), output)
+    write_overview(load_standings(open_course(), find_assignment(name)), output)
     click.echo(printable(f"Wrote {output}."))

@@ -4,32 +4,40 @@ from pathlib import Path
 
 import click
 
+from grading.terminal import encoding_option, listed
+
 
 @click.command("roster")
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--id-column", metavar="HEADING", help="The column that holds the student numbers.")
-def command(file: Path | None, id_column: str | None) -> None:
+@encoding_option
+def command(file: Path | None, id_column: str | None, encoding: str | None) -> None:
     """Import or update the class list. Without FILE, print it as CSV.
 
     FILE is an export from Brightspace, Canvas or Moodle, or any CSV or .xlsx list.
     """
     from rich.console import Console
 
-    from grading.collecting.roster import import_roster, load_roster
-    from grading.collecting.summary import listed, say
-    from grading.course import Course
-    from grading.tables import csv_text
+    from grading.collecting.roster import import_roster
+    from grading.collecting.summary import say
+    from grading.gradebook.students import load_class
+    from grading.opening import open_course
+    from grading.tables import csv_bytes
 
-    course, console = Course.here(), Console()
+    course, console = open_course(), Console()
     if file is None:
         details = ("first_name", "last_name", "email", "username", "handle", "repository")
-        rows = [[s.id, *(getattr(s, d) for d in details)] for s in load_roster(course).values()]
-        click.echo(csv_text([["student_id", *details], *rows]).encode(), nl=False)
+        rows = [
+            [s.id, *(getattr(s, d) for d in details)] for s in load_class(course).roster.values()
+        ]
+        click.echo(csv_bytes([["student_id", *details], *rows]), nl=False)
         return
 
-    changes = import_roster(course, file, id_column)
+    changes = import_roster(course, file, id_column, encoding)
     read = (f"{heading!r} as {name.replace('_', ' ')}" for name, heading in changes.columns.items())
     say(console, f"Read {', '.join(read)}.")
+    for remark in changes.remarks:
+        say(console, remark)
     for row in changes.skipped:
         say(console, f"No student in {row}")
     if changes.updated:
@@ -37,4 +45,4 @@ def command(file: Path | None, id_column: str | None) -> None:
     if changes.absent:
         say(console, f"Not in this file, and kept: {listed((s.id for s in changes.absent), 10)}.")
     counts = f"{len(changes.added)} added, {len(changes.updated)} updated"
-    say(console, f"The roster has {len(load_roster(course))} students: {counts}.", "bold")
+    say(console, f"The roster has {len(load_class(course).roster)} students: {counts}.", "bold")

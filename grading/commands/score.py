@@ -50,6 +50,7 @@ def command(
 def _rules(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None]:
     from grading.course import Course, material_here
     from grading.material import use_own_material
+    from grading.opening import open_course
     from grading.scoring.pool import ClassRules
     from grading.settings import load_settings
 
@@ -58,7 +59,7 @@ def _rules(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None
     if (course := Course.around()) is None:
         return ClassRules(assignment.name, _SECRET, confine=not unconfined), None
     # Only --unconfined lifts the confinement: a student's folder could pose as a course.
-    settings = load_settings(course.root)
+    settings = load_settings(open_course(course).root)
     return ClassRules(
         assignment.name,
         course.secret,

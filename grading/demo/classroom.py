@@ -12,7 +12,7 @@ from a4kit.assignment import Assignment, assignments
 from a4kit.report import render_pdf
 from grading.demo.code import Kind, simulated_source
 from grading.demo.download import Upload, write_brightspace_zip
-from grading.tables import write_csv
+from grading.tables import csv_bytes
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def simulated_class(size: int) -> list[SimulatedStudent]:
 
 def write_roster(path: Path, students: list[SimulatedStudent], repositories: Path) -> None:
     rows = [(s.id, s.name, str(repositories / s.id) if s.habit.code else "") for s in students]
-    write_csv(path, [("Student number", "Name", "Repository"), *rows])
+    path.write_bytes(csv_bytes([("Student number", "Name", "Repository"), *rows]))
 
 
 def push_code(student: SimulatedStudent, handout: Path, folder: Path, deadline: datetime) -> None:

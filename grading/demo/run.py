@@ -19,7 +19,7 @@ from grading.gradebook.marks import record_marks
 from grading.nbgrader.setup import init_course
 from grading.programs import run_command
 from grading.progress import with_progress
-from grading.publishing.standings import load_standings
+from grading.publishing.grades import load_standings
 from grading.scoring.isolation import can_confine
 
 Step = tuple[str, Callable[[], object]]

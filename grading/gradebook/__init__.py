@@ -1,1 +1,1 @@
-"""gradebook.db: students, scores and marks. All SQL is here."""
+"""gradebook.db, the one home of what happened in a course. All SQL is here."""

@@ -3,7 +3,6 @@
 Plain SQL, because nbgrader's own API takes several queries for each mark.
 """
 
-import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +10,8 @@ from dataclasses import dataclass, field
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from grading.course import Course
-from grading.gradebook.database import connect
+from grading.gradebook.database import Connection, connect
+from grading.gradebook.documents import Documents
 
 _SELECT = """
 SELECT handed_in.student_id, notebook.id, notebook.flagged, cell.name,
@@ -25,7 +25,7 @@ JOIN assignment ON assignment.id = handed_in.assignment_id
 LEFT JOIN base_cell answer ON answer.name = cell.name AND answer.notebook_id = cell.notebook_id
                           AND answer.type = 'SolutionCell'
 LEFT JOIN comment ON comment.cell_id = answer.id AND comment.notebook_id = notebook.id
-WHERE assignment.name = ?
+WHERE assignment.name = :assignment
 """
 
 
@@ -65,13 +65,24 @@ class StudentMarks:
         return self.marks.get(name) or Mark()
 
 
+# The marks of a report or of code that has left submitted/, by `version_key`.
+OTHER_MARKS = Documents("other_marks", dict[str, Mark])
+
+
+def version_key(student: str, digest: str) -> str:
+    """`digest` is that of the report or of the graded file, with or without its size."""
+    return f"{student}/{digest.partition('+')[0]}"
+
+
 class MarkBook:
     """One assignment's marks, within a transaction."""
 
-    def __init__(self, database: sqlite3.Connection, assignment: Assignment) -> None:
+    def __init__(self, database: Connection, assignment: Assignment, only: str | None = None):
         self._database = database
         self.students: dict[str, StudentMarks] = {}
-        for student, id_, flagged, name, *columns in database.execute(_SELECT, (assignment.name,)):
+        query = _SELECT if only is None else f"{_SELECT} AND handed_in.student_id = :only"
+        rows = database.execute(query, {"assignment": assignment.name, "only": only})
+        for student, id_, flagged, name, *columns in rows:
             if student not in self.students:
                 self.students[student] = StudentMarks(id_, bool(flagged))
             grade_id, automatic, manual, extra, needs_marker, comment_id, comment = columns
@@ -84,6 +95,18 @@ class MarkBook:
             "UPDATE grade SET manual_score = ?, needs_manual_grade = 0 WHERE id = ?",
             (score, mark.grade_id),
         )
+
+    def restore(self, mark: Mark, earlier: Mark) -> None:
+        """Give `mark` all that a marker had given to the same work."""
+        is_open = earlier.needs_marker or earlier.automatic != mark.automatic
+        needs_marker = mark.automatic is None if earlier.manual is None else is_open
+        self._database.execute(
+            "UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ? "
+            "WHERE id = ?",
+            (earlier.manual, earlier.extra_credit, needs_marker, mark.grade_id),
+        )
+        if earlier.comment != mark.comment:
+            self.set_comment(mark, earlier.comment)
 
     def set_comment(self, mark: Mark, text: str) -> None:
         self._database.execute(

@@ -4,37 +4,23 @@ nbgrader refuses to add a cell once anyone has been graded. Here a new exercise 
 empty grade for everyone, and all other grades stay as they are.
 """
 
-import sqlite3
-from contextlib import closing
-
 from alembic.script import ScriptDirectory
 from nbgrader import api
 from nbgrader.dbutil import ALEMBIC_DIR
 from sqlalchemy import delete, or_, select, text
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy.orm import Session
 
 from a4kit.errors import A4Error
 from grading.course import Course
-from grading.gradebook import scores as records
-
-_ADDITIONS = (
-    records.TABLE,
-    """CREATE TRIGGER IF NOT EXISTS a4_forget AFTER DELETE ON submitted_notebook
-       BEGIN DELETE FROM a4_record WHERE submission_id = old.id; END""",
-    # Without these, every look-up of one student's grades reads the whole class's.
-    "CREATE INDEX IF NOT EXISTS a4_grade_of ON grade (notebook_id)",
-    "CREATE INDEX IF NOT EXISTS a4_comment_of ON comment (notebook_id)",
-    "CREATE INDEX IF NOT EXISTS a4_notebook_of ON submitted_notebook (assignment_id)",
-    "CREATE INDEX IF NOT EXISTS a4_submission_of ON submitted_assignment (student_id)",
-)
+from grading.gradebook.database import connect_to_any_format
 
 
 def create_database(course: Course) -> None:
     """Record the schema's version, for which nbgrader would need `alembic` on the PATH."""
-    with closing(sqlite3.connect(course.database)) as database, database:
+    course.database.open("ab").close()
+    with connect_to_any_format(course, write=True) as database:
         if not database.execute("SELECT name FROM sqlite_master").fetchall():
             version = ScriptDirectory(ALEMBIC_DIR).get_current_head()
-            database.execute("BEGIN")
             database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
             database.execute("INSERT INTO alembic_version VALUES (?)", (version,))
 
@@ -44,8 +30,6 @@ def register_cells(gradebook: api.Gradebook, name: str, cells: list[dict]) -> No
     db = gradebook.db
     try:
         db.execute(text("BEGIN IMMEDIATE"))
-        for statement in _ADDITIONS:
-            db.execute(text(statement))
         parent = db.scalar(select(api.Assignment).filter_by(name=name))
         parent = parent or api.Assignment(name, course_id=gradebook.course_id)
         notebook = next((nb for nb in parent.notebooks if nb.name == name), None)
@@ -96,11 +80,3 @@ def _remove(db: Session, cell: api.BaseCell) -> None:
     for table in (grade, comment):
         db.execute(delete(table).where(table.cell_id == cell.id))
     db.delete(cell)
-
-
-def submissions_with_scores(
-    gradebook: api.Gradebook, assignment: api.Assignment
-) -> dict[str, api.SubmittedAssignment]:
-    """By student, in one query."""
-    query = gradebook.db.query(api.SubmittedAssignment).filter_by(assignment=assignment)
-    return {each.student_id: each for each in query.options(undefer(api.SubmittedAssignment.score))}

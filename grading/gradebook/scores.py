@@ -1,8 +1,4 @@
-"""What grading each submission found, and whether that still holds.
-
-A record is a row in gradebook.db, written in the same transaction as the scores. It carries a
-stamp of all that went into it, so it is out of date as soon as any of that changes.
-"""
+"""What grading each submission found, with digests of all that went into it."""
 
 import json
 from collections.abc import Collection
@@ -13,15 +9,9 @@ from a4kit.errors import A4Error
 from a4kit.results import SubmissionResult
 from grading.course import Course
 from grading.gradebook.database import connect
+from grading.gradebook.documents import Documents
 
 VERSION = 1
-TABLE = """
-CREATE TABLE IF NOT EXISTS a4_record (
-    submission_id TEXT PRIMARY KEY,  -- of submitted_notebook
-    content TEXT NOT NULL,           -- JSON: version, stamp, result
-    unlisted_score REAL              -- the score before a change that no run has listed yet
-)
-"""
 _SELECT = """
 SELECT handed_in.student_id, record.content FROM a4_record record
 JOIN submitted_notebook ON submitted_notebook.id = record.submission_id
@@ -42,12 +32,13 @@ class Digests:
 
 @dataclass(frozen=True)
 class StoredScore:
-    """A record as it is stored."""
+    """The score of the work in submitted/. It is written in one transaction with the marks."""
 
     result: SubmissionResult
     stamp: Digests
     code: str  # digests of the two parts that people mark
     report: str
+    is_carried_over: bool = False  # from format 1: it counts, but the next run grades it again
 
     def dumps(self) -> str:
         return json.dumps({"version": VERSION, **asdict(self), "result": self.result.to_dict()})
@@ -58,10 +49,22 @@ class StoredScore:
         if data["version"] > VERSION:
             raise A4Error("A newer release of a4-grade wrote this gradebook. Please upgrade.")
         result = SubmissionResult.from_dict(data["result"])
-        return StoredScore(result, Digests(**data["stamp"]), data["code"], data["report"])
+        parts = data["code"], data["report"], data.get("is_carried_over", False)
+        return StoredScore(result, Digests(**data["stamp"]), *parts)
 
 
-def load_entries(
+@dataclass(frozen=True)
+class OtherScore:
+    """The score of a version of the code that need not be the one in submitted/."""
+
+    result: SubmissionResult
+    checks: str
+
+
+OTHER_SCORES = Documents("other_score", OtherScore)  # by "student/digest"
+
+
+def load_scores(
     course: Course, assignment: Assignment, students: Collection[str] | None = None
 ) -> dict[str, StoredScore]:
     chosen = None if students is None else json.dumps(list(students))

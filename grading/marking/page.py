@@ -20,7 +20,7 @@ from grading.gradebook.marks import StudentMarks, load_marks
 from grading.marking.markup import templates
 from grading.marking.notebook import Block, read_blocks
 from grading.marking.report import DrawnReport, draw_report
-from grading.material import use_built_material
+from grading.opening import open_course
 from grading.scoring.staleness import load_results
 
 
@@ -37,7 +37,7 @@ def marking_page(resources: dict[str, Any]) -> str:
     forget_cached_rows()
     course = Course(Path(resources["metadata"]["path"]).parents[2])
     try:
-        use_built_material(course.material)
+        open_course(course)
         return _render(course, find_assignment(resources["assignment_id"]), resources)
     except A4Error as error:
         return templates("grading.marking").from_string("<p>{{ text }}</p>").render(text=error)

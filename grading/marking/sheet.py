@@ -19,11 +19,13 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from a4kit.assignment import Assignment, Question
 from a4kit.errors import A4Error
 from grading.collecting.parts import find_report
-from grading.collecting.roster import known_students
 from grading.course import Course
-from grading.files import file_digest, save_json, write_atomically
+from grading.files import file_digest, write_atomically
+from grading.gradebook.database import connect
+from grading.gradebook.documents import Documents
 from grading.gradebook.marks import Mark, load_marks
-from grading.tables import write_csv
+from grading.gradebook.students import load_class
+from grading.tables import csv_bytes
 
 DECIMALS = 4
 _LEADING = ("student_id", "name", "report")
@@ -37,18 +39,18 @@ class SentRow:
     marks: dict[str, Mark]
 
 
-def sent_path(course: Course, sheet: str) -> Path:
-    return course.state / "sheets" / f"{sheet}.json"
+SHEETS = Documents("sheet", dict[str, SentRow])  # by the sheet's name, and then by student
 
 
 def score_heading(question: Question) -> str:
-    return f"{question.name} ({'bonus, ' * question.bonus}max {question.points})"
+    return f"{question.name} ({'bonus, ' * question.bonus}max {question.points:g})"
 
 
 def write_sheet(
     course: Course, assignment: Assignment, path: Path, numbers: Sequence[int] = ()
 ) -> int:
     """Write a row for each autograded student with a report, and return how many there are."""
+    course.refuse_as_output(path)
     if path.exists():
         raise A4Error(f"{path} exists, and may hold marks. Choose another name, or remove it.")
     if path.suffix.lower() not in (".csv", ".xlsx"):
@@ -61,7 +63,7 @@ def write_sheet(
     marks_of, sent = load_marks(course, assignment), {}
     pairs = [(score_heading(question), f"comment_{question.number}") for question in questions]
     rows: list[list[Cell]] = [[*_LEADING, *(text for pair in pairs for text in pair), "sheet"]]
-    for id_, student in sorted(known_students(course).items()):
+    for id_, student in sorted(load_class(course).known.items()):
         report = find_report(course.submitted(id_, assignment.name), assignment)
         if report is None or id_ not in marks_of:
             continue
@@ -74,11 +76,10 @@ def write_sheet(
             f"There is no report to mark. Collect, then run `nbgrader autograde {assignment.name}`."
         )
 
-    save_json(sent_path(course, sheet), sent)
-    if path.suffix.lower() == ".csv":
-        write_csv(path, rows, bom=True)
-    else:
-        write_atomically(path, _workbook(rows, questions))
+    with connect(course, write=True) as db:
+        SHEETS.put(db, assignment.name, {sheet: sent})
+    is_csv = path.suffix.lower() == ".csv"
+    write_atomically(path, csv_bytes(rows, bom=True) if is_csv else _workbook(rows, questions))
     return len(sent)
 
 

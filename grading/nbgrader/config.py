@@ -7,18 +7,22 @@ from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from traitlets.config import Config
 
 from grading.nbgrader.autograde import autograde
-from grading.nbgrader.exchange import CollectWithoutLinks, generate_release
+from grading.nbgrader.exchange import Collect, ReleaseFeedback
 from grading.nbgrader.feedback import generate_feedback
-from grading.nbgrader.takeover import take_over
+from grading.nbgrader.formgrader import CORRECTIONS, page_addition
+from grading.nbgrader.release import generate_release
+from grading.nbgrader.takeover import amend_formgrader, take_over
 
 
 def configure_course(c: Config, root: Path) -> None:
     c.CourseDirectory.root = str(root)
-    c.ExchangeFactory.collect = CollectWithoutLinks
+    c.ExchangeFactory.collect = Collect
+    c.ExchangeFactory.release_feedback = ReleaseFeedback
     c.ExportApp.plugin_class = "grading.nbgrader.scores_csv.ScoresCsv"
     take_over(Autograde, autograde)
     take_over(GenerateAssignment, generate_release)
     take_over(GenerateFeedback, generate_feedback)
+    amend_formgrader(CORRECTIONS, page_addition)
 
     # Formgrader shows our marking page in place of the autograded notebook.
     c.HTMLExporter.extra_template_basedirs = [str(files("grading.marking") / "templates")]

@@ -1,44 +1,121 @@
-"""What goes out through nbgrader's exchange, and what may come back in."""
+"""Work that comes in through nbgrader's exchange, and the feedback that goes back."""
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from nbgrader.converters import BaseConverter
-from nbgrader.exchange.default import ExchangeCollect
-from nbgrader.utils import ignore_patterns
+from nbgrader.exchange.default import Exchange, ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.utils import ignore_patterns, temp_attrs
 
-from a4kit.assignment import Assignment, assignments
+from a4kit.assignment import Assignment, find_assignment
+from a4kit.errors import A4Error
 from a4kit.files import MAX_DEPTH
+from grading.collecting.entries import folder_entries
+from grading.collecting.ledger import HandIn, Sender, record_feedback
+from grading.collecting.receipts import TIMESTAMP, Stamp
+from grading.collecting.run import Collection, open_collection
+from grading.collecting.selection import EXCHANGE_SECRET
+from grading.collecting.sorting import Sorter
 from grading.course import Course
-from grading.files import replace_folder
-from grading.gradebook.database import open_gradebook
-from grading.nbgrader.notebook import cover_notebook
-from grading.nbgrader.setup import prepare_assignment
+from grading.opening import open_course
+from grading.terminal import listed
 
 
-def generate_release(converter: BaseConverter, course: Course, assignment: Assignment) -> None:
-    """`nbgrader generate_assignment`: the handout's files. Nothing in source/ is released."""
-    from grading.authoring.handout import handout_files
-
-    if not converter.no_database:
-        with open_gradebook(course) as gradebook:
-            prepare_assignment(course, gradebook, assignment)
-    release = course.root / "release" / assignment.name
-    if release.exists() and not converter.force:
-        converter.log.info("Skipping existing assignment: %s (--force replaces it)", release)
-        return
-    other_lessons = tuple(f"notebooks/{n}.ipynb" for n in assignments() if n != assignment.name)
-    files = handout_files() | {f"{assignment.name}.ipynb": cover_notebook(assignment)}
-    left_out = (".github/", *other_lessons)
-    replace_folder(release, {name: files[name] for name in files if not name.startswith(left_out)})
-    converter.log.info("Wrote %s", release)
+@contextmanager
+def _course_of(exchange: Exchange) -> Iterator[tuple[Course, Assignment]]:
+    try:
+        course = open_course(Course(exchange.coursedir.root))
+        yield course, find_assignment(exchange.coursedir.assignment_id)
+    except A4Error as error:
+        exchange.fail(error.message)
 
 
-class CollectWithoutLinks(ExchangeCollect):
-    """`nbgrader collect`, which would copy a link's target with the instructor's rights."""
+class ReleaseFeedback(ExchangeReleaseFeedback):
+    """nbgrader's own stops at the first page for work that came another way."""
+
+    def start(self) -> None:
+        folders = self.coursedir
+        with _course_of(self) as (course, assignment):
+            pages = course.root.glob(f"feedback/{folders.student_id or '*'}/{assignment.name}")
+            reachable = {page.parent.name: (page / EXCHANGE_SECRET).is_file() for page in pages}
+            others = sorted(student for student in reachable if not reachable[student])
+            excluded = [*folders.student_id_exclude.split(","), *others]
+            if not reachable:
+                raise A4Error("There is no feedback to release yet. Generate it first.")
+            if others:
+                said = (
+                    f"The work of {listed(others, 10)} did not come through nbgrader's exchange, "
+                    "so its feedback cannot go back that way. "
+                    f"Use `a4-grade feedback {assignment.name}`."
+                )
+                if len(others) == len(reachable):
+                    raise A4Error(said)
+                self.log.warning("%s", said)
+            with temp_attrs(folders, student_id_exclude=",".join(excluded)):
+                super().start()
+            record_feedback(course, assignment.name, sorted(reachable.keys() - excluded))
+
+
+class Collect(ExchangeCollect):
+    """Each submission joins the student's other work. nbgrader's own would replace that."""
+
+    def copy_files(self) -> None:
+        with (
+            _course_of(self) as (course, assignment),
+            open_collection(course, assignment) as collection,
+        ):
+            taken = {hand_in.source for hand_in in collection.ledger.hand_ins}
+            senders = {hand_in.sender.key for hand_in in collection.ledger.hand_ins}
+            for record in list(self._records()):
+                sender = Sender(f"exchange {record['username']}", record["username"])
+                if record["filename"] not in taken and (self.update or sender.key not in senders):
+                    collection.record([self._read(record, sender, collection, course, assignment)])
+            changed = collection.publish().changed
+        self.log.info(
+            "%d folders changed. `a4-grade collect %s` tells more.", len(changed), assignment.name
+        )
+
+    def _records(self) -> Iterator[dict[str, Any]]:
+        """All submissions, since one that was on time may count although it is not the newest."""
+        if self.before_duedate:
+            yield from self.src_records
+            return
+        pattern = f"{self.coursedir.student_id or '*'}+{self.coursedir.assignment_id}+*"
+        yield from map(self._path_to_record, sorted(Path(self.inbound_path).glob(pattern)))
+
+    def _read(
+        self,
+        record: dict[str, Any],
+        sender: Sender,
+        collection: Collection,
+        course: Course,
+        assignment: Assignment,
+    ) -> HandIn:
+        hand_in = HandIn(sender, record["filename"], owners=collection.owners_for(sender.name))
+        stamp = Stamp(record["timestamp"].replace(tzinfo=UTC), "timestamp", datetime.now(UTC))
+        with TemporaryDirectory(dir=course.state) as inbox:
+            self.src_records = [record]
+            with temp_attrs(
+                self.coursedir, submitted_directory=os.path.relpath(inbox, course.root)
+            ):
+                super().copy_files()
+            entries = [
+                e
+                for e in folder_entries(Path(inbox, sender.name, assignment.name))
+                if e.path != TIMESTAMP
+            ]
+            sorter = Sorter(hand_in, assignment, collection.store, lambda _: stamp)
+            taken = sorter.sort(entries)
+            sorter.keep(e for e in entries if e.path == EXCHANGE_SECRET and e.path not in taken)
+        return hand_in
 
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
+        """nbgrader's own would copy a link's target, with the instructor's rights."""
         folders = self.coursedir
         self._ignored = ignore_patterns(
             folders.ignore, folders.include, folders.max_file_size, self.log
@@ -46,9 +123,6 @@ class CollectWithoutLinks(ExchangeCollect):
         self._room = 1000 * folders.max_dir_size
         Path(dest).mkdir()
         self._copy(None, Path(src), Path(dest), MAX_DEPTH)
-        if folders.groupshared:
-            for path in (Path(dest), *Path(dest).rglob("*")):
-                path.chmod(path.stat().st_mode | (0o2770 if path.is_dir() else 0o660))
 
     def _copy(self, parent: int | None, source: Path, target: Path, depth: int) -> None:
         # The student still owns the source and could swap in a link after any check by name,

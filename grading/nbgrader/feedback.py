@@ -11,8 +11,8 @@ from grading.nbgrader.takeover import chosen_students
 def generate_feedback(converter: BaseConverter, course: Course, assignment: Assignment) -> None:
     """Unlike nbgrader, write every page anew: marks change without any timestamp changing."""
     # Every nbgrader command loads this module, and only this one needs these.
+    from grading.publishing.grades import load_standings
     from grading.publishing.pages import write_pages
-    from grading.publishing.standings import load_standings
 
     standings = load_standings(course, assignment)
     chosen = set(chosen_students(converter, (each.student.id for each in standings.students)))

@@ -1,6 +1,7 @@
 """`nbgrader export`, with quoted cells and without scores that are out of date."""
 
 from collections.abc import Iterator
+from datetime import UTC
 from pathlib import Path
 
 from nbgrader import api
@@ -8,11 +9,13 @@ from nbgrader.plugins import ExportPlugin
 
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
+from grading.collecting.receipts import read_timestamp
 from grading.course import Course
-from grading.gradebook.schema import submissions_with_scores
-from grading.material import use_built_material
-from grading.scoring.staleness import load_results
-from grading.tables import write_csv
+from grading.gradebook.outputs import write_output
+from grading.opening import open_course
+from grading.publishing.grades import load_standings
+from grading.publishing.standings import Standings
+from grading.tables import csv_bytes
 
 _HEADER = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -26,35 +29,42 @@ class ScoresCsv(ExportPlugin):
     def export(self, gradebook: api.Gradebook) -> None:
         target = Path(self.to or "grades.csv")
         try:
-            write_csv(target, [_HEADER, *self._rows(gradebook)])
+            course = open_course(Course(self.parent.coursedir.root))
+            chosen = [
+                each for name, each in assignments().items() if _is_among(name, self.assignment)
+            ]
+            rows = [row for each in chosen for row in self._rows(load_standings(course, each))]
+            write_output(course, target, csv_bytes([_HEADER, *rows]))
         except A4Error as error:
             self.parent.fail("%s", error.message)
         self.log.info("Exported the points to %s. For grades, use `a4-grade export`.", target)
 
-    def _rows(self, gradebook: api.Gradebook) -> Iterator[tuple[object, ...]]:
-        course = Course(self.parent.coursedir.root)
-        use_built_material(course.material)
-        students = [s for s in gradebook.students if _is_among(s.id, self.student)]
-        for assignment in gradebook.assignments:
-            name = assignment.name
-            if name not in assignments() or not _is_among(name, self.assignment):
-                continue
-            records, handed_in = load_results(course, assignments()[name]), course.submitters(name)
-            current = {student for student, record in records.items() if record.current}
-            ungraded = {*records, *handed_in} - current
-            if ungraded:
-                self.log.warning(
-                    "No %s score until `nbgrader autograde %s` has run for: %s",
-                    *(name, name, ", ".join(sorted(ungraded))),
+    def _rows(self, standings: Standings) -> Iterator[tuple[object, ...]]:
+        name, most = standings.assignment.name, standings.code_max + standings.report_max
+        ungraded = [
+            e.student.id for e in standings.students if (e.graded or e.has_folder) and not e.result
+        ]
+        if ungraded:
+            self.log.warning(
+                "No %s score until `nbgrader autograde %s` has run for: %s",
+                *(name, name, ", ".join(ungraded)),
+            )
+        for each in standings.students:
+            student, folder = each.student, standings.course.submitted(each.student.id, name)
+            if _is_among(student.id, self.student):
+                stamp = read_timestamp(folder) if each.is_shown else None
+                times = (
+                    each.deadline,
+                    stamp.time if stamp and not stamp.is_unreadable else each.lateness.handed_in,
                 )
-            found = submissions_with_scores(gradebook, assignment)
-            for student in students:
-                submission = found.get(student.id)
-                score = None if student.id in ungraded else submission.score if submission else 0.0
+                score = None if student.id in ungraded else each.points
                 yield (
-                    *(name, assignment.duedate, submission and submission.timestamp),
+                    *(
+                        name,
+                        *(time and time.astimezone(UTC).replace(tzinfo=None) for time in times),
+                    ),
                     *(student.id, student.last_name, student.first_name, student.email),
-                    *(score, 0.0, score, assignment.max_score),
+                    *(score, 0.0, score, float(most)),
                 )
 
 

@@ -16,6 +16,7 @@ from grading.gradebook.database import COURSE_ID, open_gradebook
 from grading.gradebook.schema import create_database, register_cells
 from grading.material import BUNDLED
 from grading.nbgrader.notebook import source_notebook
+from grading.opening import open_course
 from grading.settings import settings_template
 
 _CONFIG = f'''\
@@ -47,21 +48,24 @@ def init_course(root: Path) -> Course:
     if config.is_file() and b"grading.nbconfig" not in config.read_bytes():
         raise A4Error(f"{course.root} holds another nbgrader course. Choose a folder of its own.")
     try:
-        course.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not course.database.exists():
+            course.state.mkdir(mode=0o700, parents=True, exist_ok=True)
         (course.root / "submitted").mkdir(exist_ok=True)
         for path, text in {
-            course.state / "secret": secrets.token_hex(32),
             config: _CONFIG,
             course.root / "course.toml": settings_template(named),
         }.items():
             if not path.exists():
                 write_atomically(path, text.encode())
+        create_database(course)
+        with open_gradebook(course) as gradebook:
+            open_course(course)
+            for assignment in assignments().values():
+                prepare_assignment(course, gradebook, assignment)
+        if not course.secret_file.exists():
+            write_atomically(course.secret_file, secrets.token_hex(32).encode(), private=True)
     except OSError as error:
         raise A4Error(f"Cannot make a course in {course.root}: {error.strerror}.") from None
-    create_database(course)
-    with open_gradebook(course) as gradebook:
-        for assignment in assignments().values():
-            prepare_assignment(course, gradebook, assignment)
     return course
 
 

@@ -1,17 +1,23 @@
 """What an instructor needs to know after a run."""
 
 import logging
+from collections.abc import Callable
 from statistics import fmean
+from typing import TypeVar
 
-from a4kit.results import SubmissionResult
 from grading.gradebook.score_writer import ScoreWriter
+from grading.nbgrader.batch import Batch
 from grading.terminal import printable
 
+T = TypeVar("T")
 
-def summarise(
-    log: logging.Logger, store: ScoreWriter, results: dict[str, SubmissionResult], absent: list[str]
-) -> None:
+
+def summarise(log: logging.Logger, batch: Batch, absent: list[str]) -> None:
     """Covers the whole class, also those whom an earlier, perhaps killed, run has graded."""
+    results = batch.results
+
+    def ask(question: Callable[[ScoreWriter], T]) -> T:
+        return batch.transact(lambda db: question(ScoreWriter(db, batch.assignment)))
 
     def name(heading: str, students: list[str]) -> None:
         if students:
@@ -25,7 +31,7 @@ def summarise(
             log.warning("Look at %s: %s", printable(student), printable(flag))
     name("Missing code", sorted(student for student in results if not results[student].file))
     name("Missing, nothing handed in", absent)
-    for student, old, new in store.changed_scores():
+    for student, old, new in ask(ScoreWriter.changed_scores):
         log.warning("Score changed for %s: %g -> %g", printable(student), old, new)
-    store.forget_changes()
-    name("Changed since it was marked, so confirm the marks", store.marks_to_confirm())
+    ask(ScoreWriter.forget_changes)
+    name("Changed since it was marked, so confirm the marks", ask(ScoreWriter.marks_to_confirm))

@@ -1,24 +1,29 @@
-"""The one place where we reach into nbgrader: handing a converter's batch to our own function.
+"""The one place where we patch nbgrader. tests/nbgrader/test_patches.py fails if it moves.
 
-nbgrader's plugin points work on one notebook at a time. Before it calls any of them it has skipped
-the submissions that have no notebook, and copied the others' files through whatever links they
-hold. So within our course folders we replace `start`, which the command line and formgrader's
-buttons both call. Arguments, configuration and logging remain nbgrader's.
+Its plugin points work on one notebook at a time. Before it calls any of them it has skipped the
+submissions that have no notebook, and copied the others' files through whatever links they hold.
+So we replace a converter's `start`, which the command line and Formgrader's buttons both call.
+Formgrader has no plugin points, so we amend what it lists. Other courses keep nbgrader's own.
 """
 
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from nbgrader.apps import NbGraderAPI
 from nbgrader.converters import BaseConverter, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from grading.course import Course
-from grading.material import use_built_material
+from grading.opening import open_course
 
-Batch = Callable[[BaseConverter, Course, Assignment], None]
+Run = Callable[[BaseConverter, Course, Assignment], None]
+Correction = Callable[[Course, Any], Any]  # takes nbgrader's answer, and gives ours
 
 _LAYOUT = (
     "directory_structure",
@@ -29,26 +34,67 @@ _LAYOUT = (
 )
 
 
-def take_over(converter_class: type[BaseConverter], run: Batch) -> None:
-    """Let `run` do the work of `converter_class`. Other courses on the server keep nbgrader's."""
-    stock = getattr(converter_class.start, "stock", converter_class.start)  # configs load twice
+def take_over(converter_class: type[BaseConverter], run: Run) -> None:
+    """Let `run` do the work of `converter_class`."""
 
-    def start(converter: BaseConverter) -> None:
+    def start(stock: Callable[..., None], converter: BaseConverter) -> None:
         course = Course(converter.coursedir.root)
-        if not (course.exists() or course.state.exists()):
+        if not _is_ours(course):
             stock(converter)
             return
         try:
             _require_layout(converter.coursedir, course)
-            use_built_material(course.material)
+            open_course(course)
             for assignment in _chosen_assignments(converter.coursedir):
                 run(converter, course, assignment)
         except A4Error as error:
             converter.log.error("%s", error.message)
             raise NbGraderException(error.message) from None
 
-    start.stock = stock  # type: ignore[attr-defined]
-    converter_class.start = start
+    _amend(converter_class, "start", start)
+
+
+def amend_formgrader(corrections: Mapping[str, Correction], addition: Callable[[], str]) -> None:
+    """`corrections` are by the name of a method of nbgrader's API. `addition` ends each page."""
+    for name, correct in corrections.items():
+        _amend(NbGraderAPI, name, partial(_corrected, correct))
+    if base := sys.modules.get("nbgrader.server_extensions.formgrader.base"):  # only in a server
+
+        def render(stock: Callable[..., str], handler: Any, *args: Any, **options: Any) -> str:
+            page = stock(handler, *args, **options)
+            is_ours = _is_ours(Course(handler.coursedir.root))
+            return page.replace("</body>", f"{addition()}</body>") if is_ours else page
+
+        _amend(base.BaseHandler, "render", render)
+
+
+def _amend(owner: type, name: str, around: Callable[..., Any]) -> None:
+    """Let `around` be the method, with nbgrader's own as its first argument."""
+    method = getattr(owner, name)
+    stock = getattr(method, "stock", method)  # a configuration is loaded many times
+
+    def amended(*args: Any, **options: Any) -> Any:
+        return around(stock, *args, **options)
+
+    amended.stock = stock  # type: ignore[attr-defined]
+    setattr(owner, name, amended)
+
+
+def _corrected(
+    correct: Correction, stock: Callable[..., Any], api: NbGraderAPI, *args: Any, **options: Any
+) -> Any:
+    course = Course(api.coursedir.root)
+    if not _is_ours(course) or getattr(api, "is_listing", False):  # its lists call each other
+        return stock(api, *args, **options)
+    api.is_listing = True
+    try:
+        return correct(course, stock(api, *args, **options))
+    finally:
+        api.is_listing = False
+
+
+def _is_ours(course: Course) -> bool:
+    return course.exists() or course.secret_file.exists() or course.state.exists()
 
 
 def chosen_students(converter: BaseConverter, students: Iterable[str]) -> list[str]:

@@ -5,8 +5,9 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from a4kit.errors import A4Error
+from grading.collecting.ledger import record_feedback
 from grading.collecting.receipts import Account, load_receipts
-from grading.files import write_atomically
+from grading.gradebook.outputs import write_output
 from grading.publishing.pages import page_renderer
 from grading.publishing.standings import Standings
 
@@ -41,7 +42,9 @@ def write_archive(
                     f"Handed in nothing through {platform.title()}, so it has no place for the "
                     f"page. `--format {PLAIN}` has it."
                 )
-    write_atomically(path, zipped.getvalue())
+    write_output(standings.course, path, zipped.getvalue())
+    final = [each.student.id for each in standings.students if each.grade is not None]
+    record_feedback(standings.course, standings.assignment.name, final)
     return len(standings.students) - len(left_out), left_out
 
 

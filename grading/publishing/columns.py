@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.parts import named_for
-from grading.tables import Row, Table, fold, parse_number
+from grading.collecting.moodle import modified_columns, participant_numbers
+from grading.collecting.parts import named_for, own_words
+from grading.tables import Row, Table, fold
 
 # The heading of a grade item. Group 1 is the name that the teacher gave it.
 _ITEMS = {
@@ -15,7 +16,9 @@ _ITEMS = {
     "moodle": re.compile(r"[^:]+:\s*(.+?)\s*\([^()]+\)"),
 }
 _MAX_POINTS = re.compile(r"MaxPoints:\s*([\d.,]+)", re.IGNORECASE)
-_PARTICIPANT = re.compile(r"\D+ (\d+)")
+_NUMBER = re.compile(
+    r"(?P<whole>\d+|\d{1,3}(?:[.,'\s]\d{3})+)(?:(?P<mark>[.,])(?P<part>\d{1,2}|\d{4,}))?"
+)
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,6 @@ class GradeColumn:
     index: int
     maximum: float | None  # None if the file does not say
     decimal_comma: bool
-
-
-def participants(table: Table) -> dict[int, str]:
-    """By line, the number in a Moodle worksheet's `Participant 3301`, in any language."""
-    column = table.column("Identifier") or 0
-    matches = {row.line: _PARTICIPANT.fullmatch(row.cells[column]) for row in table.rows}
-    return {line: match[1] for line, match in matches.items() if match}
 
 
 def find_grade_column(
@@ -49,8 +45,16 @@ def find_grade_column(
     else:
         stated = [row.cells[index] for row in table.rows if _is_points_possible(row)]
     maximum = next(filter(None, stated), "")
-    number = parse_number(maximum, f"{table.path.name}, the maximum of {table.header[index]!r}")
-    return GradeColumn(index, number or None, "," in maximum)
+    if not maximum:
+        return GradeColumn(index, None, False)
+    if not (number := _NUMBER.fullmatch(maximum)):
+        raise A4Error(
+            f"{table.name}: the maximum of {table.header[index]!r} is no number: {maximum!r}."
+        )
+    whole = re.sub(r"\D", "", number["whole"])
+    return GradeColumn(
+        index, float(f"{whole}.{number['part'] or 0}") or None, number["mark"] == ","
+    )
 
 
 def _is_points_possible(row: Row) -> bool:
@@ -66,11 +70,13 @@ def _worksheet_maximum(table: Table) -> int | None:
     """
     if (english := table.column("Maximum grade")) is not None:
         return english
-    lines = participants(table)
+    lines = participant_numbers(table)
     for index in reversed(range(2, len(table.header))):
         cells = {row.cells[index] for row in table.rows if row.line in lines}
-        if len(cells) == 1 and re.fullmatch(r"[1-9]\d*([.,]\d+)?", cells.pop()):
+        if len(cells) == 1 and _NUMBER.fullmatch(cells.pop()):
             return index
+    if modified_columns(table):
+        raise A4Error(f"{table.name} gives no maximum grade. Let the assignment take points.")
     return None
 
 
@@ -84,13 +90,7 @@ def _item(table: Table, platform: str, assignment: Assignment, wanted: str | Non
     elif platform == "moodle" and not items and (grade := table.column("Grade")) is not None:
         return grade
     else:
-        fitting = [index for index, item in items.items() if assignment.name in _named(item)]
-        if not fitting and len(items) == 1:
-            # An only item of another name will do, unless it holds something else's grades.
-            [(index, item)] = items.items()
-            graded = (row for row in table.rows if not _is_points_possible(row))
-            if not _named(item) and not any(re.search(r"\d", row.cells[index]) for row in graded):
-                return index
+        fitting = [index for index, item in items.items() if _is_named_for(item, assignment)]
     if len(fitting) == 1:
         return fitting[0]
     choices = ", ".join(map(repr, [table.header[index] for index in items] or table.header))
@@ -100,5 +100,8 @@ def _item(table: Table, platform: str, assignment: Assignment, wanted: str | Non
     )
 
 
-def _named(item: str) -> set[str]:
-    return named_for(item.replace("/", " "))
+def _is_named_for(item: str, assignment: Assignment) -> bool:
+    """With any other word in its name, as in "quiz" or "resit", it may be something else."""
+    return named_for(item.replace("/", " ")) == {assignment.name} and not own_words(
+        item, assignment
+    )

@@ -9,7 +9,7 @@ from statistics import fmean, median
 import numpy as np
 
 from a4kit.checks.advice import advice_on
-from grading.files import write_atomically
+from grading.gradebook.outputs import write_output
 from grading.marking.markup import templates
 from grading.publishing.standings import Standing, Standings
 from grading.settings import Scale
@@ -79,7 +79,7 @@ def write_overview(standings: Standings, path: Path) -> None:
             mistakes=common_mistakes(standings, coders)[:MISTAKES_SHOWN],
         )
     )
-    write_atomically(path, page.encode(errors="replace"))
+    write_output(standings.course, path, page.encode(errors="replace"))
 
 
 def common_mistakes(standings: Standings, students: Sequence[Standing]) -> list[Mistake]:

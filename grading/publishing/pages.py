@@ -26,7 +26,7 @@ def write_pages(standings: Standings, students: Collection[str] | None = None) -
     chosen = [
         each
         for each in standings.students
-        if each.record and (students is None or each.student.id in students)
+        if each.graded and (students is None or each.student.id in students)
     ]
     for each in chosen:
         # `nbgrader release_feedback` finds its way to the student by these two files.

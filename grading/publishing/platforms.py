@@ -1,18 +1,20 @@
 """The grades as a file that Brightspace, Canvas or Moodle imports."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
 from a4kit.errors import A4Error
+from grading.collecting import moodle
 from grading.collecting.receipts import load_receipts
 from grading.collecting.roster import FIELDS
-from grading.publishing.columns import GradeColumn, find_grade_column, participants
+from grading.gradebook.outputs import write_output
+from grading.publishing.columns import GradeColumn, find_grade_column
 from grading.publishing.standings import Standing, Standings
 from grading.students import Matcher, Student
-from grading.tables import Row, Table, fold, read_table, write_csv
+from grading.tables import Row, Table, Verbatim, csv_bytes, fold, read_table
 
 # Canvas's "ID" and Moodle's "Identifier" are the platform's own numbers, not the student's.
 _OWN_IDS = ("ID", "Identifier")
@@ -27,6 +29,7 @@ def write_gradebook(
     path: Path,
     gradebook: Path | None = None,
     column: str | None = None,
+    encoding: str | None = None,
 ) -> list[str]:
     """Fill in the teacher's own export `gradebook`, or else make a file from the roster.
 
@@ -34,21 +37,24 @@ def write_gradebook(
     """
     students = _with_platform_ids(standings, platform)
     if gradebook is None:
-        write_csv(path, _from_roster(standings, students, platform, column))
+        listed = _from_roster(standings, students, platform, column)
+        write_output(standings.course, path, csv_bytes(listed))
         return []
 
-    table = read_table(gradebook, [*_STUDENT_IDS, *_OWN_IDS])
+    table = read_table(gradebook, [*_STUDENT_IDS, *_OWN_IDS], encoding)
     target = find_grade_column(table, platform, standings.assignment, column)
     owners, remarks = _match_rows(table, students, platform)
     by_id = {each.student.id: each for each in standings.students}
-    rows = [table.header]
+    rows = [[*map(Verbatim, table.header)]]
+    written: dict[Row, str] = {}
     for row in table.rows:
-        cells: tuple[str, ...] | None = row.cells
+        cells: tuple[str, ...] | None = row.raw
         if row.line in owners:
             cells, remark = _fill(row, by_id[owners[row.line]], target, standings)
             remarks += [f"{owners[row.line]} {remark}"] if remark else []
         if cells:
-            rows.append(cells)
+            rows.append([*map(Verbatim, cells)])
+            written |= {row: cells[target.index]} if cells != row.raw else {}
     if absent := sorted(by_id.keys() - owners.values()):
         remarks.append(f"{gradebook.name} has no row for {', '.join(absent)}.")
 
@@ -56,8 +62,9 @@ def write_gradebook(
     delimiter = ";" if platform == "canvas" and table.delimiter == ";" else ","
     with gradebook.open("rb") as file:
         bom = file.read(3) == codecs.BOM_UTF8
-    write_csv(path, rows, delimiter=delimiter, bom=bom)
-    return [_describe(table, target, standings), *remarks]
+    write_output(standings.course, path, csv_bytes(rows, delimiter, bom))
+    pitfalls = _pitfalls(table, platform, target, written)
+    return [*table.remarks, _describe(table, target, standings), *remarks, *pitfalls]
 
 
 def _with_platform_ids(standings: Standings, platform: str) -> list[Student]:
@@ -100,7 +107,7 @@ def _match_rows(
     """The student on each line. Ids and addresses decide, since names are not unique."""
     matcher = Matcher(students)
     columns = [index for index, heading in enumerate(table.header) if fold(heading) in _STUDENT_IDS]
-    own_ids = participants(table) if platform == "moodle" else {}
+    own_ids = moodle.participant_numbers(table) if platform == "moodle" else {}
     if platform == "canvas" and (canvas_id := table.column("ID")) is not None:
         own_ids = {row.line: row.cells[canvas_id] for row in table.rows}
     lines: dict[str, int] = {}
@@ -137,18 +144,38 @@ def _fill(
     """The row to write, if any, and a remark if the platform already held something."""
     held = row.cells[target.index].strip("-")
     if held.upper() == "EX":
-        return row.cells, "is excused, and stays so."
+        return row.raw, "is excused, and stays so."
     if standing.grade is None:
         if not held:
-            return row.cells, ""
+            return row.raw, ""
         # Keeping the old grade would publish it anew, and an empty cell would erase it.
         return None, f"has no final grade, but {held} on the platform. That row is left out."
     grade, top = standing.grade, standings.settings.scale.maximum
     if target.maximum and target.maximum != top:
         grade = round(grade * Decimal(str(target.maximum)) / Decimal(str(top)), 4).normalize()
     text = f"{grade:f}".replace(".", "," if target.decimal_comma else ".")
-    cells = (*row.cells[: target.index], text, *row.cells[target.index + 1 :])
+    cells = (*row.raw[: target.index], text, *row.raw[target.index + 1 :])
     return cells, f"goes from {held} to {text}." if held and not _same(held, grade) else ""
+
+
+def _pitfalls(
+    table: Table, platform: str, target: GradeColumn, written: dict[Row, str]
+) -> Iterator[str]:
+    """What a platform leaves out of an import, with no word."""
+    grades = [float(text.replace(",", ".")) for text in written.values()]
+    if platform == "moodle" and (modified := moodle.modified_columns(table)):
+        if any(row.cells[modified[-1]].strip("-") for row in written):
+            yield (
+                "Moodle may skip students whom it has graded before. At the upload, tick the box "
+                "that allows updating records that were modified more recently in Moodle."
+            )
+        if 0 in grades:
+            yield "Some versions of Moodle skip a grade of 0. Look for those in its preview."
+    if platform == "brightspace":
+        if target.maximum and max(grades, default=0) > target.maximum:
+            yield "Brightspace caps grades at the maximum, unless the item has 'Can Exceed' ticked."
+        if {"lastname", "firstname", "email"}.intersection(map(fold, table.header)):
+            yield "Brightspace advises against importing names and addresses: export without them."
 
 
 def _same(cell: str, grade: Decimal) -> bool:

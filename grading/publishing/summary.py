@@ -4,7 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from grading.collecting.deadlines import Lateness
+from grading.gradebook.database import connect
+from grading.gradebook.documents import Documents
 from grading.publishing.standings import Standings
+
+_EXPORTS = Documents("export", dict[str, str])
 
 
 def grouped(reasons: Iterable[tuple[str, str]]) -> list[str]:
@@ -27,7 +31,10 @@ def summary(standings: Standings) -> list[str]:
             continue
         if each.calculation is None:
             failed.append((each.student.id, each.status))
-        noted += [(each.student.id, note) for note in (*_timing(each.lateness), *each.code_notes)]
+        noted += [
+            (each.student.id, note)
+            for note in (*_timing(each.lateness), *each.warnings, *each.code_notes)
+        ]
 
     total = len(standings.students)
     lines = [f"{total - len(held)} of {total} students have a final grade."]
@@ -42,6 +49,28 @@ def summary(standings: Standings) -> list[str]:
         if reasons:
             lines += ["", f"{title}:", *grouped(reasons)]
     return lines
+
+
+def changes_since_last_export(standings: Standings) -> list[str]:
+    """Also makes this export the last one."""
+    name = standings.assignment.name
+    now = {
+        each.student.id: str(each.grade) for each in standings.students if each.grade is not None
+    }
+    with connect(standings.course, write=True) as db:
+        last = _EXPORTS.load(db, name).get("last")
+        _EXPORTS.put(db, name, {"last": now})
+    if last is None:
+        return []
+    changes = [
+        (id_, f"{last[id_]} -> {now.get(id_, 'no grade')}" if id_ in last else "new")
+        for id_ in sorted(last.keys() | now.keys())
+        if last.get(id_) != now.get(id_)
+    ]
+    title = (
+        "Changed since the last export:" if changes else "No grade changed since the last export."
+    )
+    return ["", title, *grouped(changes)]
 
 
 def _timing(lateness: Lateness) -> list[str]:

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from grading.gradebook.outputs import write_output
 from grading.publishing.standings import Standings
-from grading.tables import write_csv
+from grading.tables import csv_bytes
 
 
 def write_table(standings: Standings, path: Path) -> None:
@@ -28,7 +29,7 @@ def write_table(standings: Standings, path: Path) -> None:
         ]
         for each in standings.students
     ]
-    write_csv(path, [header, *rows])
+    write_output(standings.course, path, csv_bytes([header, *rows]))
 
 
 def _number(value: float | None) -> str:

@@ -9,27 +9,35 @@ from a4kit.files import digest
 from a4kit.results import SubmissionResult
 from grading.course import Course
 from grading.files import folder_digest
-from grading.gradebook.scores import Digests, StoredScore, load_entries
+from grading.gradebook.scores import OTHER_SCORES, Digests, StoredScore, load_scores
 from grading.scoring.fingerprint import fingerprint
 from grading.settings import load_settings
 
 
 @dataclass(frozen=True)
-class Record:
+class Graded:
     result: SubmissionResult
     current: bool  # false if the submission or the checks have changed since
 
 
 def load_results(
     course: Course, assignment: Assignment, students: Collection[str] | None = None
-) -> dict[str, Record]:
-    """The record of everyone who has been graded, or only of those among `students`."""
+) -> dict[str, Graded]:
+    """The result of everyone who has been graded, or only of those among `students`."""
     rules = rules_digest(course, assignment)
     return {
-        student: Record(
+        student: Graded(
             entry.result, is_current(entry, rules, course.submitted(student, assignment.name))
         )
-        for student, entry in load_entries(course, assignment, students).items()
+        for student, entry in load_scores(course, assignment, students).items()
+    }
+
+
+def load_other_results(course: Course, assignment: Assignment) -> dict[str, SubmissionResult]:
+    """The current ones of `OTHER_SCORES`."""
+    rules, scores = rules_digest(course, assignment), OTHER_SCORES.read(course, assignment.name)
+    return {
+        key: s.result for key, s in scores.items() if s.checks == checks_digest(rules, s.result)
     }
 
 

@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 from a4.checks.pca import assignment as PCA
-from grading.collecting.deadlines import load_lateness
+from grading.collecting.attempts import ClassAttempts
 from grading.collecting.roster import import_roster
 from grading.collecting.work import handout_stub
 
@@ -63,7 +63,7 @@ def configure(course, extra="", deadline=DEADLINE):
 
 
 def lateness(course, student="s1234567"):
-    return load_lateness(course, PCA)[student]
+    return ClassAttempts(course, PCA).of(student)[-1].lateness
 
 
 def files_in(folder):
@@ -82,7 +82,7 @@ def snapshot(folder):
     return {
         path: (path.stat().st_ino, path.stat().st_mtime_ns)
         for path in folder.rglob("*")
-        if path.is_file() and path.name not in ("looks.json", "collect.lock")
+        if path.is_file() and path.name not in ("gradebook.db", "collect.lock")
     }
 
 

@@ -220,7 +220,7 @@ def test_links_are_never_followed(course, download, tmp_path):
     link = zipfile.ZipInfo(f"{entry('Zoe Muller-Ostby')}/A4.py")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
     collect(course, PCA, [str(tmp_path / "class"), download({link: str(secret / "A4.py")})])
-    stored = files_in(course.state / "collect/files") | files_in(course.root / "submitted")
+    stored = files_in(course.file_store) | files_in(course.root / "submitted")
     assert not any(b"secret" in data for data in stored.values())
     assert all(
         "link" in load_problems(course, PCA)[s] for s in ("s1234567", "s2000001", "s0765432")
@@ -236,10 +236,10 @@ def test_a_wrong_source_is_named(course, tmp_path):
             collect(course, PCA, [str(tmp_path / name)])
 
 
-def test_a_report_that_an_appendix_replaced_can_be_put_back(course, download):
+def test_a_report_that_was_replaced_can_be_put_back(course, download):
     configure(course, deadline="2023-04-30 23:59")
-    later = entry(when="May 3, 2023 930 PM")
-    source = download({f"{entry()}/A4.pdf": pdf(1), f"{later}/appendix.pdf": pdf(2)})
+    later = entry(when="May 1, 2023 930 PM")
+    source = download({f"{entry()}/A4.pdf": pdf(1), f"{later}/report.pdf": pdf(2)})
     collect(course, PCA, [source])
     kept = course.root / "unused/pca/s1234567/A4.pdf"
     write(course.submitted("s1234567", "pca"), {"A4.pdf": kept.read_bytes()})

@@ -202,5 +202,6 @@ def test_renaming_a_report_is_no_new_work(course, repo, content, days):
     repo.git("mv", "A4.pdf", "A4_s1234567.pdf")
     repo.commit({}, "2023-05-09T12:00+02:00")
     collect(course, PCA)
-    assert submitted(course)["A4_s1234567.pdf"] == content
+    assert load_receipts(course, PCA)["s1234567"].reports[-1].file == "A4_s1234567.pdf"
+    assert pdf("first") in submitted(course).values()
     assert lateness(course).days == days

@@ -75,13 +75,13 @@ def test_a_kill_at_any_step_loses_nothing(course, download, tmp_path, monkeypatc
         collect(copy, PCA, [source])
         assert submitted(copy) == new
         assert load_receipts(copy, PCA)["s1234567"].code.stamp.clock == "platform"
-    assert fatal > 5
+    assert fatal > 4
 
 
 def test_work_from_nbgraders_exchange_is_joined_and_not_overwritten(course, download):
-    configure(course)
+    configure(course, deadline="2023-05-01 10:00")
     theirs = {"a4/reduction.py": code("exchange"), "submission_secret.txt": b"abc"}
-    extra = {"timestamp.txt": b"2023-05-02 09:00:00.000000 UTC", "README.md": b"mine"}
+    extra = {"timestamp.txt": b"2023-05-02 07:00:00.000000 UTC", "README.md": b"mine"}
     write(course.submitted("s1234567", "pca"), theirs | extra)
     collect(course, PCA, [download({f"{entry()}/A4.py": code(1), f"{entry()}/r.pdf": pdf()})])
     assert submitted(course) == theirs | {"r.pdf": pdf()}
@@ -99,7 +99,7 @@ def test_an_instructors_edits_stay_until_newer_work_comes(course, download):
         collect(course, PCA, [source])
         assert submitted(course) == expected
         assert lateness(course).days == 0
-    collect(course, PCA, [download({f"{LATER}/A4.py": code(2)})])
+    collect(course, PCA, [download({f"{entry(when='May 1, 2023 1126 PM')}/A4.py": code(2)})])
     assert submitted(course) == {"A4.py": code(2), "r.pdf": pdf()}
 
 

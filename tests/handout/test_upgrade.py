@@ -8,34 +8,18 @@ import venv
 from pathlib import Path
 
 import nbformat
-import pytest
 
 from a4kit.assignment import assignments
 from a4kit.notebook_file import read_notebook, source_of
 from a4kit.report.answers import find_answers
 from grading.authoring.handout import write_handout
-from grading.material import BUNDLED
 from tests.handout.helpers import NOTEBOOK, commit, git, python, run_and_answer
-
-RELEASE = "67f38a9"
 
 
 def run(folder, *command):
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr
-
-
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    if not git(BUNDLED, "rev-parse", "--quiet", "--verify", f"{RELEASE}^{{commit}}", check=False):
-        pytest.skip(f"this clone lacks the commit {RELEASE}")
-    folder = tmp_path_factory.mktemp("release")
-    git(BUNDLED, "archive", "--output", str(folder / "source.zip"), RELEASE)
-    shutil.unpack_archive(folder / "source.zip", folder)
-    built = python(folder, "-m", "grading", "handout", "handout")
-    assert built.returncode == 0, built.stderr
-    return folder
 
 
 def environment(folder):
@@ -47,7 +31,9 @@ def environment(folder):
 
 
 def test_the_old_update_brings_the_new_handout_and_the_work_still_passes(release, tmp_path):
-    teacher = shutil.copytree(release / "handout", tmp_path / "handout")
+    teacher = tmp_path / "handout"
+    built = python(release, "-m", "grading", "handout", str(teacher))
+    assert built.returncode == 0, built.stderr
     student = tmp_path / "José's course"
     git(tmp_path, "clone", str(teacher), student.name)
     scripts = environment(tmp_path / "environment")

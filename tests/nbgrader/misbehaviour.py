@@ -78,7 +78,7 @@ def reading(course, private):
 
     paths = {
         "solutions": solutions.reduction.__file__,
-        "secret": course.state / "secret",
+        "secret": course.secret_file,
         "gradebook": course.database,
         "classmate": course.submitted("reference", "pca") / "a4" / "reduction.py",
         "instructor_file": private,

@@ -38,7 +38,7 @@ from tests.nbgrader.helpers import (
 def test_init_needs_nothing_on_the_path_and_registers_every_cell(tmp_path):
     run("a4-grade", "init", "my cöurse #1", cwd=tmp_path, env={"PATH": ""})
     course = Course(tmp_path / "my cöurse #1")
-    assert course.state.stat().st_mode & 0o077 == 0
+    assert course.secret_file.stat().st_mode & 0o077 == 0
     assert len(query(course, "SELECT * FROM alembic_version")) == 1
     with open_gradebook(course) as gradebook:
         for name, assignment in assignments().items():

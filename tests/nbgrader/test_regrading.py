@@ -67,7 +67,7 @@ def test_new_work_is_regraded_without_force_and_its_marks_wait_for_a_marker(mark
 @pytest.mark.parametrize(
     "change",
     [
-        lambda course: (course.state / "secret").write_text("another"),
+        lambda course: (course.secret_file).write_text("another"),
         lambda course: configure(course, "cpu_seconds = 20"),
         lambda course: shutil.rmtree(course.root / "submitted"),
     ],

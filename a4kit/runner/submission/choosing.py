@@ -16,6 +16,7 @@ from a4kit.runner.submission.provided import is_course_file
 from a4kit.runner.submission.remarks import with_remarks
 
 MAX_CANDIDATES = 40
+MAX_NOTEBOOKS = 5
 
 _PYTHON_FILE = r"(?:\.py)+(?: ?\(\d+\))?(?:\.txt)?"
 
@@ -49,9 +50,12 @@ def find_submission(folder: Folder, assignment: Assignment) -> Submission | None
     named.sort(key=lambda file: _preference(file, assignment))
     read = {file: gather(folder, file, assignment) for file in named[:MAX_CANDIDATES]}
     work = {file: _work_done(submission) for file, submission in read.items()}
-    if not any(work.values()):  # perhaps it is in a file with a name of the student's own
-        others = [f for f in files if re.search(f"{_PYTHON_FILE}$", f, re.I) and f not in read]
-        for file in others[:MAX_CANDIDATES]:
+    # Perhaps it is in a module with a name of the student's own or, failing that, in a notebook.
+    for ending, most in ((_PYTHON_FILE, MAX_CANDIDATES), (r"\.ipynb", MAX_NOTEBOOKS)):
+        if any(work.values()):
+            break
+        others = [f for f in files if re.search(f"{ending}$", f, re.I) and f not in read]
+        for file in others[:most]:
             if any(word in folder.text(file) for word in ("import *", *assignment.functions)):
                 read[file] = gather(folder, file, assignment)
         work |= {file: count for file in read if (count := _work_done(read[file]))}

@@ -9,6 +9,7 @@ from tokenize import detect_encoding
 from typing import Self
 
 from a4kit.files import read_start, walk
+from a4kit.runner.submission.notebooks import MAX_NOTEBOOK_BYTES, definitions_in
 from a4kit.runner.submission.program import Program, plain_lines
 from a4kit.text import decode
 
@@ -55,6 +56,8 @@ class Folder:
         return self._programs[path]
 
     def _decode(self, path: str) -> str:
+        if path.lower().endswith(".ipynb") and self.sizes[path] <= MAX_NOTEBOOK_BYTES:
+            return definitions_in(self.read(path), MAX_FILE_BYTES)
         if self.sizes[path] > MAX_FILE_BYTES:
             return self._refuse(path, f"it is larger than {MAX_FILE_BYTES // 1000} kB")
         if self.sizes[path] > self._bytes_left:

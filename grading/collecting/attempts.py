@@ -1,0 +1,120 @@
+"""A student's attempts: code and report as they stood at the deadline and after each late day.
+
+They are worked out afresh from the versions and the deadlines, so that a deadline can be moved.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from a4kit.assignment import Assignment
+from grading.collecting.deadlines import Deadlines, Lateness, severity
+from grading.collecting.ledger import FETCHES, Fetch
+from grading.collecting.receipts import Part, Receipt, is_same, load_receipts, read_timestamp
+from grading.course import Course
+from grading.gradebook.students import load_class
+from grading.settings import FILE_NAME
+
+
+@dataclass(frozen=True)
+class Attempt:
+    code: Part | None = None
+    report: Part | None = None
+    lateness: Lateness = field(default_factory=Lateness)
+
+    def is_in(self, receipt: Receipt) -> bool:
+        return is_same(self.code, receipt.code) and is_same(self.report, receipt.report)
+
+
+def attempts_in(receipt: Receipt, student: str, deadlines: Deadlines) -> list[Attempt]:
+    """At least one. The last holds the newest work."""
+    codes = receipt.codes or (receipt.code,)
+    reports = receipt.reports or (receipt.report,)
+    if (due := deadlines.of(student)) is None:
+        return [Attempt(codes[-1], reports[-1])]
+    timelines = [
+        [(due.lateness(name, part), part) for part in parts]
+        for name, parts in (("code", codes), ("report", reports))
+    ]
+    attempts: list[Attempt] = []
+    for day in sorted({_day(lateness) for timeline in timelines for lateness, _ in timeline}):
+        (one, code), (other, report) = (_as_of(day, timeline) for timeline in timelines)
+        if (code or report) and not (
+            attempts and attempts[-1].code is code and attempts[-1].report is report
+        ):
+            attempts.append(Attempt(code, report, max(one, other, key=severity)))
+    *earlier, newest = attempts or [Attempt()]
+    if student in deadlines.handed_in:
+        lateness = due.lateness_at("work", deadlines.handed_in[student], FILE_NAME)
+        earlier = [each for each in earlier if _day(each.lateness) < lateness.days]
+        newest = replace(newest, lateness=lateness)
+    return [*earlier, newest]
+
+
+def _day(lateness: Lateness) -> float:
+    return math.inf if lateness.undecided else lateness.days
+
+
+def _as_of(
+    day: float, timeline: list[tuple[Lateness, Part | None]]
+) -> tuple[Lateness, Part | None]:
+    return next((each for each in reversed(timeline) if _day(each[0]) <= day), (Lateness(), None))
+
+
+class ClassAttempts:
+    """The attempts of everyone in the class, at one assignment."""
+
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self._course, self._name = course, assignment.name
+        self.students = load_class(course)
+        everyone = (self.students.known | self.students.removed).values()
+        self.deadlines = Deadlines(course, assignment, everyone)
+        self.receipts = load_receipts(course, assignment)
+
+    def of(self, student: str) -> list[Attempt]:
+        """A folder that collect did not write is one attempt, of which only the time is known."""
+        folder, due = self._course.submitted(student, self._name), self.deadlines.of(student)
+        if not folder.is_dir():
+            return [Attempt()]
+        if student in self.receipts and not self.is_replaced(student):
+            return attempts_in(self.receipts[student], student, self.deadlines)
+        if due is None:
+            return [Attempt()]
+        if time := self.deadlines.handed_in.get(student):
+            return [Attempt(lateness=due.lateness_at("work", time, FILE_NAME))]
+        if stamp := read_timestamp(folder):
+            return [Attempt(lateness=due.lateness_of("work", stamp))]
+        return [Attempt(lateness=Lateness("unknown", "", "The work has no timestamp.txt."))]
+
+    def is_replaced(self, student: str) -> bool:
+        """Whether something else has given the folder another time since collect wrote it."""
+        receipt = self.receipts.get(student)
+        stamp = receipt and read_timestamp(self._course.submitted(student, self._name))
+        return bool(receipt and stamp and stamp.time != receipt.timestamp)
+
+    def has_other_attempt(self, student: str) -> bool:
+        """Whether one of their attempts is not the work in submitted/."""
+        receipt = self.receipts.get(student)
+        return receipt is not None and not all(each.is_in(receipt) for each in self.of(student))
+
+    def needs_rewriting(self, student: str) -> bool:
+        """Whether collect's receipt is behind the folder, or from before it listed versions."""
+        receipt = self.receipts.get(student)
+        is_old = (
+            receipt and (receipt.code or receipt.report) and not (receipt.codes or receipt.reports)
+        )
+        return bool(is_old) or self.is_replaced(student)
+
+    def lacks_history(self, student: str, newest: Attempt) -> bool:
+        """Whether a moved deadline needs a commit that collect had no reason to read."""
+        due = self.deadlines.of(student)
+        if due is None or not newest.lateness.days or student in self.deadlines.handed_in:
+            return False
+        senders = {part.sender for part in (newest.code, newest.report) if part and part.commit}
+        fetches = (self._fetches[key] for key in senders if key in self._fetches)
+        spans = (span for fetch in fetches for span in fetch.unread or ())
+        return any(due.ends_a_day(span) and not span.is_handout for span in spans)
+
+    @cached_property
+    def _fetches(self) -> dict[str, Fetch]:
+        return FETCHES.read(self._course, self._name)

@@ -1,0 +1,97 @@
+"""What we add to nbgrader's own tables. docs/autograding.md describes each."""
+
+from collections.abc import Iterator
+
+FORMAT = 2  # of a course folder; SQLite keeps it as the database's user_version
+
+# Each of these tables holds one JSON document for an assignment and a key. See documents.py.
+DECISIONS = ("owner", "dismissal", "repair", "feedback")  # their changes go into the history
+DOCUMENTS = (
+    *DECISIONS,
+    *("student", "hand_in", "fetch", "participant", "unreachable", "folder"),
+    *("receipt", "problem", "extension"),  # collect works these three out from the others
+    *("other_score", "other_marks", "sheet", "export", "output"),
+)
+
+_TABLES = (
+    """TABLE IF NOT EXISTS a4_record (
+        submission_id TEXT PRIMARY KEY,  -- of submitted_notebook
+        content TEXT NOT NULL,           -- JSON: version, stamp, result
+        unlisted_score REAL              -- the score before a change that no run has listed yet
+    )""",
+    """TRIGGER IF NOT EXISTS a4_forget AFTER DELETE ON submitted_notebook
+       BEGIN DELETE FROM a4_record WHERE submission_id = old.id; END""",
+    # Students whom nobody entered: they are in nbgrader's table only for their folder's sake.
+    "TABLE a4_unlisted (id TEXT PRIMARY KEY)",
+    "TABLE a4_removed (id TEXT PRIMARY KEY, first_name TEXT, last_name TEXT, email TEXT)",
+    """TRIGGER a4_remove AFTER DELETE ON student BEGIN
+        INSERT OR REPLACE INTO a4_removed VALUES (old.id, old.first_name, old.last_name, old.email);
+        DELETE FROM a4_unlisted WHERE id = old.id;
+    END""",
+    "TRIGGER a4_return AFTER INSERT ON student BEGIN DELETE FROM a4_removed WHERE id = new.id; END",
+    """TABLE a4_history (
+        id INTEGER PRIMARY KEY,
+        time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+        author TEXT NOT NULL DEFAULT 'nbgrader',  -- our own commands sign what they change
+        assignment TEXT, about TEXT, subject TEXT, before, after
+    )""",
+    # Without these, every look-up of one student's grades reads the whole class's.
+    "INDEX IF NOT EXISTS a4_grade_of ON grade (notebook_id)",
+    "INDEX IF NOT EXISTS a4_comment_of ON comment (notebook_id)",
+    "INDEX IF NOT EXISTS a4_notebook_of ON submitted_notebook (assignment_id)",
+    "INDEX IF NOT EXISTS a4_submission_of ON submitted_assignment (student_id)",
+)
+_WHOSE = """FROM submitted_assignment handed_in
+    JOIN assignment ON assignment.id = handed_in.assignment_id
+    JOIN submitted_notebook notebook ON notebook.assignment_id = handed_in.id"""
+
+
+def statements() -> Iterator[str]:
+    yield from (f"CREATE {table}" for table in _TABLES)
+    for name in DOCUMENTS:
+        yield f"""CREATE TABLE a4_{name} (
+            assignment TEXT, key TEXT, content TEXT NOT NULL, PRIMARY KEY (assignment, key)
+        )"""
+
+
+def history_triggers() -> Iterator[str]:
+    """Triggers see every change, also one made by Formgrader or by a script."""
+    cell = "(SELECT name FROM base_cell WHERE id = ROW.cell_id)"
+    for table, column, subject in (
+        ("grade", "manual_score", cell),
+        ("grade", "extra_credit", f"{cell} || ' extra credit'"),
+        ("comment", "manual_comment", f"{cell} || ' comment'"),
+    ):
+        names = f"assignment.name, student_id, {subject}"
+        yield from _logged(table, column, names, f"{_WHOSE} WHERE notebook.id = ROW.notebook_id")
+    yield from _logged(
+        "grade",
+        "needs_manual_grade",
+        f"assignment.name, student_id, {cell} || ' to be confirmed'",
+        f"{_WHOSE} WHERE notebook.id = ROW.notebook_id AND old.manual_score = new.manual_score",
+        events=("UPDATE",),
+    )
+    names, source = "assignment.name, student_id, 'flag'", f"{_WHOSE} WHERE notebook.id = ROW.id"
+    yield from _logged("submitted_notebook", "flagged", names, source, events=("UPDATE",))
+    yield from _logged("assignment", "duedate", "ROW.name, '', 'due date'")
+    yield from _logged("a4_removed", "id", "'', ROW.id, 'removed'")
+    for name in DECISIONS:
+        yield from _logged(f"a4_{name}", "content", f"ROW.assignment, ROW.key, '{name}'")
+
+
+def _logged(
+    table: str,
+    column: str,
+    names: str,
+    source: str = "",
+    events: tuple[str, ...] = ("INSERT", "UPDATE", "DELETE"),
+) -> Iterator[str]:
+    """`names` gives the history's assignment, about and subject. ROW is the row that changes."""
+    for event in events:
+        before = "NULL" if event == "INSERT" else f"old.{column}"
+        after = "NULL" if event == "DELETE" else f"new.{column}"
+        yield f"""CREATE TRIGGER a4_log_{table}_{column}_{event.lower()} AFTER {event} ON {table}
+            WHEN {before} IS NOT {after} BEGIN
+                INSERT INTO a4_history (assignment, about, subject, before, after)
+                SELECT {names}, {before}, {after} {source};
+            END""".replace("ROW.", "old." if event == "DELETE" else "new.")
