@@ -82,17 +82,18 @@ class Selector:
         if (feedback := self.feedback.get(student)) is None:
             return hand_ins, []
         due, until = self.deadlines.of(student), feedback.accepted or feedback.sent
-        digests = {
-            file.digest
-            for hand_in in hand_ins
-            for file in hand_in.files
-            if file.stamp.seen <= until
-            or hand_in.is_by_hand
-            or file.kind == "other"
-            or (due and not due.days_late(file.stamp.seen))
-        }
-        admitted = [replace(h, files=[f for f in h.files if f.digest in digests]) for h in hand_ins]
-        files = (file for hand_in in hand_ins for file in hand_in.files)
+
+        def counts(hand_in: HandIn, file: File) -> bool:
+            is_in_time = file.stamp.seen <= until or (due and not due.days_late(file.stamp.seen))
+            return bool(is_in_time) or hand_in.is_by_hand or file.kind == "other"
+
+        # The same download may come again, as when Moodle's worksheet adds its time.
+        known = {(h.source, f.digest) for h in hand_ins for f in h.files if counts(h, f)}
+        admitted = [
+            replace(h, files=[f for f in h.files if (h.source, f.digest) in known])
+            for h in hand_ins
+        ]
+        digests, files = {digest for _, digest in known}, (f for h in hand_ins for f in h.files)
         return admitted, [f for f in files if f.digest not in digests and f.kind != "notebook"]
 
     def _warnings(

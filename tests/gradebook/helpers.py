@@ -35,9 +35,8 @@ _SERIAL = count()
 
 def code(score, remark=""):
     """A module that earns `score` of 8."""
-    broken = (
-        f"def {e.functions[0]}(*a, **k):\n    return 'wrong'\n" for e in PCA.exercises[score:]
-    )
+    names = (name for exercise in PCA.exercises[score:] for name in exercise.functions)
+    broken = (f"def {name}(*arguments, **options):\n    return 'wrong'\n" for name in names)
     return "\n\n".join([REFERENCE, *broken, f"# {remark}\n"]).encode()
 
 
@@ -108,6 +107,7 @@ class Term:
         """Returns a student's home folder."""
         places = {name: str(self.root.parent / name) for name in ("root", "cache")}
         settings = "".join(f"c.Exchange.{key} = {path!r}\n" for key, path in places.items())
+        (self.root.parent / "root").mkdir()
         with (self.root / "nbgrader_config.py").open("a") as config:
             config.write(settings)
         own = f"{settings}c.CourseDirectory.course_id = 'a4'"
@@ -125,7 +125,7 @@ class Term:
         graded = load_results(self.course, PCA)
         for student, marks in load_marks(self.course, PCA).items():
             path = find_report(self.course.submitted(student, "pca"), PCA)
-            if path and graded[student].current and marks["question_1"].score is None:
+            if path and graded[student].current and marks["question_2"].score is None:
                 self.marked.append(path.read_bytes())
                 worth = re.search(rb"worth (\S+)", self.marked[-1])
                 share = float(worth[1]) / 9 if worth else 0

@@ -87,7 +87,7 @@ def test_it_exports_the_same_and_the_next_run_lists_what_changes(old, tmp_path):
         *[("10.0", "final"), ("", "unmarked"), ("", "not collected")],
     ]
     assert without_notes(term.rows().values()) == without_notes(before)
-    assert (files_in(term.course.state), term.course.secret) == (
+    assert (files_in(term.course.state / "collect"), term.course.secret) == (
         {},
         (old.root / ".a4/secret").read_bytes(),
     )

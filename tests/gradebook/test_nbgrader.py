@@ -65,6 +65,7 @@ def formgrader(ten, browser, tmp_path):
     def start():
         url, token = stack.enter_context(jupyter_lab(ten.root, tmp_path / "jupyter"))
         page = stack.enter_context(browser.new_page())
+        page.set_default_timeout(15_000)
         page.on("pageerror", errors.append)
         page.goto(f"{url}formgrader?token={token}")
 
@@ -89,7 +90,7 @@ def cells(page, text):
 def press(page, row, button):
     page.locator("#main-table tr", has_text=row).locator(f"{button} a").click()
     said = page.locator(".modal.in").inner_text()
-    page.locator(".modal.in button", has_text="Close").click()
+    page.locator(".modal.in [data-dismiss]").first.click()
     page.wait_for_selector(".modal", state="detached")
     return said
 
