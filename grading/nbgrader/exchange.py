@@ -76,6 +76,8 @@ class Collect(ExchangeCollect):
                 if record["filename"] not in taken and (self.update or sender.key not in senders):
                     collection.record([self._read(record, sender, collection, course, assignment)])
             changed = collection.publish().changed
+        for student in changed if self.coursedir.groupshared else ():
+            self.set_perms(course.root / "submitted" / student, 0o664, 0o2775)
         self.log.info(
             "%d folders changed. `a4-grade collect %s` tells more.", len(changed), assignment.name
         )

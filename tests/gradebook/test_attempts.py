@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from a4.checks.pca import assignment as PCA
+from a4kit.report import render_pdf
 from tests.collecting.helpers import BEFORE, STUB, Repo
 from tests.gradebook.helpers import ADA, BOB, CY, case_in, code, notebook, report, work
 from tests.nbgrader.helpers import REFERENCE, mark, query
@@ -100,6 +102,11 @@ def test_a_new_report_in_time_replaces_the_old_one_under_another_name(ten, name)
     ten.collect(ten.upload(0.01, files={name: report(0)}))
     ten.settle()
     assert ten.grade() == ("4.0", "final")
+
+
+def test_a_pdf_from_a4_report_is_the_report_whatever_its_name(ten):
+    ten.collect(ten.upload(0.01, files={"scan.pdf": render_pdf(PCA, ADA, {})}))
+    assert ten.course.submitted(ADA, "pca").joinpath("scan.pdf").is_file()
 
 
 @pytest.mark.parametrize("is_report", [True, False])

@@ -168,7 +168,7 @@ def test_an_untouched_sheet_changes_nothing(course, score, comment, suffix):
     path.unlink(missing_ok=True)
     write_sheet(course, PCA, path, [1])
     mark(course, ADA, [0.5], "Changed meanwhile.")
-    assert merge_sheet(course, PCA, path) == Merged(0, 0, [])
+    assert merge_sheet(course, PCA, path) == Merged([])
 
 
 def test_a_student_is_never_taken_for_a_row_of_totals(course):

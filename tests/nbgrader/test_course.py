@@ -109,8 +109,8 @@ def test_refusals_name_the_cause(course, autograde, options, message):
     ("name", "content", "message"),
     [
         ("gradebook.db", None, "gradebook.db is missing"),
-        ("gradebook.db", "not a database" * 100, "Cannot use the gradebook"),
-        (".a4/secret", None, "Cannot read the course's secret"),
+        ("gradebook.db", "not a database" * 100, "file is not a database"),
+        ("secret.txt", None, "Cannot read the course's secret"),
         ("course.toml", None, "course.toml"),
         ("course.toml", "[grading]\njobs = 0", "grading.jobs"),
     ],

@@ -11,6 +11,7 @@ from nbgrader.apps import NbGraderApp
 from a4.checks.pca import assignment as PCA
 from grading.authoring.handout import handout_files
 from grading.reference import solution_path
+from tests.collecting.helpers import files_in
 from tests.nbgrader.helpers import REFERENCE, current_scores, grades, n_graded
 
 
@@ -91,10 +92,8 @@ def test_collect_follows_no_link(course, command, tmp_path):
     os.mkfifo(sent / "pipe")
     (inbound / "mal+pca+2027-03-27 22:00:00 UTC+x").symlink_to(solution_path(PCA).parent)
     command("collect", "pca")
-    submitted = course.root / "submitted"
-    files = [path for path in submitted.rglob("*") if path.is_symlink() or not path.is_dir()]
-    assert files == [submitted / "eve" / "pca" / "a4" / "own.py"]
-    assert files[0].read_text() == "x = 1"
+    assert files_in(course.root / "unused") == {"pca/eve/own.py": b"x = 1"}
+    assert not any(b"def " in content for content in files_in(course.file_store).values())
 
 
 def test_formgraders_lists_show_the_scores(marked, open_api):
