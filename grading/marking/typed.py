@@ -134,11 +134,13 @@ def _plain(comment: str) -> str:
 
 
 def _is_mangled(cell: TypedCell, encoding: str) -> bool:
-    """Whether a comment differs only as saving it in a code page, known or not, would make it."""
+    """Whether a comment differs only as saving it, in whatever code page, would make it."""
     before = _plain(cell.before.comment)
-    if not isinstance(cell.value, str) or before.isascii():
+    if not isinstance(cell.value, str):
         return False
     typed = _plain(cell.value)
+    if before.isascii():  # its own quote may have been taken for the one that guards a formula
+        return before == f"'{typed}"
     if encoding.startswith("utf"):  # it may have been through a code page on the way
         signs = (re.escape(sign) if sign.isascii() else f"[{sign}?]" for sign in before)
         return bool(re.fullmatch("".join(signs), typed))
