@@ -1,6 +1,6 @@
 """What checking an exercise or a whole submission found, as plain data."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 Status = Literal["passed", "failed", "waiting", "not started"]
@@ -37,7 +37,8 @@ class SubmissionResult:
 
     def to_dict(self) -> dict[str, Any]:
         totals = {"score": self.score, "max_score": self.max_score}
-        return {"path": self.path, "assignment": self.assignment, **totals, **asdict(self)}
+        fields = vars(self) | {"exercises": [vars(each).copy() for each in self.exercises]}
+        return {"path": self.path, "assignment": self.assignment, **totals, **fields}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:

@@ -3,15 +3,44 @@
 The first use of a library is slow, so the checker has it once, before it runs any student's code.
 """
 
+import inspect
+import sys
+from functools import cache
+from itertools import count
 from typing import Any
 
 from a4kit.assignment import Advice, Library
 
 
 def _train_models(svm: Any) -> None:
-    X, y = [[0.0, 0.0], [0.0, 1.0], [3.0, 0.0], [3.0, 1.0]], [0, 0, 1, 1]
-    for _ in range(12):  # Python tunes code that has run a few times, and every check inherits that
-        svm.SVC().fit(X, y).score(X, y)
+    import numpy as np
+    from sklearn import compose, decomposition, impute, model_selection, pipeline, preprocessing
+
+    _skip_repeated_questions()
+    X, y = np.random.RandomState(0).rand(16, 3), np.arange(16) % 2
+    scores = pipeline.make_pipeline(preprocessing.StandardScaler(), decomposition.PCA(1))
+    columns = compose.make_column_transformer((scores, [0, 1]), remainder="passthrough")
+    model = pipeline.make_pipeline(impute.SimpleImputer(), columns, svm.SVC())
+    # Python tunes code that has run a few times, and every check inherits that.
+    model_selection.cross_val_score(model, X, y, cv=8)
+
+
+def _skip_repeated_questions() -> None:
+    """On small data, scikit-learn spends much of its time on two whose answers never change."""
+    import numpy as np
+
+    ask = inspect.Signature.from_callable
+    remember = cache(ask)
+
+    def signature(function: Any, **options: Any) -> inspect.Signature:
+        is_its_own = inspect.isfunction(function) and "sklearn." in str(function.__module__)
+        return (remember if is_its_own and not options.get("globals") else ask)(function, **options)
+
+    inspect.Signature.from_callable = staticmethod(signature)  # type: ignore[method-assign, assignment]
+    if tables := sys.modules.get("narwhals.stable.v2.dependencies"):  # "Is it a data frame?"
+        for name in ("is_into_dataframe", "is_into_series"):
+            test = getattr(tables, name)
+            setattr(tables, name, lambda x, test=test: type(x) is not np.ndarray and test(x))
 
 
 def _find_clusters(cluster: Any) -> None:
@@ -34,7 +63,14 @@ def _plot_without_drawing(plt: Any) -> None:
     """Nobody will see the plots, so skip what takes the time."""
     plt.plot([0, 1])
     plt.close("all")
-    plt.show = plt.pause = lambda *args, **kwargs: plt.close("all")
+    shown = count(1)
+
+    def show(*args: Any, **kwargs: Any) -> None:
+        """As in a script with no screen, the figure stays open. Now and then, free the memory."""
+        if next(shown) % 20 == 0:
+            plt.close("all")
+
+    plt.show = plt.pause = show
     plt.savefig = plt.tight_layout = lambda *args, **kwargs: None
     plt.Figure.savefig = plt.Figure.tight_layout = plt.Figure.show = plt.savefig
 

@@ -64,6 +64,8 @@ def finite(name: str, array: np.ndarray) -> np.ndarray:
 def same_array(name: str, value: Any, expected: Any, tolerance: float = TOLERANCE) -> None:
     wanted = np.asarray(expected, dtype=float)
     got = with_shape(name, value, wanted.shape)
+    if got.tobytes() == wanted.tobytes():  # as with most right answers, and far quicker
+        return
     wrong = differing(got, wanted, tolerance)
     if wrong.any():
         index = tuple(np.argwhere(wrong)[0].tolist())

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
@@ -41,7 +41,8 @@ class StoredScore:
     is_carried_over: bool = False  # from format 1: it counts, but the next run grades it again
 
     def dumps(self) -> str:
-        return json.dumps({"version": VERSION, **asdict(self), "result": self.result.to_dict()})
+        nested = {"stamp": vars(self.stamp), "result": self.result.to_dict()}
+        return json.dumps({"version": VERSION, **vars(self), **nested})
 
     @staticmethod
     def loads(text: str) -> "StoredScore":

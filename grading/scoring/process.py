@@ -13,7 +13,6 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from queue import SimpleQueue
 from typing import IO, Any
 
@@ -30,9 +29,7 @@ def serve(receive: Callable[[], Any], reply: Callable[[object], None]) -> None:
     rules: ClassRules = receive()
     assignment = find_assignment(rules.assignment)
     with grading_launcher(assignment, rules.confine, rules.hidden) as launcher:
-        # These take a second or two, during which the launcher warms up as well.
-        import_module(f"solutions.{assignment.module}")
-        from grading.scoring.grader import Grader
+        from grading.scoring.grader import Grader  # slow, so the launcher warms up meanwhile
 
         if (shared := receive()) is None:
             limits = Limits(cpu_seconds=rules.cpu_seconds, wall_seconds=rules.cpu_seconds)

@@ -226,3 +226,16 @@ def test_the_loader_agrees_with_a_plain_import(tmp_path_factory, confined, main,
     folder = write(tmp_path_factory.mktemp("module"), files)
     submission = read_submission(folder, PCA)
     assert value(confined, submission, "state") == plainly(folder, "A4.state()")
+
+
+def test_what_scikit_learn_remembers_changes_no_answer(confined):
+    source = """
+        import inspect, pandas
+        from sklearn.preprocessing import StandardScaler
+        def f(x=1):
+            before = str(inspect.signature(f))
+            f.__defaults__ = (2,)
+            names = StandardScaler().fit(pandas.DataFrame({"a": [1, 2]})).feature_names_in_
+            return before, str(inspect.signature(f)), list(names)
+    """
+    assert value(confined, source) == ("(x=1)", "(x=2)", ["a"])
