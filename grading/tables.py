@@ -23,7 +23,8 @@ MAX_COLUMNS = 1_000
 HEADER_WITHIN = 50  # rows of titles and notes that may stand above the header
 
 _BINARY = re.compile(r"\A%PDF-|[\x00-\x08]")  # a small PDF can be all printable
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([Ee][+-]\d\d?)?")
+_END = "\ue000"  # an unclosed quote swallows the rest of a file in silence, and this mark with it
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,8 @@ def _complete(table: Table, header: Row, rows: Iterable[Row]) -> Table:
         raise A4Error(f"{table.name} has more than {MAX_ROWS:,} rows.")
     if width > MAX_COLUMNS:
         raise A4Error(f"{table.name} has more than {MAX_COLUMNS:,} columns.")
+    if (last := [header, *body][-1]).cells[-1].endswith(_END):
+        raise A4Error(f"{table.where(last)} opens a quote that is never closed.")
     fitted = []
     for row in body:
         if any(row.cells[width:]):
@@ -147,7 +150,7 @@ def _readings(path: Path, encoding: str | None) -> Iterator[tuple[Table, Iterato
         )
         table = replace(table, remarks=(remark,))
     for delimiter in ",;\t|":
-        lines = _lines(text.removeprefix("\ufeff"), delimiter, path)
+        lines = _lines(text.removeprefix("\ufeff"), delimiter)
         yield replace(table, delimiter=delimiter), _filled(lines)
 
 
@@ -159,17 +162,13 @@ def _filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Row]:
             yield Row(line, cells, raw)
 
 
-def _lines(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    # An unclosed quote would swallow the rest of the file in silence, and this marker with it.
-    end = "\ue000"
-    lines = io.StringIO(f"{text}\n{end}", newline="")
+def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    lines = io.StringIO(f"{text}\n{_END}", newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
-        if cells == [end]:
+        if cells == [_END]:
             return
-        if cells and cells[-1].endswith(end):
-            raise A4Error(f"{path.name}, line {line} opens a quote that is never closed.")
         yield line, cells
         line = reader.line_num + 1
 

@@ -83,6 +83,11 @@ def test_what_cannot_be_read_is_named(tmp_path, monkeypatch, data, message):
         cells(path)
 
 
+def test_a_quote_after_another_separator_is_just_text(tmp_path):
+    (path := tmp_path / "list.csv").write_text('id,name\n1,Ada; "the first\n')
+    assert cells(path) == [("1", 'Ada; "the first')]
+
+
 def test_numbers():
     assert [parse_number(t, "") for t in ("1,5", " 1.5", "-2", ",5", "")] == [
         1.5,

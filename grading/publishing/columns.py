@@ -15,7 +15,7 @@ _ITEMS = {
     "canvas": re.compile(r"(.+?)\s*\(\d+\)"),
     "moodle": re.compile(r"[^:]+:\s*(.+?)\s*\([^()]+\)"),
 }
-_MAX_POINTS = re.compile(r"MaxPoints:\s*([\d.,]+)", re.IGNORECASE)
+_MAX_POINTS = re.compile(r"<.*?Max\W?Points\W*([^\s>]*)", re.IGNORECASE)
 _NUMBER = re.compile(
     r"(?P<whole>\d+|\d{1,3}(?:[.,'\s]\d{3})+)(?:(?P<mark>[.,])(?P<part>\d{1,2}|\d{4,}))?"
 )

@@ -153,6 +153,11 @@ def test_a_maximum_in_thousands(ten, maximum):
     assert read_rows(ten.root / "ours.csv")[0]["Bewertung"] == "700"
 
 
+def test_brightspaces_maximum_in_another_spelling(ten):
+    fill(ten, "brightspace", f"Username,A4 Points Grade <Numeric max points: 20>\n{ADA},\n")
+    assert [*read_rows(ten.root / "ours.csv")[0].values()] == [ADA, "20"]
+
+
 def test_an_item_that_might_be_another_is_asked_about(ten):
     text = f"Student,ID,SIS User ID,Assignment 4 (1),PCA quiz (2)\nx,1,{ADA},,3\ny,2,{CY},,4\n"
     assert "--column" in fill(ten, "canvas", text, code=1)
