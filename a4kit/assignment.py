@@ -55,9 +55,7 @@ class Advice:
 
     mistake: str
     text: str
-    error: str = (
-        ""  # a regular expression for the text of an exception or a difference that shows it
-    )
+    error: str = ""  # a regular expression for an exception or a difference that shows it
     uses: tuple[str, ...] = ()  # and names that the student's function must then have in it
 
 

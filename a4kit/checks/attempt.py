@@ -28,10 +28,8 @@ class Finding:
     @property
     def was_called(self) -> bool:
         """False if there was no function to call."""
-        return not isinstance(self.problem, Failed) or self.problem.kind not in (
-            "syntax",
-            "missing",
-        )
+        problem = self.problem
+        return not (isinstance(problem, Failed) and problem.kind in ("syntax", "missing"))
 
 
 @dataclass

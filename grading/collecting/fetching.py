@@ -115,9 +115,9 @@ class Fetcher:
         self, history: History, now: Stamp, branches: dict[str, str]
     ) -> tuple[list[HandIn], Fetch]:
         hand_in = self._read(history, now)
-        work = [f for f in hand_in.files if f.kind in ("code", "python", "report") and not f.weak]
+        work = [file for file in hand_in.files if file.kind in ("code", "python", "report")]
         others = [name for name, commit in branches.items() if commit != history.head]
-        if others and not any(file.kind == "code" for file in work):
+        if others and not any(file.kind == "code" and not file.weak for file in work):
             name = next(iter(branches))
             hand_in.notes.append(f"branch {name} has no work; not read: {', '.join(others[:5])}")
         known = [file for each in self.earlier if not each.is_past for file in each.files]
@@ -125,7 +125,10 @@ class Fetcher:
         hand_in.files = list(filter(None, news))
 
         read = (*self.last.read, self.last.commit) if self.last else ()
-        spans = history.spans(max(file.stamp.time for file in work)) if work else ()
+        changes = [file.stamp.time for file in work]
+        if hand_in.stamp and any(due.days_late(hand_in.stamp.time) for due in self.deadlines):
+            changes += history.last_deletion()  # which may have taken on-time work away
+        spans = history.spans(max(changes)) if changes else ()
         unread = tuple(span for span in spans if span.commit not in read)
         return [hand_in], Fetch(now.time, history.head, self.remote.sender.name, read, unread)
 

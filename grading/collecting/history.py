@@ -66,6 +66,12 @@ class History:
                 yield Span(commit.id, start, end, is_handout=self._is_handout(commit))
                 end = start
 
+    def last_deletion(self) -> list[datetime]:
+        """When a file was last deleted, if one ever was."""
+        options = ("-1", "--first-parent", "-m", "-s", "--no-renames", "--diff-filter=D")
+        listing = self.repository.git("log", *options, "--format=%H", self.head)
+        return [self._time(commit) for commit in listing.decode().split()[:1]]
+
     def _is_handout(self, commit: Commit) -> bool:
         module = (
             b"" if commit.parents else self.repository.read(f"{commit.id}:{self.assignment.file}")

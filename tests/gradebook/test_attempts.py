@@ -40,6 +40,18 @@ def test_a_comment_pushed_ten_days_on_changes_nothing(term, repo, collected_befo
     assert (term.grade(), len(term.marked)) == (TEN, 1)
 
 
+@pytest.mark.parametrize("undone", [MODULE, "A4.pdf", "both"])
+def test_work_that_a_late_commit_takes_away_still_counts(term, repo, undone):
+    repo.commit({MODULE: code(8)}, on(1, 10))
+    repo.commit({"A4.pdf": report(9)}, on(1, 11))
+    if undone != MODULE:
+        repo.git("rm", "-q", "A4.pdf")
+    repo.commit({} if undone == "A4.pdf" else {MODULE: STUB}, on(9))
+    term.collect()
+    term.settle()
+    assert term.grade() == TEN
+
+
 def test_each_late_day_is_read_from_the_history_and_has_its_own_penalty(term, repo):
     repo.commit({MODULE: code(0), "A4.pdf": report(9)}, BEFORE)  # 6
     repo.commit({MODULE: code(2)}, on(2, 10))
