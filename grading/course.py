@@ -89,7 +89,7 @@ class Course:
             raise A4Error(f"{path} belongs to the course. Choose another name for the output.")
 
     def submitted(self, student: str, assignment_name: str) -> Path:
-        return self.root / "submitted" / student / assignment_name
+        return self.root.joinpath("submitted", student, assignment_name)
 
     def autograded(self, student: str, assignment_name: str) -> Path:
         return self.root / "autograded" / student / assignment_name

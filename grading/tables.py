@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,7 @@ class Table:
         return f"{self.name}, line {row.line}"
 
 
+@lru_cache(maxsize=1024)  # headings are asked for again on every row
 def fold(text: str) -> str:
     """Letters and digits only, without case or accents: `E-mail address` is `emailaddress`."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))

@@ -71,7 +71,7 @@ def candidates(paths: Iterable[str], suffix: str, assignment: Assignment) -> lis
         for path in paths
         if path.lower().endswith(suffix) and assignment.name in (named_for(path) or assignments())
     ]
-    return sorted(fitting, key=likelihood, reverse=True)
+    return sorted(fitting, key=likelihood, reverse=True) if fitting[1:] else fitting
 
 
 def find_report(folder: Path, assignment: Assignment) -> Path | None:

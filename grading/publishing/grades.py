@@ -61,7 +61,9 @@ class _Facts:
             graded,
             has_folder=folder.is_dir(),
             has_code=graded is not None and graded.result.file is not None,
-            has_report=find_report(folder, self._assignment) is not None,
+            has_report=graded.has_report
+            if graded and graded.current
+            else find_report(folder, self._assignment) is not None,
             problem=self.problems.get(id_)
             or _MOVED * self.attempts.lacks_history(id_, attempts[-1]),
             warnings=receipt.warnings if receipt else (),

@@ -18,6 +18,7 @@ from grading.settings import load_settings
 class Graded:
     result: SubmissionResult
     current: bool  # false if the submission or the checks have changed since
+    has_report: bool = False  # at that time
 
 
 def load_results(
@@ -27,7 +28,9 @@ def load_results(
     rules = rules_digest(course, assignment)
     return {
         student: Graded(
-            entry.result, is_current(entry, rules, course.submitted(student, assignment.name))
+            entry.result,
+            is_current(entry, rules, course.submitted(student, assignment.name)),
+            bool(entry.report),
         )
         for student, entry in load_scores(course, assignment, students).items()
     }
