@@ -219,8 +219,10 @@ print(f"error: {mean_squared_error(X_norm, X_norm_rebuilt):.4f}")
 # %% [markdown] tags=["rubric"]
 # - **0.5** The two features are strongly (linearly) correlated, or: the points lie almost on a
 #   line.
+#   - For students: Names the property of these data that makes it possible.
 # - **0.5** Links that to PCA: the first component follows that line and holds nearly all the
 #   variance, so the residuals are small.
+#   - For students: Links that property to what the first component does.
 #
 # "The data set is small" or "PCA keeps the most variance" alone earns nothing: both hold for four
 # points on the corners of a square too.
@@ -337,9 +339,14 @@ print(f"X:\n{X}\nrebuilt:\n{reduction.uncenter_and_unscale(my_rebuilt, orig_cent
 
 # %% [markdown] tags=["rubric"]
 # - **0.5** The true points and their reconstructions, told apart, in the same units.
+#   - For students: The plot shows the points and their reconstructions, told apart and in the same
+#     units.
 # - **0.25** The component, in the direction of the reconstructions (either sign).
+#   - For students: The plot shows the component, in the right direction.
 # - **0.25** Labelled axes, a legend, and the remark that the reconstructions lie on the component's
 #   line.
+#   - For students: The plot has labelled axes and a legend, and the answer says where the
+#     reconstructions lie.
 #
 # A plot in the original units is fine if the component is converted too.
 
@@ -567,8 +574,11 @@ print("The first shares:", shares[:4])
 # - **0.5** A concrete change that normalising does not undo and that can be applied to these data:
 #   filling gaps from correlated columns, averaging or dropping noisy columns, clipping or squashing
 #   long tails.
+#   - For students: Proposes a concrete change that suits these data and still matters after
+#     normalising.
 # - **0.5** A sound reason: PCA captures only *linear* relations, so the change must make the
 #   columns more linearly correlated or remove variance that they do not share.
+#   - For students: Explains, from how PCA works, why the change should help.
 #
 # A demonstration is optional, and an honest one that shows little gain loses nothing. A root or
 # logarithm counts if it is for columns with no negative values or says how to treat those; here it
@@ -614,8 +624,11 @@ for name, values in variants.items():
 # - **0.5** A definite k with a named criterion: an elbow, a threshold on the running total,
 #   components that explain more than one feature's worth, or cross-validation within the training
 #   set.
+#   - For students: Chooses a definite number of components, by a named criterion.
 # - **0.5** Evidence from the training set that fits that criterion, with the share of variance
 #   kept.
+#   - For students: Backs the choice with evidence from the training set, and gives the share of
+#     variance kept.
 #
 # Any k that follows from its argument is right. For reference, the running total is 54% at k = 2,
 # 74% at 5, 80% at 7, 90% at 14 and 95% at 21. A choice made on the test set earns at most 0.5.
@@ -771,10 +784,13 @@ compare_accuracies({**accuracies, "scaling alone": scaled})
 # %% [markdown] tags=["rubric"]
 # - **0.25** Reports the accuracies and times. (Times vary between machines; no PCA should be the
 #   slowest.)
+#   - For students: Reports the accuracies and the times.
 # - **0.5** Credits the gain in accuracy to scaling rather than to PCA, and says why: without it,
 #   the features with large values dominate the distances.
+#   - For students: Finds the step that causes the gain in accuracy, and says why it does.
 # - **0.25** A sound reason for the times: fewer support vectors on an easier problem, or fewer
 #   features for each distance.
+#   - For students: Gives a sound reason for the differences in time.
 #
 # An answer that credits the accuracy to PCA ("it removes noise") earns at most 0.5.
 
@@ -797,9 +813,12 @@ compare_accuracies({**accuracies, "scaling alone": scaled})
 
 # %% [markdown] tags=["rubric"]
 # - **0.25** A prediction that follows from the answer to question 5 and could turn out false.
+#   - For students: Makes a prediction that follows from the explanation and could turn out false.
 # - **0.5** A new experiment that changes one thing at a time: PCA without scaling, the area columns
 #   alone, a sweep over k, counting support vectors, a classifier that ignores scale.
+#   - For students: Runs a new experiment that changes one thing at a time.
 # - **0.25** The result, and a conclusion that follows from it.
+#   - For students: Gives the result, and a conclusion that follows from it.
 #
 # Repeating the three given arms earns nothing.
 
@@ -891,8 +910,10 @@ compare_accuracies(split_results)
 # - **0.5** A concrete situation or model. For instance: uncorrelated features; classes that differ
 #   along a direction of low variance; a curved structure; a decision tree on features that mean
 #   something one by one; a need to explain decisions in the original features.
+#   - For students: Describes a concrete situation or model in which PCA does not help.
 # - **0.5** The reason, tied to how PCA works: it is linear, ignores the labels, ranks by variance,
 #   or mixes all features.
+#   - For students: Ties the reason to how PCA works.
 
 # %% [markdown] tags=["solution"]
 # Picture two classes as two long, thin, parallel clouds that lie close together along the diagonal.
@@ -924,10 +945,13 @@ compare_accuracies(split_results)
 
 # %% [markdown] tags=["rubric"]
 # - **0.5** The scores on components 1 and 2, with the classes told apart (mirror images are right).
+#   - For students: Plots the first two components, with the classes told apart.
 # - **0.25** The first two *numerical* features, mean radius and mean texture, likewise. The yes/no
 #   columns earn nothing.
+#   - For students: Plots the two features that were asked for, in the same way.
 # - **0.25** Labelled axes, a legend with the classes the right way round, and the remark that the
 #   components separate them better.
+#   - For students: The plots have labelled axes and a right legend, and the answer compares them.
 
 # %% tags=["target"]
 from a4.figures.style import BLUE, ORANGE, picture, subplots
@@ -982,11 +1006,15 @@ loadings(tumour_pca.components_[:2], num_names)
 # %% [markdown] tags=["rubric"]
 # - **0.5** Component 1: all loadings have one sign; concavity, concave points, compactness and the
 #   size features weigh most.
+#   - For students: Reads the signs and the largest loadings of component 1 correctly.
 # - **0.5** Component 2: the size features (radius, perimeter, area) stand against fractal
 #   dimension, and to a lesser degree against smoothness, symmetry and compactness.
+#   - For students: Reads the signs and the largest loadings of component 2 correctly.
 # - **0.5** Component 1 as a whole: how large *and* irregular, or how abnormal, the nuclei are.
+#   - For students: Says what component 1 as a whole means for the cells.
 # - **0.5** Component 2 as a whole: a contrast of size with shape, large and regular against small
 #   and ragged.
+#   - For students: Says what component 2 as a whole means for the cells.
 #
 # Signs may be flipped. Calling the components "radius and texture", as if PCA picked two columns,
 # earns nothing.

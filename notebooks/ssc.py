@@ -154,9 +154,13 @@ sliders(routes, angle=Slider("angle (degrees)", range(5, 61, 5), start=45))
 # %% [markdown] tags=["rubric"]
 # - **0.25** The part from the other subspaces equals $y_i$ minus the own part, so it lies in the
 #   subspace of $y_i$ too, and by independence it is the zero vector.
+#   - For students: (a) Works out what the other subspaces contribute, using independence.
 # - **0.25** So those coefficients can be dropped: the equation still holds and the cost falls.
+#   - For students: (a) Concludes what that means for the cheapest representation.
 # - **0.25** The costs are $2$ and $2 / \cos\theta$.
+#   - For students: (b) Gives the costs of both routes.
 # - **0.25** The margin vanishes with $\theta$, so a little noise can make the detour cheaper.
+#   - For students: (b) Says what happens at small angles, and why it matters.
 #
 # "The $\ell_1$ norm gives sparse solutions", with no argument about *which* points, earns nothing
 # for (a).
@@ -553,9 +557,12 @@ print(f"lowest eigenvalues: {np.linalg.eigvalsh(my_L)[:3].clip(0)} (reference: [
 
 # %% [markdown] tags=["rubric"]
 # - **0.5** A readable plot of W, with labelled axes, a colour bar and the two boundaries.
+#   - For students: The plot is readable, with labelled axes, a colour bar and the boundaries.
 # - **0.25** Three blocks on the diagonal, sparse and imperfect, with 77% of the weight against
 #   about 34% (or "a third") by chance.
+#   - For students: Describes the pattern, and compares its strength with chance.
 # - **0.25** Cultivars 0 and 2 are tied least, so the mistakes should involve cultivar 1.
+#   - For students: Uses the ties between the cultivars to predict where mistakes will fall.
 
 # %% tags=["solution"]
 members = np.eye(3)[cultivar]
@@ -595,10 +602,13 @@ picture(fig, "A heat map of the 178 by 178 weights, with lines between the three
 
 # %% [markdown] tags=["rubric"]
 # - **0.5** Both plots, in rising order, with labelled axes and k counted from 1.
+#   - For students: Both plots are in rising order, with labelled axes and k counted from 1.
 # - **0.25** The rule chooses 1: the second eigenvalue (0.21) is far from zero, so the graph is one
 #   well-connected piece.
+#   - For students: Says what the rule chooses, and what that tells about the graph.
 # - **0.25** The gap after k = 3 (0.06) is the runner-up, and is called weak evidence. A claim that
 #   the plot clearly shows three groups does not earn this.
+#   - For students: Weighs the evidence for three groups fairly.
 
 # %% tags=["target"]
 from a4.figures.style import picture, subplots
@@ -715,11 +725,16 @@ experiments.penalty_sweep(sweep, chosen=1.957, rivals=WINE_K_MEANS)
 # %% [markdown] tags=["rubric"]
 # - **0.5** λ = 1.957 sits at the top of the sweep, which cannot be seen without the labels, and
 #   K = 3 was given. So 0.91 is optimistic.
+#   - For students: Sees how the settings were chosen, and what that means for the score.
 # - **0.5** The baseline is unfair: on standardised features k-means gets about 0.9, nearly a tie.
+#   - For students: Judges whether the comparison with the baseline is fair.
 # - **0.25** A good score does not show subspaces. Any one of: the fitted directions follow the
 #   features with the largest units; much weight lies between the cultivars; there is no eigengap.
+#   - For students: Judges, with evidence, whether the score shows that there are subspaces.
 # - **0.5** A check of the student's own that was run, with its result, and read correctly.
+#   - For students: Runs a check of your own, and reads its result correctly.
 # - **0.25** A closing claim that fits the evidence.
+#   - For students: Closes with a claim that fits the evidence.
 
 # %% tags=["solution"]
 rng = np.random.default_rng(0)
@@ -858,11 +873,15 @@ failure_guess.reveal(lines_right + 2 * circles_right)
 # %% [markdown] tags=["rubric"]
 # - **0.25** (a) Both lines span the same linear subspace, the whole plane, and the far line's
 #   longer vectors are cheaper. With the constraint, combinations of a line's points stay on it.
+#   - For students: (a) Explains why the method fails here, and why the remedy works.
 # - **0.25** (b) A circle is not flat: its affine span is the whole plane. Or: inner points lie
 #   between outer ones, so using those costs no more.
+#   - For students: (b) Explains why the method fails here.
 # - **0.25** (c) Six points cover four dimensions badly, so the route within the subspace needs
 #   large coefficients and a detour is cheaper.
+#   - For students: (c) Explains why the method fails here.
 # - **0.25** More points help in (c) only.
+#   - For students: Says in which of the cases more points would help.
 
 # %% tags=["solution"]
 C_lines = fast_coefficients(Y_lines, penalty=0.1)
@@ -894,9 +913,12 @@ graphs.coefficients({"Lines, without the constraint": C_lines}, line)
 
 # %% [markdown] tags=["rubric"]
 # - **0.25** A new question, and a prediction with a reason.
+#   - For students: Asks a new question, and makes a prediction with a reason.
 # - **0.5** An experiment that varies one thing, with repeats, and a table or plot of the results.
+#   - For students: Varies one thing, with repeats, and shows the results.
 # - **0.25** A conclusion that follows from them. A refuted prediction earns as much as a confirmed
 #   one.
+#   - For students: Draws a conclusion that follows from the results.
 
 # %% tags=["solution"]
 by_dimension = {}

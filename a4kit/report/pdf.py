@@ -19,6 +19,8 @@ from a4kit.report.fonts import families_for, fonts
 from a4kit.report.images import Images
 from a4kit.report.nodes import Node, as_typed, element
 
+NO_ANSWER = "No answer."
+ELSEWHERE = "Notes outside the questions"
 _KEYWORD = "made-by-a4-report"
 
 
@@ -66,7 +68,7 @@ def typeset(
         for question in assignment.questions
     ]
     if answers.elsewhere:
-        parts.append((None, "Notes outside the questions", Answer(cells=answers.elsewhere)))
+        parts.append((None, ELSEWHERE, Answer(cells=answers.elsewhere)))
 
     with TemporaryDirectory() as temporary:
         store = Path(temporary)
@@ -128,7 +130,7 @@ def _section(number: int | None, heading: str, answer: Answer, cells: Cells) -> 
         section.prompt = cells.draw(answer.prompt)
     figures = images.count
     section.body = [cells.draw(cell) for cell in answer.cells]
-    section.body = section.body or [element("remark", "No answer.")]
+    section.body = section.body or [element("remark", NO_ANSWER)]
     section.figures, section.lost_images = images.count - figures, images.unreadable[lost:]
     section.flaws = cells.flaws
     return section

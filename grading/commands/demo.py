@@ -6,7 +6,8 @@ import click
 @click.command("demo")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--students", type=click.IntRange(1, 3000), default=8, show_default=True)
-def command(folder: Path, students: int) -> None:
+@click.option("--unmarked", is_flag=True, help="Leave all reports for you to mark.")
+def command(folder: Path, students: int, unmarked: bool) -> None:
     """Run the whole course on a simulated class, in the new folder DIR."""
     from rich.console import Console
 
@@ -15,4 +16,4 @@ def command(folder: Path, students: int) -> None:
     from grading.material import use_built_material
 
     use_built_material(material_here())
-    Demo(folder, students).run(Console(markup=False, highlight=False))
+    Demo(folder, students, unmarked).run(Console(markup=False, highlight=False))

@@ -1,7 +1,6 @@
 """A simulated class, and what it hands in: git repositories and a download of reports."""
 
 import os
-import random
 import subprocess
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -10,6 +9,8 @@ from pathlib import Path
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.report import render_pdf
+from grading.authoring.lessons import marking_guide
+from grading.demo.answers import simulated_answers
 from grading.demo.code import Kind, simulated_source
 from grading.demo.download import Upload, write_brightspace_zip
 from grading.tables import csv_bytes
@@ -88,25 +89,14 @@ def _commit(clone: Path, student: SimulatedStudent, time: datetime) -> None:
 def upload_reports(
     path: Path, assignment: Assignment, students: list[SimulatedStudent], deadline: datetime
 ) -> None:
+    guides = marking_guide(assignment)
+
     def upload(student: SimulatedStudent) -> Upload:
-        answers = {
-            question.number: f"A simulated answer to question {question.number}, with $x^2$ in it."
-            for question in assignment.questions
-        }
+        written = simulated_answers(assignment, guides, student.number)
+        answers = {number: answer.text for number, answer in written.items() if answer.text}
         report = render_pdf(assignment, student.id, answers, name=student.name)
         time = deadline + timedelta(days=student.habit.days_late, hours=-3)
         files = {f"{assignment.stem}_{student.id}.pdf": report}
         return Upload(41000 + student.number, student.name, time, files)
 
     write_brightspace_zip(path, map(upload, students))
-
-
-def simulated_marks(
-    student: SimulatedStudent, assignment: Assignment
-) -> dict[int, tuple[float, str]]:
-    chance = random.Random(student.number)
-    shares = [1, 1, 0.5] if student.habit.code == "right" else [1, 0.5, 0.5, 0]
-    return {
-        question.number: (question.points * chance.choice(shares), "A simulated mark.")
-        for question in assignment.questions
-    }

@@ -12,10 +12,14 @@ from rich.table import Table
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
+from grading.authoring.lessons import marking_guide
 from grading.course import Course
 from grading.demo import classroom
+from grading.demo.answers import mark_answer, simulated_answers
 from grading.demo.classroom import SimulatedStudent
-from grading.gradebook.marks import record_marks
+from grading.gradebook.database import connect
+from grading.gradebook.marks import MarkBook
+from grading.gradebook.rubric import Rubric
 from grading.nbgrader.setup import init_course
 from grading.programs import run_command
 from grading.progress import with_progress
@@ -27,10 +31,10 @@ _MOST_ROWS = 16
 
 
 class Demo:
-    def __init__(self, folder: Path, size: int) -> None:
+    def __init__(self, folder: Path, size: int, unmarked: bool = False) -> None:
         if folder.exists() and any(folder.iterdir()):
             raise A4Error(f"{folder} is not empty. Remove it, or name another folder.")
-        self.folder = folder
+        self.folder, self.unmarked = folder, unmarked
         self.course = Course(folder / "course")
         self.course.root.mkdir(parents=True)
         init_course(self.course.root)  # so that it names the material in use
@@ -58,7 +62,7 @@ class Demo:
                 self.command(f"a4-grade collect {name}{reports}"),
                 self.command(f"nbgrader autograde {name}"),
             ]
-            if assignment.questions:
+            if assignment.questions and not self.unmarked:
                 steps.append(("(simulated marks are entered)", partial(self._mark, assignment)))
             steps += [
                 self.command(f"nbgrader generate_feedback {name}"),
@@ -98,9 +102,16 @@ class Demo:
         path.write_text(rules, encoding="utf-8")
 
     def _mark(self, assignment: Assignment) -> None:
+        guides = marking_guide(assignment)
         marked = [student for student in self.students if student.habit.marked]
-        marks = {student.id: classroom.simulated_marks(student, assignment) for student in marked}
-        record_marks(self.course, assignment, marks)
+        written = {each.id: simulated_answers(assignment, guides, each.number) for each in marked}
+        with connect(self.course, write=True) as db:
+            book = MarkBook(db, assignment)
+            for question in assignment.questions:
+                rubric = Rubric(db, assignment, question)
+                rubric.seed(guides[question.name].items)
+                for student, answers in written.items():
+                    mark_answer(book, rubric, student, question.name, answers[question.number])
 
     def _scores(self) -> Table:
         shown: list[SimulatedStudent] = self.students[:_MOST_ROWS]

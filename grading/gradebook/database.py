@@ -42,11 +42,12 @@ class Locked(A4Error):
 
 @contextmanager
 def connect(
-    course: Course, *, write: bool = False, patience: float = _PATIENCE
+    course: Course, *, write: bool = False, patience: float = _PATIENCE, author: str = ""
 ) -> Iterator[Connection]:
     """One transaction, without the seconds that importing nbgrader takes.
 
     With `write`, nobody else can change anything between our reading it and writing it.
+    The history names `author` for the changes, or else the user.
     """
     with connect_to_any_format(course, write, patience) as db:
         if format_of(db) != FORMAT:
@@ -54,7 +55,8 @@ def connect(
         [last] = db.execute("SELECT coalesce(max(id), 0) FROM a4_history").fetchone()
         yield db
         if write:
-            db.execute("UPDATE a4_history SET author = ? WHERE id > ?", (_author(), last))
+            author = author or user_name()
+            db.execute("UPDATE a4_history SET author = ? WHERE id > ?", (author, last))
 
 
 @contextmanager
@@ -101,14 +103,7 @@ def _explained(course: Course, error: BaseException | None) -> A4Error:
     return (Locked if is_busy else A4Error)(f"Cannot use {course.database}: {error}.")
 
 
-def _author() -> str:
+def user_name() -> str:
     with suppress(KeyError, OSError):  # a container's user may have no name
         return getpass.getuser()
     return "a4-grade"
-
-
-def forget_cached_rows() -> None:
-    """Formgrader keeps one session for good, and would answer from memory what has changed."""
-    from sqlalchemy.orm import close_all_sessions
-
-    close_all_sessions()

@@ -41,13 +41,36 @@ _TABLES = (
     "INDEX IF NOT EXISTS a4_notebook_of ON submitted_notebook (assignment_id)",
     "INDEX IF NOT EXISTS a4_submission_of ON submitted_assignment (student_id)",
 )
+# What the marking page adds. A row about a student goes when their grade or submission does.
+_MARKING = (
+    """TABLE a4_item (
+        id INTEGER PRIMARY KEY, assignment TEXT, question TEXT,
+        content TEXT  -- JSON; NULL once the item is removed
+    )""",
+    """TABLE a4_marking (
+        grade_id TEXT PRIMARY KEY, marker TEXT, is_summed,
+        items TEXT,  -- JSON: ids of a4_item
+        reason TEXT  -- for an exercise, on which nbgrader keeps no comment
+    )""",
+    "TABLE a4_claim (grade_id TEXT PRIMARY KEY, marker TEXT, is_open, until REAL)",
+    "TABLE a4_flag (submission_id TEXT PRIMARY KEY, note TEXT)",
+    """TRIGGER a4_unmark AFTER DELETE ON grade BEGIN
+        DELETE FROM a4_marking WHERE grade_id = old.id;
+        DELETE FROM a4_claim WHERE grade_id = old.id;
+    END""",
+    """TRIGGER a4_unflag AFTER DELETE ON submitted_notebook
+       BEGIN DELETE FROM a4_flag WHERE submission_id = old.id; END""",
+    # A score set through nbgrader is neither the last marker's nor the sum of their items.
+    """TRIGGER a4_overrule AFTER UPDATE ON grade WHEN old.manual_score IS NOT new.manual_score
+       BEGIN UPDATE a4_marking SET marker = '', is_summed = 0 WHERE grade_id = new.id; END""",
+)
 _WHOSE = """FROM submitted_assignment handed_in
     JOIN assignment ON assignment.id = handed_in.assignment_id
     JOIN submitted_notebook notebook ON notebook.assignment_id = handed_in.id"""
 
 
 def statements() -> Iterator[str]:
-    yield from (f"CREATE {table}" for table in _TABLES)
+    yield from (f"CREATE {table}" for table in (*_TABLES, *_MARKING))
     for name in DOCUMENTS:
         yield f"""CREATE TABLE a4_{name} (
             assignment TEXT, key TEXT, content TEXT NOT NULL, PRIMARY KEY (assignment, key)
@@ -77,6 +100,22 @@ def history_triggers() -> Iterator[str]:
     yield from _logged("a4_removed", "id", "'', ROW.id, 'removed'")
     for name in DECISIONS:
         yield from _logged(f"a4_{name}", "content", f"ROW.assignment, ROW.key, '{name}'")
+    yield from _marking_triggers()
+
+
+def _marking_triggers() -> Iterator[str]:
+    events = ("INSERT", "UPDATE")
+    source = f"""{_WHOSE} JOIN grade ON grade.notebook_id = notebook.id
+        JOIN base_cell cell ON cell.id = grade.cell_id WHERE grade.id = ROW.grade_id"""
+    for column in ("items", "reason"):
+        names = f"assignment.name, student_id, cell.name || ' {column}'"
+        yield from _logged("a4_marking", column, names, source, events)
+    source = f"{_WHOSE} WHERE notebook.id = ROW.submission_id"
+    yield from _logged(
+        "a4_flag", "note", "assignment.name, student_id, 'flag note'", source, events
+    )
+    names = "ROW.assignment, '', ROW.question || ' item ' || ROW.id"
+    yield from _logged("a4_item", "content", names, events=events)
 
 
 def _logged(

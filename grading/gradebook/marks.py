@@ -3,20 +3,22 @@
 Plain SQL, because nbgrader's own API takes several queries for each mark.
 """
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from grading.course import Course
-from grading.gradebook.database import Connection, connect
+from grading.gradebook.database import Connection, connect, user_name
 from grading.gradebook.documents import Documents
 
 _SELECT = """
 SELECT handed_in.student_id, notebook.id, notebook.flagged, cell.name,
        grade.id, grade.auto_score, grade.manual_score, grade.extra_credit,
-       grade.needs_manual_grade, comment.id, comment.manual_comment
+       grade.needs_manual_grade, comment.id, coalesce(comment.manual_comment, reason, ''),
+       items, is_summed, coalesce(marker, '')
 FROM grade
 JOIN base_cell cell ON cell.id = grade.cell_id
 JOIN submitted_notebook notebook ON notebook.id = grade.notebook_id
@@ -25,7 +27,12 @@ JOIN assignment ON assignment.id = handed_in.assignment_id
 LEFT JOIN base_cell answer ON answer.name = cell.name AND answer.notebook_id = cell.notebook_id
                           AND answer.type = 'SolutionCell'
 LEFT JOIN comment ON comment.cell_id = answer.id AND comment.notebook_id = notebook.id
+LEFT JOIN a4_marking ON a4_marking.grade_id = grade.id
 WHERE assignment.name = :assignment
+"""
+_SAVE_MARKING = """
+INSERT INTO a4_marking VALUES (:id, :marker, :is_summed, :items, :reason) ON CONFLICT (grade_id)
+DO UPDATE SET marker = :marker, is_summed = :is_summed, items = :items, reason = :reason
 """
 
 
@@ -39,7 +46,10 @@ class Mark:
     extra_credit: float | None = None
     needs_marker: bool = True
     comment_id: str | None = None
-    comment: str = ""
+    comment: str = ""  # for an exercise, why its automatic score was overruled
+    items: tuple[int, ...] = ()  # of the rubric, by id
+    is_summed: bool = False  # whether the score is that of its items, and so follows them
+    marker: str = ""
 
     @property
     def outdated(self) -> bool:
@@ -77,40 +87,73 @@ def version_key(student: str, digest: str) -> str:
 class MarkBook:
     """One assignment's marks, within a transaction."""
 
-    def __init__(self, database: Connection, assignment: Assignment, only: str | None = None):
+    def __init__(
+        self,
+        database: Connection,
+        assignment: Assignment,
+        only: str | None = None,
+        cell: str | None = None,
+    ) -> None:
+        """It can be narrowed to one student, and to one exercise or question."""
         self._database = database
         self.students: dict[str, StudentMarks] = {}
         query = _SELECT if only is None else f"{_SELECT} AND handed_in.student_id = :only"
-        rows = database.execute(query, {"assignment": assignment.name, "only": only})
+        query = query if cell is None else f"{query} AND cell.name = :cell"
+        rows = database.execute(query, {"assignment": assignment.name, "only": only, "cell": cell})
         for student, id_, flagged, name, *columns in rows:
             if student not in self.students:
                 self.students[student] = StudentMarks(id_, bool(flagged))
-            grade_id, automatic, manual, extra, needs_marker, comment_id, comment = columns
+            grade_id, automatic, manual, extra, needs_marker, comment_id, comment = columns[:7]
+            items, is_summed, marker = columns[7:]
             self.students[student].marks[name] = Mark(
-                grade_id, automatic, manual, extra, bool(needs_marker), comment_id, comment or ""
+                *(grade_id, automatic, manual, extra, bool(needs_marker), comment_id, comment),
+                items=tuple(json.loads(items)) if items else (),
+                is_summed=bool(is_summed),
+                marker=marker,
             )
+
+    def put(self, mark: Mark) -> None:
+        """Store all of `mark` that a marker decides."""
+        self._database.execute(
+            "UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ? "
+            "WHERE id = ?",
+            (mark.manual, mark.extra_credit, mark.needs_marker, mark.grade_id),
+        )
+        self._database.execute(
+            _SAVE_MARKING,
+            {
+                "id": mark.grade_id,
+                "marker": mark.marker,
+                "is_summed": mark.is_summed,
+                "items": json.dumps(mark.items) if mark.items else None,
+                "reason": None if mark.comment_id else mark.comment or None,
+            },
+        )
+        self.set_comment(mark, mark.comment)
 
     def set_score(self, mark: Mark, score: float) -> None:
         self._database.execute(
             "UPDATE grade SET manual_score = ?, needs_manual_grade = 0 WHERE id = ?",
             (score, mark.grade_id),
         )
+        self._database.execute(
+            "INSERT INTO a4_marking (grade_id, marker) VALUES (?, ?) "
+            "ON CONFLICT (grade_id) DO UPDATE SET marker = excluded.marker",
+            (mark.grade_id, user_name()),
+        )
 
     def restore(self, mark: Mark, earlier: Mark) -> None:
         """Give `mark` all that a marker had given to the same work."""
         is_open = earlier.needs_marker or earlier.automatic != mark.automatic
         needs_marker = mark.automatic is None if earlier.manual is None else is_open
-        self._database.execute(
-            "UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ? "
-            "WHERE id = ?",
-            (earlier.manual, earlier.extra_credit, needs_marker, mark.grade_id),
-        )
-        if earlier.comment != mark.comment:
-            self.set_comment(mark, earlier.comment)
+        place = replace(earlier, grade_id=mark.grade_id, comment_id=mark.comment_id)
+        self.put(replace(place, needs_marker=needs_marker))
 
     def set_comment(self, mark: Mark, text: str) -> None:
         self._database.execute(
-            "UPDATE comment SET manual_comment = ? WHERE id = ?", (text, mark.comment_id)
+            "UPDATE comment SET manual_comment = :text "
+            "WHERE id = :id AND coalesce(manual_comment, '') != :text",
+            {"text": text, "id": mark.comment_id},
         )
 
 

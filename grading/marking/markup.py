@@ -20,7 +20,7 @@ _BOXED = "border: 0.05em solid; padding: 0.2em"
 _CANCELLED = "background: linear-gradient(to top left, #0000 46%, currentcolor 50%, #0000 54%)"
 
 
-@lru_cache(maxsize=256)  # a model answer is on every student's page
+@lru_cache(maxsize=256)  # rubrics and model answers are drawn again and again
 def markdown(text: str) -> Markup:
     return cell(text, Macros())
 
@@ -88,3 +88,9 @@ def templates(package: str) -> Environment:
         "\n".join(HtmlFormatter().get_token_style_defs(".code"))
     )
     return environment
+
+
+def render(name: str, **values: object) -> str:
+    """A part of the marking page. A file's name can hold what UTF-8 cannot."""
+    text = templates("grading.marking").get_template(name).render(values)
+    return text.encode(errors="replace").decode()

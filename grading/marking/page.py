@@ -1,100 +1,123 @@
-"""The page that formgrader shows for one submission, drawn afresh on each visit.
-
-Scores and comments are loaded and saved by nbgrader's own scripts, through its own API.
-"""
+"""The marking page. It is loaded once, and then asks for each answer with a `Request`."""
 
 import secrets
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from threading import Thread
-from typing import Any
+from typing import Any, Literal
 
 from a4kit.assignment import Assignment, find_assignment
 from a4kit.errors import A4Error
-from a4kit.runner.submission import read_submission
+from a4kit.files import digest
 from grading.authoring.lessons import marking_guide
-from grading.collecting.parts import find_notebook, find_report
 from grading.course import Course
-from grading.gradebook.database import forget_cached_rows
-from grading.gradebook.marks import StudentMarks, load_marks
-from grading.marking.markup import templates
-from grading.marking.notebook import Block, read_blocks
-from grading.marking.report import DrawnReport, draw_report
+from grading.gradebook.database import connect
+from grading.gradebook.rubric import Item, Rubric
+from grading.gradebook.submissions import assignment_of
+from grading.marking import saving, tables, views
+from grading.marking.desk import Desk, page_cache, report_of
+from grading.marking.markup import comment, render
+from grading.marking.report import draw_report, drawn_before
+from grading.marking.rounds import open_answer
 from grading.opening import open_course
-from grading.scoring.staleness import load_results
+
+_PATIENCE = 10  # seconds for which a marker waits for the gradebook
+_CHANGING = ("save", "undo", "flag", "item")
+
+# Says so if a student's work in submitted/ is not the attempt that counts.
+AttemptNotice = Callable[[Course, Assignment, str], str]
 
 
 @dataclass(frozen=True)
-class Progress:
-    """How far the class is with one question."""
-
-    left: int
-    next_unmarked: str | None  # another student's address
-
-
-def marking_page(resources: dict[str, Any]) -> str:
-    """`resources` is what formgrader tells its template."""
-    forget_cached_rows()
-    course = Course(Path(resources["metadata"]["path"]).parents[2])
-    try:
-        open_course(course)
-        return _render(course, find_assignment(resources["assignment_id"]), resources)
-    except A4Error as error:
-        return templates("grading.marking").from_string("<p>{{ text }}</p>").render(text=error)
+class Request:
+    action: Literal[
+        "open", "onward", "report", "earlier", "code", "notebook", "preview", "table", "empty",
+        "save", "undo", "flag", "item",
+    ]  # fmt: skip
+    task: str
+    marker: str = ""
+    changes: list[saving.Change] = field(default_factory=list)
+    text: str = ""  # a comment to preview, or the digest of an earlier report
+    flags: tuple[str | None, str | None] = (None, None)  # as it was seen, and as it should be
+    items: tuple[Item | None, Item | None] = (None, None)  # likewise
 
 
-def _render(course: Course, assignment: Assignment, resources: dict[str, Any]) -> str:
-    student = resources["student"]
-    folder, cache = course.submitted(student, assignment.name), course.state / "pages"
-    marks_of = load_marks(course, assignment)
-    order = sorted(marks_of, key=lambda each: marks_of[each].id)  # nbgrader's: random, and fixed
-    place = order.index(student)
-    reports = {
-        each: report
-        for each in order[place + 1 :] + order[: place + 1]  # this student comes last
-        if assignment.questions
-        and (report := find_report(course.submitted(each, assignment.name), assignment))
-    }
-    report = reports.get(student)
-    drawn = draw_report(report, cache) if report else DrawnReport()
-    if upcoming := next(iter(reports.values()), None):
-        Thread(target=draw_report, args=(upcoming, cache), daemon=True).start()
-
-    markable = [marks_of[each] for each in reports]
-    submission = None if folder.is_symlink() else read_submission(folder, assignment)
-    return (
-        templates("grading.marking")
-        .get_template("page.html")
-        .render(
-            formgrader=resources,
-            nonce=secrets.token_urlsafe(),
-            assignment=assignment,
-            exercises=assignment.exercises,
-            guide=marking_guide(assignment),
-            marks=marks_of[student],
-            record=load_results(course, assignment, [student]).get(student),
-            place=place,
-            addresses=[marks_of[each].id for each in order],
-            progress={
-                question.name: _progress(markable, question.name, marks_of[student])
-                for question in assignment.questions
-            },
-            report_path=report.relative_to(course.root).as_posix() if report else None,
-            report=drawn,
-            submission=submission,
-            notebook=_notebook(folder, assignment),
-        )
+def marking_page(course: Course, id_: str, base: str) -> str:
+    """`id_` is the submission's, and `base` is Formgrader's address."""
+    with _desk(course, id_) as desk:
+        assignment, first = desk.assignment, desk.submission(id_)
+        in_turn = sorted(desk.submissions.values(), key=lambda each: each.number < first.number)
+    guide = marking_guide(assignment)
+    with connect(course, write=True, patience=_PATIENCE) as db:
+        for question in assignment.questions:
+            Rubric(db, assignment, question).seed(guide[question.name].items)
+    if assignment.questions:
+        Thread(target=views.draw_class, args=(course, assignment, in_turn), daemon=True).start()
+    return render(
+        "page.html",
+        base=base,
+        nonce=secrets.token_urlsafe(),
+        storage=digest(f"{course.root}/{assignment.name}".encode(errors="replace"))[:12],
+        assignment=assignment,
+        guide=guide,
+        submission=id_,
     )
 
 
-def _progress(markable: list[StudentMarks], question: str, current: StudentMarks) -> Progress:
-    unmarked = [marks.id for marks in markable if marks[question].score is None]
-    return Progress(len(unmarked), next((id_ for id_ in unmarked if id_ != current.id), None))
+def report_file(course: Course, id_: str) -> tuple[str, bytes]:
+    """A name that does not give the student away, and the PDF."""
+    with _desk(course, id_) as desk:
+        submission = desk.submission(id_)
+    if (path := report_of(course, desk.assignment, submission)) is None:
+        raise A4Error("No report was handed in.")
+    return f"{desk.assignment.name}-{submission.number}.pdf", path.read_bytes()
 
 
-def _notebook(folder: Path, assignment: Assignment) -> list[Block]:
-    path = find_notebook(folder, assignment)
-    try:
-        return read_blocks(path, assignment) if path else []
-    except A4Error as error:
-        return [Block("text", error.message)]
+def reply_to(request: Request, course: Course, id_: str, notice: AttemptNotice) -> Any:
+    if request.action == "preview":
+        return {"html": str(comment(request.text))}
+    if request.action in _CHANGING and not request.marker.strip():
+        raise A4Error("Give your name first.")
+    with _desk(course, id_, request) as desk:
+        submission = desk.submission(id_)
+        match request.action:
+            case "open" | "onward":
+                return open_answer(desk, submission, onward=request.action == "onward")
+            case "save" | "undo":
+                return [saving.save(desk, c, request.action == "undo") for c in request.changes]
+            case "flag":
+                return saving.flag(desk, submission, *request.flags)
+            case "item":
+                return {"html": tables.moved_marks(desk, saving.edit_item(desk, *request.items))}
+            case "table":
+                return {"html": tables.class_table(desk)}
+        # What is left can be slow, so it must not hold the gradebook.
+        if request.action == "empty":
+            unmarked = tables.unmarked_answers(desk)
+    assignment, cache, work = desk.assignment, page_cache(course), ""
+    match request.action:
+        case "empty":
+            return {"html": tables.empty_answers(desk, unmarked)}
+        case "report":
+            path = report_of(course, assignment, submission)
+            report = draw_report(path, cache) if path else None
+            work = report.digest if report else ""
+            html = views.report_view(assignment, submission, report)
+        case "earlier":
+            html = views.report_view(assignment, submission, drawn_before(request.text, cache))
+        case "code":
+            work = desk.present_work(submission)
+            html = views.code_view(course, assignment, submission)
+        case _:
+            folder = course.submitted(submission.student, assignment.name)
+            html = views.notebook_view(folder, assignment)
+    return {"html": html, "work": work, "notice": notice(course, assignment, submission.student)}
+
+
+@contextmanager
+def _desk(course: Course, id_: str, request: Request | None = None) -> Iterator[Desk]:
+    request = request or Request("table", "")
+    marker, write = request.marker.strip(), request.action in (*_CHANGING, "open", "onward")
+    with connect(open_course(course), write=write, patience=_PATIENCE, author=marker) as db:
+        yield Desk(course, db, find_assignment(assignment_of(db, id_)), request.task, marker)

@@ -4,27 +4,53 @@ import base64
 import ctypes
 import io
 import json
+import os
+import re
 import sys
 from typing import Any
 
 import pypdfium2 as pdfium
 
 MAX_PAGES = 100
+MAX_CHARACTERS = 20_000  # that can be selected on one page
+MAX_LINES = 400
 MAX_MEMORY = 2 * 2**30
 PAGE_PIXELS = 2_400_000  # an A4 page at about 160 dots per inch, whatever size the PDF claims
 
 
 def draw(page: pdfium.PdfPage) -> dict[str, Any]:
     width, height = page.get_size()
-    picture = page.render(scale=(PAGE_PIXELS / (width * height)) ** 0.5).to_pil()
+    bitmap = page.render(scale=(PAGE_PIXELS / (width * height)) ** 0.5)
+    picture = bitmap.to_pil()
     encoded = io.BytesIO()
     picture.save(encoded, "webp", quality=75, method=0)
     return {
         "image": base64.b64encode(encoded.getvalue()).decode(),
         "width": picture.width,
         "height": picture.height,
-        "text": page.get_textpage().get_text_bounded(),
+        "lines": lines(page.get_textpage(), bitmap.get_posconv(page)),
     }
+
+
+def lines(text: pdfium.PdfTextPage, positions: pdfium.PdfPosConv) -> list[dict[str, Any]]:
+    """Each line of text, with its box in the picture."""
+    count = min(text.count_chars(), MAX_CHARACTERS)
+    codes = (pdfium.raw.FPDFText_GetUnicode(text, index) for index in range(count))
+    characters = "".join(chr(min(code, sys.maxunicode)) for code in codes)
+    found = []
+    # \x02 stands for a hyphen that ends a line.
+    for line in list(re.finditer(r"\S[^\r\n\x02]*\x02?", characters))[:MAX_LINES]:
+        words = line[0].rstrip()
+        left, bottom, _, top = text.get_charbox(line.start(), loose=True)
+        right = text.get_charbox(line.start() + len(words) - 1, loose=True)[2]
+        xs, ys = zip(
+            positions.to_bitmap(left, top), positions.to_bitmap(right, bottom), strict=True
+        )
+        # A character beyond U+FFFF may come as two halves.
+        words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        box = {"left": min(xs), "right": max(xs), "top": min(ys), "bottom": max(ys)}
+        found.append({"text": words.replace("\x02", "-"), **box})
+    return found
 
 
 def bookmarks(document: pdfium.PdfDocument) -> list[tuple[str, int, float]]:
@@ -48,6 +74,7 @@ if __name__ == "__main__":
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+        os.nice(5)  # saving a mark comes first
     pdf = pdfium.PdfDocument(sys.stdin.buffer.read())
     pdf.init_forms()  # some students type their answers into form fields
     pages = [draw(pdf[index]) for index in range(min(len(pdf), MAX_PAGES))]

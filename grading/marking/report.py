@@ -1,51 +1,95 @@
-"""A student's report as pictures of its pages, with the place where each question starts.
+"""A student's report as pictures of its pages, with the lines of text on them.
 
 Browsers refuse to show a PDF in the sandboxed frame in which JupyterLab opens formgrader, and a
 PDF can carry script. Pictures have neither problem.
 """
 
+import base64
 import json
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from threading import Lock
 
+import msgspec
+
+from a4kit.errors import A4Error
 from grading.files import file_digest, write_atomically
 
 MAX_SECONDS = 30
-_CACHE_VERSION = 1
-_QUESTION = re.compile(r"\s*question\s*(\d{1,3})\b", re.IGNORECASE)
+_CACHE_VERSION = 2
+_DRAWING: dict[Path, Lock] = defaultdict(Lock)  # so that two threads never draw the same report
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    left: int  # in the pixels of the page's picture
+    right: int
+    top: int
+    bottom: int
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+
+@dataclass(frozen=True)
+class Page:
+    width: int
+    height: int
+    lines: list[Line]
 
 
 @dataclass(frozen=True)
 class DrawnReport:
-    pages: list[dict[str, Any]] = field(default_factory=list)
-    starts: dict[int, tuple[int, float]] = field(default_factory=dict)  # page, and how far down
+    digest: str = ""
+    pages: list[Page] = field(default_factory=list)
+    bookmarks: list[tuple[str, int, float]] = field(default_factory=list)  # see `rasterise`
     problem: str = ""
 
 
 def draw_report(report: Path, cache: Path) -> DrawnReport:
     """Draw `report`, or take it from the folder `cache` if the same bytes were drawn before."""
-    cached = cache / f"{file_digest(report)}.v{_CACHE_VERSION}.json"
-    if not cached.exists():
+    digest = file_digest(report)
+    with _DRAWING[_cached(cache, digest, "json")]:
+        if drawn := drawn_before(digest, cache):
+            return drawn
         try:
-            drawn = _rasterise(report)
+            data = json.loads(_rasterise(report))
         except subprocess.TimeoutExpired:
-            return DrawnReport(problem=f"Drawing this PDF takes more than {MAX_SECONDS} seconds.")
+            problem = f"Drawing this PDF takes more than {MAX_SECONDS} seconds."
+            return DrawnReport(digest, problem=problem)
         except subprocess.CalledProcessError:
-            return DrawnReport(problem="This PDF cannot be drawn: it is damaged or has a password.")
-        write_atomically(cached, drawn)
+            problem = "This PDF cannot be drawn: it is damaged or has a password."
+            return DrawnReport(digest, problem=problem)
+        if file_digest(report) != digest:
+            raise A4Error("The report was replaced just now. Try again.")
+        for index, page in enumerate(data["pages"]):
+            write_atomically(picture_path(digest, index, cache), base64.b64decode(page["image"]))
+        shown, total = len(data["pages"]), data["n_pages"]
+        problem = f"Only the first {shown} of {total} pages are shown." if shown < total else ""
+        drawn = msgspec.convert(data | {"digest": digest, "problem": problem}, DrawnReport)
+        write_atomically(_cached(cache, digest, "json"), msgspec.json.encode(drawn))
+        return drawn
 
-    data = json.loads(cached.read_bytes())
-    starts: dict[int, tuple[int, float]] = {}
-    for title, page, down in data["bookmarks"]:
-        if question := _QUESTION.match(title):
-            starts.setdefault(int(question[1]), (page, down))
-    shown, total = len(data["pages"]), data["n_pages"]
-    problem = f"Only the first {shown} of {total} pages are shown." if shown < total else ""
-    return DrawnReport(data["pages"], starts, problem)
+
+def drawn_before(digest: str, cache: Path) -> DrawnReport | None:
+    path = _cached(cache, digest, "json")
+    return msgspec.json.decode(path.read_bytes(), type=DrawnReport) if path.exists() else None
+
+
+def picture_path(digest: str, page: int, cache: Path) -> Path:
+    return _cached(cache, digest, f"{page}.webp")
+
+
+def _cached(cache: Path, digest: str, ending: str) -> Path:
+    if not re.fullmatch(r"[0-9a-f]+\+\d+", digest):  # it may come from the browser
+        raise A4Error("There is no such report.")
+    return cache / f"{digest}.v{_CACHE_VERSION}.{ending}"
 
 
 def _rasterise(report: Path) -> bytes:

@@ -1,6 +1,5 @@
 """The nbgrader configuration of a course folder."""
 
-from importlib.resources import files
 from pathlib import Path
 
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
@@ -10,8 +9,9 @@ from grading.nbgrader.autograde import autograde
 from grading.nbgrader.exchange import Collect, ReleaseFeedback
 from grading.nbgrader.feedback import generate_feedback
 from grading.nbgrader.formgrader import CORRECTIONS, page_addition
+from grading.nbgrader.marking_page import serve_marking
 from grading.nbgrader.release import generate_release
-from grading.nbgrader.takeover import amend_formgrader, take_over
+from grading.nbgrader.takeover import amend_formgrader, take_over, take_over_marking
 
 
 def configure_course(c: Config, root: Path) -> None:
@@ -23,8 +23,4 @@ def configure_course(c: Config, root: Path) -> None:
     take_over(GenerateAssignment, generate_release)
     take_over(GenerateFeedback, generate_feedback)
     amend_formgrader(CORRECTIONS, page_addition)
-
-    # Formgrader shows our marking page in place of the autograded notebook.
-    c.HTMLExporter.extra_template_basedirs = [str(files("grading.marking") / "templates")]
-    c.HTMLExporter.template_name = "formgrader"
-    c.HTMLExporter.filters = {"marking_page": "grading.marking.page.marking_page"}
+    take_over_marking(serve_marking)

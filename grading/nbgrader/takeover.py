@@ -3,7 +3,8 @@
 Its plugin points work on one notebook at a time. Before it calls any of them it has skipped the
 submissions that have no notebook, and copied the others' files through whatever links they hold.
 So we replace a converter's `start`, which the command line and Formgrader's buttons both call.
-Formgrader has no plugin points, so we amend what it lists. Other courses keep nbgrader's own.
+Formgrader has no plugin points, so we amend what it lists, and answer at a submission's address.
+Other courses keep nbgrader's own.
 """
 
 import sys
@@ -66,6 +67,20 @@ def amend_formgrader(corrections: Mapping[str, Correction], addition: Callable[[
             return page.replace("</body>", f"{addition()}</body>") if is_ours else page
 
         _amend(base.BaseHandler, "render", render)
+
+
+def take_over_marking(serve: Callable[[Any, Course, str], object]) -> None:
+    """Let `serve` answer at a submission's address. It gets the handler and the submission's id."""
+
+    def answer(stock: Callable[..., object], handler: Any, submission: str) -> object:
+        course = Course(handler.coursedir.root)
+        if not _is_ours(course):
+            return stock(handler, submission)
+        return serve(handler, course, submission)
+
+    if handlers := sys.modules.get("nbgrader.server_extensions.formgrader.handlers"):
+        for method in ("get", "post"):
+            _amend(handlers.SubmissionHandler, method, answer)
 
 
 def _amend(owner: type, name: str, around: Callable[..., Any]) -> None:

@@ -1,8 +1,11 @@
 """One self-contained page of feedback for each student."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from grading.files import replace_folder
+from grading.gradebook.database import connect
+from grading.gradebook.rubric import Rubric
 from grading.marking.markup import templates
 from grading.publishing.standings import Standing, Standings
 
@@ -10,12 +13,22 @@ from grading.publishing.standings import Standing, Standings
 def page_renderer(standings: Standings) -> Callable[[Standing], bytes]:
     assignment = standings.assignment
     template = templates("grading.publishing").get_template("student.html")
+    with connect(standings.course) as db:
+        items = {q.name: Rubric(db, assignment, q).items for q in assignment.questions}
     guide = None
     if standings.rules.release_model_answers:
         from grading.authoring.lessons import marking_guide  # takes seconds to import
 
-        guide = marking_guide(assignment)
-    shared = {"standings": standings, "exercises": assignment.exercises, "guide": guide}
+        guide = {
+            name: replace(each, items=tuple(items[name]) or each.items)
+            for name, each in marking_guide(assignment).items()
+        }
+    shared = {
+        "standings": standings,
+        "exercises": assignment.exercises,
+        "guide": guide,
+        "items": items,
+    }
     return lambda standing: template.render(shared, standing=standing).encode(errors="replace")
 
 

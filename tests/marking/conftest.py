@@ -61,12 +61,15 @@ def _without_bookmarks(pdf):
 def download(tmp_path_factory):
     """Ada is all right, Bob has one mistake, Cy lacks the report and Dee the code."""
     answers = {q.number: f"Answer {q.number}. " + "It depends. " * 90 for q in PCA.questions}
-    pdf = render_pdf(PCA, ADA, answers)
+    pdf, other = (
+        render_pdf(PCA, ADA, {n: text for n, text in answers.items() if n != skipped})
+        for skipped in (6, 4)
+    )
     files = {
         "Ada Voorbeeld": {"A4.py": RIGHT.encode(), f"A4_{ADA}.pdf": pdf},
         "Bob van der Berg": {
             "A4.py": WRONG.encode(),
-            f"A4_{BOB}.pdf": _without_bookmarks(pdf),
+            f"A4_{BOB}.pdf": _without_bookmarks(other),
             "pca.ipynb": _hostile_notebook(),
             "page.html": ATTACK.encode(),
         },

@@ -84,12 +84,12 @@ def replace_report(course, student):
 
 
 @contextmanager
-def jupyter_lab(folder, home):
+def jupyter_lab(folder, home, scripts=SCRIPTS):
     """A server in `folder` that keeps its own files in `home`. Gives its address and token."""
     home.mkdir(exist_ok=True)
     own = {f"JUPYTER_{kind}_DIR": str(home / kind) for kind in ("RUNTIME", "CONFIG", "DATA")}
     command = [
-        SCRIPTS / "jupyter-lab",
+        scripts / "jupyter-lab",
         "--no-browser",
         "--allow-root",
         "--ip=127.0.0.1",

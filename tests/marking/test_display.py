@@ -4,6 +4,7 @@ import json
 
 import nbformat
 import pytest
+import typst
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,10 +13,12 @@ from pypdfium2 import PdfDocument
 from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
+from a4kit.report import render_pdf
 from grading.authoring.lessons import marking_guide, student_notebook
 from grading.marking import notebook
+from grading.marking.headings import find_gap, find_starts
 from grading.marking.markup import comment, markdown
-from grading.marking.report import draw_report
+from grading.marking.report import draw_report, drawn_before
 
 PIECES = [
     *("<script>", "<img src=x onerror=y>", "</p>", "&lt;", "&#60;", '"', "`", "\n", "\n\n", "}"),
@@ -34,7 +37,8 @@ def test_markdown_neither_runs_nor_loads_nor_links(text):
 @pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
 def test_all_maths_in_the_marking_guide_is_typeset(assignment):
     for guide in marking_guide(assignment).values():
-        page = BeautifulSoup(markdown("\n\n".join(vars(guide).values())), "html.parser")
+        texts = [guide.prompt, guide.rubric, guide.model_answer]
+        page = BeautifulSoup(markdown("\n\n".join(texts)), "html.parser")
         assert not [each for each in page.select("math") if "\\" in each.text]
         assert not [each for each in page.select("code") if each.text.startswith("$")]
 
@@ -56,8 +60,43 @@ def test_questions_start_where_they_do_in_the_report(tmp_path):
 
 def test_a_damaged_pdf_is_said_to_be_so(tmp_path):
     (tmp_path / "A4.pdf").write_bytes(b"%PDF-1.7 and no more")
-    drawn = draw_report(tmp_path / "A4.pdf", tmp_path)
-    assert (drawn.pages, "damaged" in drawn.problem) == ([], True)
+    report = draw_report(tmp_path / "A4.pdf", tmp_path)
+    assert (report.pages, "damaged" in report.problem) == ([], True)
+
+
+def drawn(pdf, folder):
+    (folder / "A4.pdf").write_bytes(pdf)
+    return draw_report(folder / "A4.pdf", folder)
+
+
+def skipped_in(report):
+    return [each.number for each in PCA.questions if find_gap(report, PCA, each)]
+
+
+def test_only_what_is_plainly_empty_counts_as_skipped(tmp_path):
+    answers = dict.fromkeys((2, 4, 7, 8), "Short.") | {3: "It is linear.\n\nNo answer.", 5: "$x$"}
+    assert skipped_in(drawn(render_pdf(PCA, "s1", answers), tmp_path)) == [1, 6, 9]
+
+
+def test_a_report_from_another_program_is_read_by_its_headings(tmp_path):
+    source = f"""
+        Question 1: contents \\ Question 2: contents #pagebreak()
+        *Question 1* \\ They lie on a line, as \\ question 2 will show.
+        #parbreak() *Q2.* #rect(height: 4cm)
+        *Question 3*
+        #parbreak() *Question 4: six, by the elbow*
+        #parbreak() *5. {PCA.questions[4].title}* #pagebreak() Scaling helps.
+    """
+    report = drawn(typst.compile(source.encode()), tmp_path)
+    starts = find_starts(report, PCA)
+    assert sorted(starts, key=starts.get) == [1, 2, 3, 4, 5]
+    assert {start.page for start in starts.values()} == {1}
+    assert skipped_in(report) == [3]
+
+
+def test_only_a_digest_names_a_drawn_report(tmp_path):
+    with pytest.raises(A4Error, match="no such report"):
+        drawn_before("../secret", tmp_path)
 
 
 def test_a_huge_page_makes_no_huge_picture(tmp_path):
@@ -65,7 +104,7 @@ def test_a_huge_page_makes_no_huge_picture(tmp_path):
     document.new_page(14_000, 14_000)
     document.save(tmp_path / "A4.pdf")
     [page] = draw_report(tmp_path / "A4.pdf", tmp_path).pages
-    assert page["width"] == page["height"] < 2000
+    assert page.width == page.height < 2000
 
 
 @pytest.mark.parametrize(

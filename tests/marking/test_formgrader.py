@@ -1,6 +1,8 @@
 """Marking in nbgrader's formgrader, in a real browser on a real Jupyter server."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
@@ -8,22 +10,23 @@ import pytest
 from a4.checks.pca import assignment as PCA
 from grading.course import Course
 from grading.gradebook.marks import load_marks
+from grading.publishing.grades import load_standings
+from grading.publishing.pages import write_pages
 from tests.marking.helpers import (
     ADA,
     ATTACK,
     BOB,
-    CY,
     DEE,
     exported,
     jupyter_lab,
     mark,
-    nbgrader,
     outcome,
     replace_report,
+    report_of,
 )
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @dataclass
@@ -36,9 +39,62 @@ class Server:
         marks = load_marks(self.course, PCA)[student]
         return f"{self.url}formgrader/submissions/{marks.id}/"
 
+    def stored(self, student, task):
+        return load_marks(self.course, PCA)[student][task]
+
+
+class Marker:
+    """A marker's browser, in which no script may speak and nothing else may be fetched."""
+
+    def __init__(self, browser, server, name):
+        self.server, self.name, self.surprises = server, name, []
+        self.page = page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+        page.on("dialog", lambda dialog: (self.surprises.append(dialog.message), dialog.dismiss()))
+        page.on("pageerror", lambda error: self.surprises.append(error.message))
+        page.route(lambda url: not url.startswith(server.url) or "leak" in url, self._refuse)
+
+    def _refuse(self, route):
+        self.surprises.append(route.request.url)
+        route.abort()
+
+    def __getitem__(self, selector):
+        return self.page.locator(selector)
+
+    def open(self, student, task):
+        self.page.goto(f"{self.server.address(student)}?token={self.server.token}#{task}")
+        self.wait()
+        if self["#marker-dialog"].is_visible():
+            self.type(f"{self.name}\n")
+        return self
+
+    def wait(self):
+        self.page.wait_for_selector("body[aria-busy=false]")
+
+    def reload(self):
+        self.page.reload()
+        self.wait()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.wait()
+
+    def type(self, text):
+        for line in text.splitlines(keepends=True):
+            self.page.keyboard.type(line)
+            self.wait()
+
+    def click(self, selector):
+        self.page.click(selector)
+        self.wait()
+
+    @property
+    def student(self):
+        return self["#who span"].text_content().rpartition("(")[2][:-1]
+
 
 @pytest.fixture(scope="module")
-def server(_autograded, browser, tmp_path_factory):
+def _server(_autograded, browser, tmp_path_factory):
     home = tmp_path_factory.mktemp("server")
     course = Course(shutil.copytree(_autograded.root, home / "course"))
     with jupyter_lab(course.root, home) as (url, token):
@@ -46,125 +102,302 @@ def server(_autograded, browser, tmp_path_factory):
 
 
 @pytest.fixture
-def page(server, browser):
-    """A marker's tab. Whatever the test does, no script may speak and nothing may be fetched."""
-    page = browser.new_page(viewport={"width": 1400, "height": 850})
-    page.set_default_timeout(60_000)
-    surprises = []
-
-    def refuse(route):
-        surprises.append(route.request.url)
-        route.abort()
-
-    page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
-    page.route(lambda url: not url.startswith(server.url) or "leak" in url, refuse)
-    page.goto(f"{server.url}formgrader/gradebook?token={server.token}")
-    page.on("pageerror", lambda error: surprises.append(error.message))
-    yield page
-    page.close()
-    assert not surprises
+def server(_server, _autograded):
+    """With nothing marked yet."""
+    shutil.copyfile(_autograded.database, _server.course.database)
+    shutil.copyfile(report_of(_autograded, DEE), report_of(_server.course, DEE))
+    return _server
 
 
-def open_script(page, server, student, task):
-    page.goto(f"{server.address(student)}#{task}")
-    expect(page.locator("#marking")).not_to_have_attribute("inert", "")
+@pytest.fixture
+def markers(server, browser):
+    made = []
+    yield lambda name: made.append(Marker(browser, server, name)) or made[-1]
+    for marker in made:
+        marker.page.context.close()
+    assert not [surprise for marker in made for surprise in marker.surprises]
 
 
-def test_a_mark_reaches_the_export_after_a_regrade(page, server):
-    course = server.course
-    mark(course, BOB, [1, 1, None, 1, 1, 0, 1, 1, 2])
-    open_script(page, server, BOB, "question_3")
-    page.fill("#question_3-comment", "Nearly.")
-    page.focus("#question_3")
-    page.keyboard.type("0,5")
-    page.keyboard.press("Enter")
-    expect(page).not_to_have_url(f"{server.address(BOB)}#question_3")
-
-    nbgrader(course.root, "autograde", "pca", "--force", "--student", BOB)
-    assert exported(course)[BOB]["question_3"] == "0.5"
-    assert outcome(course, BOB) == ("9.2", "final")
-    assert load_marks(course, PCA)[BOB]["question_3"].comment == "Nearly."
+@pytest.fixture
+def kim(markers):
+    return markers("Kim")
 
 
-def test_the_report_opens_at_the_bookmark_beside_rubric_and_model_answer(page, server):
-    open_script(page, server, ADA, "question_7")
-    view, task = page.locator("#view-report"), page.locator("#task-question_7")
-    top = view.bounding_box()["y"]
-    assert 0 <= view.locator("[data-starts=question_7]").bounding_box()["y"] - top < 40
-    shown = view.locator(".page", has=page.locator("[data-starts=question_7]")).locator("img")
-    assert "Question 7" in shown.get_attribute("alt")
-    assert shown.evaluate("image => image.decode().then(() => image.naturalWidth)") > 1000
-    for part in (".score", ".rubric", ".model-answer"):
-        expect(task.locator(part)).to_be_in_viewport()
-
-    open_script(page, server, BOB, "question_7")
-    expect(task).to_contain_text("no bookmark")
-    assert view.evaluate("view => view.scrollTop") == 0
+def history(course, subject):
+    with closing(sqlite3.connect(course.database)) as db:
+        query = "SELECT author, after FROM a4_history WHERE subject = ? ORDER BY id"
+        return db.execute(query, (subject,)).fetchall()
 
 
-def test_one_question_goes_round_the_class(page, server):
-    mark(server.course, BOB, [None] * 7 + [1])
-    open_script(page, server, ADA, "question_8")
-    page.keyboard.type("1\n")
-    expect(page).to_have_url(f"{server.address(DEE)}#question_8")  # Cy has no report to mark
-    expect(page.locator("#question_8")).to_be_focused()
-    page.keyboard.type("0\n")
-    expect(page).to_have_url(f"{server.url}formgrader/gradebook/pca/pca#question_8")
+def feedback(marker, student):
+    course = marker.server.course
+    write_pages(load_standings(course, PCA), [student])
+    marker.page.goto("about:blank")
+    marker.page.set_content((course.root / f"feedback/{student}/pca/pca.html").read_text("utf-8"))
+    return marker["body"].inner_text()
+
+
+def test_a_question_goes_round_the_class_and_back(kim, server):
+    kim.open(ADA, "question_8")
+    assert "token" not in kim.page.url
+    kim.type("\n")
+    assert (kim.student, "no score yet" in kim["#problem"].inner_text()) == (ADA, True)
+    kim.type("13\n")
+    second = kim.student
+    kim.type("*\n")
+    third = kim.student
+    kim.type("0\n")
+    assert "whole class" in kim["#status"].inner_text()  # Cy has no report to mark
     rows = exported(server.course)
-    assert [rows[student]["question_8"] for student in (ADA, CY, DEE)] == ["1", "", "0"]
+    assert [rows[each]["question_8"] for each in (ADA, second, third)] == ["0.75", "1", "0"]
+
+    kim.press("b")
+    assert kim.student == second
+    kim.press("Control+z", "Control+z")
+    assert [server.stored(s, "question_8").score for s in (ADA, second, third)] == [
+        0.75,
+        None,
+        None,
+    ]
+    kim.press("]", "?")
+    assert kim["#heading"].inner_text().startswith("Question 9")
+    assert "Undo" in kim["#keys-dialog"].inner_text()
 
 
-def test_marks_from_a_sheet_show_on_the_next_visit(page, server):
-    open_script(page, server, CY, "question_2")
-    mark(server.course, CY, [None, 0.25], "From a sheet.")
-    page.reload()
-    expect(page.locator("#question_2")).to_have_value("0.25")
-    expect(page.locator("#question_2-comment")).to_have_value("From a sheet.")
+def test_an_item_changed_after_marking_reaches_export_and_feedback(kim, server):
+    for student in (ADA, BOB):
+        mark(server.course, student, [None, 1, 1, 1, 1, 0, 1, 1, 2])
+    kim.open(BOB, "question_1").type("1s0,75\n")
+    kim.open(ADA, "question_1").type("i-0.25\tSloppy\tDefine your terms.\n")
+    kim.type("13\n")
+    assert (exported(server.course)[ADA]["question_1"], outcome(server.course, ADA)[0]) == (
+        "0.25",
+        "9.5",
+    )
+
+    kim.click(".item:first-child .edit")
+    kim["[name=points]"].fill("1")
+    kim["[name=sentence]"].fill("Sees the pattern.")
+    kim.press("Enter")
+    moved = kim["#moved-dialog tr"]
+    assert moved.filter(has_text=ADA).inner_text().split()[2:] == ["0.25", "0.75"]
+    assert "typed" in moved.filter(has_text=BOB).inner_text()
+    rows = exported(server.course)
+    assert [rows[each]["question_1"] for each in (ADA, BOB)] == ["0.75", "0.75"]
+    assert rows[ADA]["grade"] == "9.8"
+    assert history(server.course, "question_1") == [("Kim", 0.75), ("Kim", 0.25), ("Kim", 0.75)]
+
+    text = " ".join(feedback(kim, ADA).split())
+    assert "+1 Sees the pattern. 0 Not earned (0.5) Links that" in text
+    assert "-0.25 Define your terms." in text
+    assert not [secret for secret in ("Sloppy", "correlated", "Kim") if secret in text]
 
 
-def test_a_students_files_stay_text(page, server):
-    open_script(page, server, BOB, "exercises")
-    assert f"    raise ValueError({ATTACK!r})" in page.locator("#view-code").inner_text()
-    expect(page.locator("[data-exercise=only_num]")).to_contain_text(ATTACK)
-    page.click("#who summary")
-    expect(page.locator("#who")).to_contain_text(ATTACK)
-    page.click("[data-view=notebook]")
-    notebook = page.locator("#view-notebook")
-    expect(notebook).to_contain_text("a table")
-    assert notebook.text_content().count("<script>alert(2)</script>") == 4
-    assert notebook.locator("script, svg, a, [onerror]").count() == 0
-    assert page.locator("iframe, embed, object").count() == 0  # where a PDF could run its script
-    assert page.request.get(f"{server.address(BOB)}page.html").status == 404
+@pytest.mark.parametrize("start", ["", "s"])
+def test_a_score_tab_and_a_comment_store_just_that(kim, server, start):
+    kim.open(ADA, "question_9").type(f"{start}0.5\tNearly, but 1 * 2 is not it.\n")
+    stored = server.stored(ADA, "question_9")
+    assert (stored.score, stored.comment, stored.items) == (0.5, "Nearly, but 1 * 2 is not it.", ())
+
+    student = kim.student
+    kim.type("1cnear")
+    kim.press("ArrowDown", "Enter", "Enter")
+    assert server.stored(student, "question_9").comment == stored.comment
 
 
-def test_a_slip_or_a_failed_save_keeps_the_marker_on_the_page(page, server):
-    open_script(page, server, DEE, "question_4")
-    page.keyboard.type("5\n")
-    expect(page.locator("#question_4:invalid")).to_be_visible()
-
-    page.route("**/api/grade/*", lambda route: route.fulfill(status=500))
-    page.fill("#question_4", "0.5")
-    page.keyboard.press("Enter")
-    expect(page.locator("#unsaved")).to_be_visible()
-    assert load_marks(server.course, PCA)[DEE]["question_4"].score is None
-
-    page.unroute("**/api/grade/*")
-    page.click("#retry")
-    expect(page.locator("#unsaved")).to_be_hidden()
-    assert page.url == f"{server.address(DEE)}#question_4"
-    assert load_marks(server.course, PCA)[DEE]["question_4"].score == 0.5
+def test_scrolling_changes_no_mark(kim, server):
+    mark(server.course, ADA, [0.5])
+    before = load_marks(server.course, PCA)
+    for task in ("question_1", "only_num"):
+        kim.open(ADA, task).press("s")
+        top = kim["#view"].evaluate("view => view.scrollTop")
+        kim["#score"].hover()
+        kim.page.mouse.wheel(0, 200)
+        kim.press("ArrowDown", "ArrowDown")
+        assert kim["#view"].evaluate("view => view.scrollTop") > top
+        kim.press("Enter")
+    assert load_marks(server.course, PCA) == before
 
 
-def test_a_mark_on_a_replaced_report_can_be_confirmed(page, server):
-    mark(server.course, DEE, [1])
+def test_two_markers_at_once(kim, markers, server):
+    lee = markers("Lee").open(ADA, "question_2")
+    kim.open(ADA, "question_2")
+    assert "Lee has this answer open" in kim["#notices"].inner_text()
+    lee.type("1cFrom Lee\n")
+    kim.type("23cFrom Kim\n")
+    assert (server.stored(ADA, "question_2").comment, kim.student) == ("From Lee", ADA)
+    assert kim["#theirs"].inner_text() == "0.5 · items 1 · “From Lee”"
+    assert kim["#mine"].inner_text() == "0.5 · items 2, 3 · “From Kim”"
+    kim.press("Enter")
+    assert server.stored(ADA, "question_2").marker == "Lee"
+    kim.press("!", "n")
+    assert server.stored(ADA, "question_2").marker == "Kim"
+    assert {kim.student, lee.student} == {BOB, DEE}
+
+    lee.press("Control+z")  # would take Kim's mark away
+    assert "Not undone" in lee["#problem"].inner_text()
+    kim.press("b")
+    lee.type("fCopied?\n")
+    kim.type("fToo short\n")
+    assert "Copied?" in kim["#flag-dialog .problem"].inner_text()
+    assert outcome(server.course, ADA)[1] == "flagged"
+
+    lee.press("n", "0", "Enter", "t")
+    assert "0.50 below" in lee["#markers tr"].filter(has_text="Lee").inner_text()
+    lee.click("#markers button:text('Kim')")
+    assert "Flagged: Copied? From Kim" in lee["#answers tr:visible"].inner_text()
+
+
+def test_a_mark_for_a_replaced_report_is_stopped(kim, server):
+    mark(server.course, DEE, [None, 1])
+    kim.open(DEE, "question_1").type("12")
     replace_report(server.course, DEE)
-    open_script(page, server, DEE, "question_1")
-    expect(page.locator("#marking")).to_contain_text("changed after grading")
-    assert page.evaluate(f"$.post(base_url + '/api/submission/pca/{DEE}/autograde')")
-    page.reload()
-    task = page.locator("#task-question_1")
-    expect(task).to_contain_text("replaced after this mark")
-    task.get_by_role("button", name="Confirm").click()
-    expect(page.locator("[data-task=question_1]")).to_have_class("marked")
-    expect(task.locator(".warning")).to_be_hidden()
-    assert load_marks(server.course, PCA)[DEE]["question_1"].score == 1
+    kim.press("Enter", "!")
+    assert "nbgrader autograde" in kim["#problem"].inner_text()
+    address = f"{server.url}formgrader/api/submission/pca/{DEE}/autograde?token={server.token}"
+    assert kim.page.request.post(address, timeout=120_000).json()["success"]
+
+    kim.open(DEE, "question_2")
+    assert "replaced after this mark" in kim["#notices"].inner_text()
+    kim.press("[", "x")
+    assert server.stored(DEE, "question_2").outdated  # passing by confirms nothing
+    kim.press("]", "Enter")
+    assert server.stored(DEE, "question_2").score == 1
+
+
+def test_both_reports_are_shown_when_one_replaces_the_other(kim, server):
+    kim.open(DEE, "question_1").type("12")
+    old = kim[".page img"].first.get_attribute("src")
+    replace_report(server.course, DEE)
+    kim.press("Enter")
+    assert "was replaced" in kim["#conflict"].inner_text()
+    assert kim[".page img"].first.get_attribute("src") != old
+    kim.click("[data-view=earlier]")
+    assert kim[".page img"].first.get_attribute("src") == old
+    assert server.stored(DEE, "question_1").manual is None
+
+
+def test_slips_are_refused(kim, server):
+    kim.open(ADA, "question_4")
+    for score, extra, problem in [
+        ("5", "", "from 0 to 1"),
+        ("1e-1", "", "not a number"),
+        ("1", "25", "Extra credit must be from 0 to 1"),
+    ]:
+        kim["#score"].fill(score)
+        kim["#extra"].fill(extra)
+        kim.press("Enter")
+        assert problem in kim["#problem"].inner_text()
+    assert server.stored(ADA, "question_4").manual is None
+    kim["#extra"].fill(".25")
+    kim.press("Enter")
+    assert server.stored(ADA, "question_4").score == 1.25
+
+
+def test_nothing_typed_is_lost(kim, server):
+    kim.open(ADA, "question_3").type("1cHalf a thought")
+    kim.reload()
+    assert (kim["#score"].input_value(), kim["#comment"].input_value()) == ("0.5", "Half a thought")
+
+    kim.page.context.set_offline(True)
+    kim.type("fAsk Lee\n")
+    assert "does not answer" in kim["#flag-dialog .problem"].inner_text()
+    kim.press("Escape", "Enter")
+    assert "does not answer" in kim["#problem"].inner_text()
+    kim.page.context.set_offline(False)
+    kim.page.context.clear_cookies()
+    kim.press("Enter")
+    assert "signed out" in kim["#problem"].inner_text()
+    assert server.stored(ADA, "question_3").manual is None
+
+    kim.open(ADA, "question_3").press("f")
+    assert kim["[name=note]"].input_value() == "Ask Lee"
+    kim.press("Escape", "Enter")
+    stored = server.stored(ADA, "question_3")
+    assert (stored.score, stored.comment) == (0.5, "Half a thought")
+
+
+def test_an_override_keeps_the_automatic_score_and_takes_a_reason(kim, server):
+    kim.open(BOB, "only_num").type("0.5\n")
+    assert "reason" in kim["#problem"].inner_text()
+    kim.type("cOnly a slip.\n")
+    assert kim["#given"].inner_text() == "automatic: 0 · by Kim"
+    assert exported(server.course)[BOB]["code_score"] == "7.5"
+    assert "Only a slip." in feedback(kim, BOB)
+
+
+def test_empty_answers_are_confirmed_together(kim, server):
+    for student in (BOB, DEE, ADA):  # which draws their reports
+        kim.open(student, "question_6")
+    kim.press("e")
+    assert kim[".gap"].count() == 2
+    kim.press("Enter")
+    assert [server.stored(s, "question_6").score for s in (ADA, BOB, DEE)] == [0, None, 0]
+    kim.press("Control+z")
+    assert [server.stored(s, "question_6").score for s in (ADA, BOB, DEE)] == [None] * 3
+
+
+@pytest.mark.parametrize("student", [ADA, BOB], ids=["bookmarks", "headings"])
+def test_the_report_opens_at_the_answer_and_can_be_read(kim, server, student):
+    kim.open(student, "question_7")
+    heading = kim["svg text"].filter(has_text="Question 7")
+    assert 0 <= heading.bounding_box()["y"] - kim["#view"].bounding_box()["y"] < 50
+    line = kim["svg text"].filter(has_text="Answer 7.")
+    line.click(click_count=3)
+    assert "Answer 7. It depends." in kim.page.evaluate("String(getSelection())")
+    width = line.bounding_box()["width"]
+    assert width > 600
+    kim.press("+")
+    assert line.bounding_box()["width"] > 1.1 * width
+
+
+def test_it_works_in_the_frame_that_jupyterlab_gives_it(kim, server):
+    kim.open(ADA, "question_1")
+    kim.page.goto(f"{server.url}formgrader/gradebook")
+    sandbox = "allow-scripts allow-same-origin allow-forms"
+    kim.page.set_content(
+        f'<iframe width=1200 height=700 sandbox="{sandbox}" src="{server.address(ADA)}"></iframe>'
+    )
+    frame = kim.page.frame_locator("iframe")
+    frame.locator("body[aria-busy=false]").wait_for()
+    with kim.page.expect_download() as download:
+        frame.locator("#pdf").click()
+    assert download.value.path().read_bytes() == report_of(server.course, ADA).read_bytes()
+    kim.page.keyboard.type("1\n")
+    expect(frame.locator("#status")).to_contain_text("Saved")
+
+
+def test_comments_read_as_in_the_notebook_and_fit_a_phone(kim, server):
+    maths = r"\begin{align}a &= \left(\frac{1}{\frac{2}{3}}\right)\end{align} \\(x\\) $\arg z$"
+    text = f"{maths} X*w*2 costs $5 and $10. https://example.org/{'long' * 40} ${'x+' * 60}x$"
+    kim.open(ADA, "question_1")["#comment"].fill(text)
+    preview = kim["#preview"]
+    expect(preview).to_contain_text("X*w*2 costs $5 and $10.")
+    assert (preview.locator("math").count(), "\\" in preview.inner_text()) == (4, False)
+    kim.press("Escape", "1", "Enter")
+
+    kim.page.set_viewport_size({"width": 360, "height": 700})
+    assert "X*w*2 costs $5 and $10." in feedback(kim, ADA)
+    assert kim.page.evaluate("document.documentElement.scrollWidth") == 360
+    bracket, fraction = (kim[part].first.bounding_box() for part in ("mo:text-is('(')", "mfrac"))
+    assert bracket["height"] > 0.8 * fraction["height"]
+
+
+def test_a_students_files_stay_text(kim, server):
+    kim.open(BOB, "only_num")
+    assert f"    raise ValueError({ATTACK!r})" in kim["#view"].inner_text()
+    assert ATTACK in kim["#checks"].inner_text()
+    assert ATTACK in kim["#who"].text_content()
+    kim.click("[data-view=notebook]")
+    assert "a table" in kim["#view"].inner_text()
+    assert kim["#view"].text_content().count("<script>alert(2)</script>") == 4
+    assert kim["#view"].locator("script, svg, a, [onerror]").count() == 0
+    assert kim["iframe, embed, object"].count() == 0  # where a PDF could run its script
+    assert kim.page.request.get(f"{server.address(BOB)}page.html").status == 404
+
+
+def test_only_a_signed_in_page_is_answered(kim, server):
+    request, address = kim.page.request, server.address(ADA)
+    assert request.get(f"{address}?pdf=1", max_redirects=0).status == 302
+    kim.open(ADA, "question_1")
+    assert request.post(address, data={"action": "table", "task": "question_1"}).status == 403

@@ -4,22 +4,31 @@ from dataclasses import dataclass
 
 from a4kit.assignment import Assignment
 from grading.authoring.lessons.master import QuestionBlock, read_master
+from grading.authoring.lessons.rubric import rubric_text
 from grading.authoring.lessons.targets import read_targets
+from grading.gradebook.rubric import Item
 
 
 @dataclass(frozen=True)
 class Guide:
-    """Three pieces of Markdown. Pictures are embedded."""
+    """Its texts are Markdown, with the pictures embedded."""
 
     prompt: str
-    rubric: str
+    items: tuple[Item, ...]
+    notes: str
     model_answer: str
+
+    @property
+    def rubric(self) -> str:
+        return rubric_text(self.items, self.notes)
 
 
 def marking_guide(assignment: Assignment) -> dict[str, Guide]:
     """The guide to each question, by the question's name."""
     return {
-        block.question.name: Guide(block.prompt, block.rubric, _model_answer(assignment, block))
+        block.question.name: Guide(
+            block.prompt, block.items, block.notes, _model_answer(assignment, block)
+        )
         for block in read_master(assignment)
         if isinstance(block, QuestionBlock)
     }

@@ -26,6 +26,8 @@ from a4kit.assignment import Assignment, Question
 from a4kit.checks.catalogue import select
 from a4kit.errors import A4Error
 from grading import material
+from grading.authoring.lessons.rubric import read_rubric
+from grading.gradebook.rubric import Item
 
 _TAGGED_KINDS = {
     ("markdown", "rubric"): "rubric",
@@ -37,7 +39,6 @@ _TAGGED_KINDS = {
 # A damaged "# %%" line starts no cell, so what follows it would join the cell before.
 _STRAY_MARKER = re.compile(r"\btags\s*=\s*\[|\[markdown\]")
 _NEEDS = re.compile(r"^[# ]*%%needs\b(.*)", re.MULTILINE)
-_RUBRIC_POINTS = re.compile(r"^[-*] +\*\*(\d*\.?\d+)\*\*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class Cell:
 class QuestionBlock:
     question: Question
     prompt: str
-    rubric: str
+    items: tuple[Item, ...]
+    notes: str  # what the rubric says besides its items
     code: tuple[Cell, ...]
     model_answer: str
 
@@ -136,18 +138,18 @@ def _read_question(prompt: Cell, cells: Iterator[Cell]) -> QuestionBlock:
             )
         return cell
 
-    rubric = take("rubric")
+    items, notes = read_rubric(take("rubric").source)
     code = []
     while (cell := take("solution code", "target", "model answer")).kind != "model answer":
         code.append(cell)
     question = _question(prompt, plots=sum(cell.kind == "target" for cell in code))
-    total = round(sum(map(float, _RUBRIC_POINTS.findall(rubric.source))), 6)
+    total = round(sum(item.points for item in items), 6)
     if total != question.points:
         raise A4Error(
             f"question {question.number} has points={question.points:g}, but its rubric adds up to "
             f"{total:g}. Start each item with its points, as in '- **0.5** Names the cause.'"
         )
-    return QuestionBlock(question, prompt.source, rubric.source, tuple(code), cell.source)
+    return QuestionBlock(question, prompt.source, items, notes, tuple(code), cell.source)
 
 
 def _question(prompt: Cell, plots: int) -> Question:

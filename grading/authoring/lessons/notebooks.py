@@ -13,6 +13,7 @@ from a4kit.checks.files import use_file
 from a4kit.errors import A4Error
 from a4kit.material import use_material
 from grading.authoring.lessons.master import Cell, QuestionBlock, heading_of, read_master
+from grading.authoring.lessons.rubric import rubric_text
 from grading.authoring.lessons.targets import read_targets, target_paths
 from grading.course import material_here
 from grading.files import write_atomically
@@ -136,7 +137,7 @@ def _blank_question(assignment: Assignment, block: QuestionBlock) -> Iterator[No
 def _answered_question(assignment: Assignment, block: QuestionBlock) -> Iterator[NotebookNode]:
     yield _prompt(assignment, block)
     number = block.question.number
-    rubric = f"**Rubric**\n\n{block.rubric}"
+    rubric = f"**Rubric**\n\n{rubric_text(block.items, block.notes)}"
     yield _cell(
         "markdown", rubric, f"{assignment.name}-rubric-{number}", role="question", question=number
     )

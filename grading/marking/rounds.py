@@ -1,0 +1,75 @@
+"""Taking a marker round the class, past the answers that other markers have."""
+
+from collections import Counter
+from typing import Any
+
+from grading.gradebook.marks import MarkBook
+from grading.gradebook.submissions import Claim, Submission, load_claims, set_claims
+from grading.marking.desk import Desk, version
+from grading.marking.markup import comment, markdown
+
+_MOST_COMMENTS = 200
+
+
+def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, Any]:
+    """Give the marker this answer, or with `onward` the next one that waits, and all about it."""
+    claims = load_claims(desk.db)
+    waiting = [each for each in desk.answers if desk.mark(each).score is None]
+
+    def claim(each: Submission) -> Claim:
+        return claims.get(desk.mark(each).grade_id, Claim(desk.marker, is_open=False))
+
+    def is_free(each: Submission) -> bool:
+        return claim(each).marker == desk.marker
+
+    def after(current: Submission) -> Submission | None:
+        """One that is only kept for another marker is taken last."""
+        others = (e for e in waiting if e is not current and (is_free(e) or not claim(e).is_open))
+        return min(others, key=lambda e: (not is_free(e), e.number < current.number), default=None)
+
+    if onward:
+        submission = after(submission) or submission
+    upcoming = after(submission)
+    is_taken = not is_free(submission) and claim(submission).is_open
+    mine = {} if is_taken else {desk.mark(submission).grade_id: True}
+    if upcoming and is_free(upcoming):
+        mine[desk.mark(upcoming).grade_id] = False
+    if desk.marker:
+        set_claims(desk.db, desk.marker, mine)
+    return _describe(desk, submission) | {
+        "upcoming": upcoming and upcoming.id,
+        "left": len(waiting),
+        "rival": claim(submission).marker if is_taken else "",
+    }
+
+
+def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
+    ids, student, mark = list(desk.submissions), submission.student, desk.mark(submission)
+    marks = MarkBook(desk.db, desk.assignment, student).students[student].marks
+    comments = Counter(filter(None, (desk.mark(each).comment for each in desk.answers)))
+    work = desk.present_work(submission)
+    return {
+        "id": submission.id,
+        "task": desk.task,
+        "number": submission.number,
+        "total": len(ids),
+        "previous": ids[submission.number - 2],
+        "next": ids[submission.number % len(ids)],
+        "who": f"{submission.name} ({student})",
+        "flag": submission.flag,
+        "work": work,
+        "is_graded": work == desk.graded_work(submission),
+        "mark": mark,
+        "version": version(mark),
+        "is_outdated": mark.outdated,
+        "scores": {name: each.score for name, each in marks.items()},
+        "comments": [text for text, _ in comments.most_common(_MOST_COMMENTS)],
+        "items": [
+            {
+                "item": item,
+                "text": str(markdown(item.text)),
+                "sentence": str(comment(item.sentence)),
+            }
+            for item in (desk.rubric.items if desk.question else ())
+        ],
+    }

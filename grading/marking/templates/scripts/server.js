@@ -1,0 +1,51 @@
+// Talking to the server, one action at a time.
+
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const address = (id) => `${document.body.dataset.base}/submissions/${id}/`;
+const KEPT = "What you typed is kept in this browser.";
+
+let marker = localStorage.getItem("a4-marker") ?? "";
+let answer; // the one on screen, as the server last described it
+let isBusy = false;
+
+class Conflict extends Error {}
+
+async function ask(action, fields = {}, { id, task } = answer) {
+  const reply = await fetch(address(id), {
+    method: "POST",
+    headers: { "X-XSRFToken": document.cookie.match(/\b_xsrf=([^;]*)/)?.[1] ?? "" },
+    body: JSON.stringify({ action, task, marker, ...fields }),
+    signal: AbortSignal.timeout(45_000),
+  }).catch(() => {
+    throw new Error(`The server does not answer. ${KEPT} Try again when it is back.`);
+  });
+  if (reply.redirected || [401, 403].includes(reply.status)) {
+    throw new Error(`You are signed out. ${KEPT} Sign in to Jupyter in another tab, and try again.`);
+  }
+  if (reply.status === 409) throw new Conflict(await reply.text());
+  if (reply.status === 422) throw new Error(await reply.text());
+  if (!reply.ok) throw new Error(`The server failed (${reply.status}). ${KEPT} Try again.`);
+  return reply.json();
+}
+
+/** Run `action` unless another is under way, and show why if it fails. */
+async function act(action) {
+  if (isBusy) return;
+  document.body.ariaBusy = isBusy = true;
+  for (const box of all(".problem")) box.hidden = true;
+  try {
+    await action();
+  } catch (error) {
+    if (error instanceof Conflict) await refresh().catch(() => {});
+    const box = one("dialog[open] .problem") ?? one("#problem");
+    Object.assign(box, { textContent: error.message, hidden: false });
+  } finally {
+    document.body.ariaBusy = isBusy = false;
+  }
+}
+
+function say(text) {
+  one("#status").textContent = text;
+}

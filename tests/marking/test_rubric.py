@@ -1,0 +1,124 @@
+"""Rubric items, from the master to the grade, also when another attempt takes a report's place."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from a4.checks.pca import assignment as PCA
+from a4kit.assignment import assignments
+from grading.authoring.lessons import marking_guide
+from grading.authoring.lessons.rubric import read_rubric, rubric_text
+from grading.gradebook.marks import Mark, load_marks, record_marks
+from grading.gradebook.rubric import Item
+from grading.marking.page import Request, marking_page, reply_to
+from grading.marking.saving import Change, Conflict
+from grading.nbgrader.marking_page import attempt_notice
+from grading.publishing.grades import load_standings
+from grading.publishing.pages import page_renderer
+from grading.reference import stub_source
+from tests.gradebook.conftest import _enrolled, new_term, term, warm_pool  # noqa: F401
+from tests.gradebook.helpers import ADA
+
+LAST = "question_9"  # four items of 0.5
+
+
+def ask(course, action, marker="Kim", **fields):
+    request = Request(action, LAST, marker, **fields)
+    return reply_to(request, course, load_marks(course, PCA)[ADA].id, attempt_notice)
+
+
+def apply_items(course, count, marker="Kim"):
+    marking_page(course, load_marks(course, PCA)[ADA].id, "")
+    seen = ask(course, "open")
+    items = [row["item"] for row in seen["items"]]
+    mark = Mark(items=tuple(item.id for item in items[:count]), is_summed=True)
+    change = Change(seen["id"], seen["version"], seen["work"], mark)
+    ask(course, "save", marker, changes=[change])
+    return items, change
+
+
+def test_an_item_may_have_a_sentence_for_students():
+    source = (
+        "Read it all first.\n\n- **0.5** Names\n  the cause.\n  - For students: Says\n    why.\n"
+        "* **1** As before:\n  - with a list\n\n  and more.\n\nNo marks for guessing."
+    )
+    items, notes = read_rubric(source)
+    assert items == (
+        Item(0.5, "Names\nthe cause.", "Says why.", is_criterion=True),
+        Item(1, "As before:\n- with a list\n\nand more.", is_criterion=True),
+    )
+    assert notes.split() == ["Read", "it", "all", "first.", "No", "marks", "for", "guessing."]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 8), st.lists(st.sampled_from(["a", "- **1** b", "$c$"])))))
+def test_a_rubric_reads_back_as_it_was_written(rows):
+    items = tuple(Item(n / 4, "\n".join(["x", *lines]), "", True) for n, lines in rows)
+    assert read_rubric(rubric_text(items, "A note.")) == (items, "A note.")
+
+
+@pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
+def test_every_bundled_item_has_its_sentence(assignment):
+    guides = marking_guide(assignment).values()
+    assert all(item.sentence for guide in guides for item in guide.items)
+
+
+def test_items_and_marker_follow_their_report(term):  # noqa: F811
+    course = term.course
+    term.collect(term.upload(0, code=8, report=0))
+    term.settle()
+    (first, *_), _ = apply_items(course, 2)
+    term.collect(term.upload(1, report=0))
+    assert "not the attempt that counts" in ask(course, "report")["notice"]
+    term.settle()
+    apply_items(course, 1, "Lee")
+    assert load_marks(course, PCA)[ADA][LAST].marker == "Lee"
+
+    moved = ask(course, "item", "Max", items=(first, replace(first, points=1)))["html"]
+    assert "another version" in moved
+    assert (term.rows()[ADA][LAST], term.grade()) == ("1.5", ("5.0", "final"))
+    term.autograde()
+    back = load_marks(course, PCA)[ADA][LAST]
+    assert (back.score, len(back.items), back.marker) == (1.5, 2, "Kim")
+    assert ask(course, "report")["notice"] == ""
+
+    ask(course, "item", items=(replace(first, points=1), None))
+    assert term.rows()[ADA][LAST] == "0.5"
+
+
+def test_a_score_from_elsewhere_outranks_the_items(term):  # noqa: F811
+    course = term.course
+    term.collect(term.upload(0, code=8, report=0))
+    term.autograde()
+    (first, *_), change = apply_items(course, 2)
+    ask(course, "save", changes=[change])  # as when the first reply was lost
+    record_marks(course, PCA, {ADA: {9: (1.75, "")}})
+    with pytest.raises(Conflict):
+        ask(course, "save", changes=[change])
+    ask(course, "item", items=(first, replace(first, points=0)))
+    with pytest.raises(Conflict, match="became 0"):
+        ask(course, "item", items=(first, replace(first, points=2)))
+    assert term.rows()[ADA][LAST] == "1.75"
+
+    ask(course, "flag", flags=(None, "A note"))
+    term.nbgrader("db", "student", "remove", ADA, "--force")
+    with closing(sqlite3.connect(course.database)) as db:
+        for table in ("a4_marking", "a4_claim", "a4_flag"):
+            assert db.execute(f"SELECT * FROM {table}").fetchall() == []
+
+
+def test_feedback_speaks_to_a_student_who_has_been_graded(term):  # noqa: F811
+    term.collect(term.upload(2, report=9, files={"A4.py": stub_source(PCA).encode()}))
+    term.settle()
+    (term.course.submitted(ADA, "pca") / "timestamp.txt").write_text("2023-05-03 12:00:00 UTC")
+    term.autograde()
+    standings = load_standings(term.course, PCA)
+    page = BeautifulSoup(page_renderer(standings)(standings.students[0]), "html.parser")
+    assert "2 days late" in page.text
+    assert "not started" in page.text
+    assert not [words for words in ("timestamp.txt", "save the file") if words in page.text]
