@@ -26,7 +26,7 @@ class Move:
     student: str
     before: Mark
     after: Mark
-    is_set_aside: bool = False  # given to a report that is not the one in submitted/
+    set_aside: str = ""  # its key, if it is one of OTHER_MARKS
 
 
 class Rubric:
@@ -78,11 +78,9 @@ class Rubric:
                 book.put(moves[-1].after)
         for key, kept in OTHER_MARKS.load(self._db, self._assignment.name).items():
             if name in kept and id_ in kept[name].items:
-                moves.append(
-                    Move(key.rpartition("/")[0], kept[name], self.scored(kept[name]), True)
-                )
-                changed = kept | {name: moves[-1].after}
-                OTHER_MARKS.put(self._db, self._assignment.name, {key: changed})
+                after = self.scored(kept[name])
+                moves.append(Move(key.rpartition("/")[0], kept[name], after, key))
+                OTHER_MARKS.put(self._db, self._assignment.name, {key: kept | {name: after}})
         return moves
 
 

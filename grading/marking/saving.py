@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from a4kit.errors import A4Error
-from grading.gradebook.marks import Mark
+from grading.gradebook.marks import Mark, version_key
 from grading.gradebook.rubric import Item, Move
 from grading.gradebook.submissions import Submission, set_flag
 from grading.marking.desk import Desk, version
@@ -89,5 +89,5 @@ def edit_item(desk: Desk, seen: Item | None, item: Item | None) -> list[Move]:
         )
     moves = desk.rubric.change(seen.id, item)
     # A report that came back into submitted/ leaves a copy of its marks behind.
-    shown = {(move.student, move.before) for move in moves if not move.is_set_aside}
-    return [m for m in moves if not (m.is_set_aside and (m.student, m.before) in shown)]
+    shown = {version_key(each.student, each.report) for each in desk.submissions.values()}
+    return [move for move in moves if move.set_aside not in shown]

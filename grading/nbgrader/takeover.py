@@ -78,9 +78,16 @@ def take_over_marking(serve: Callable[[Any, Course, str], object]) -> None:
             return stock(handler, submission)
         return serve(handler, course, submission)
 
+    def set_cookie(stock: Callable[..., None], handler: Any, *args: Any, **options: Any) -> None:
+        """Formgrader's empty base address would make a token sign in to its one page alone."""
+        if options.get("path") == "" and _is_ours(Course(handler.coursedir.root)):
+            options["path"] = "/"
+        stock(handler, *args, **options)
+
     if handlers := sys.modules.get("nbgrader.server_extensions.formgrader.handlers"):
         for method in ("get", "post"):
             _amend(handlers.SubmissionHandler, method, answer)
+        _amend(handlers.BaseHandler, "set_cookie", set_cookie)
 
 
 def _amend(owner: type, name: str, around: Callable[..., Any]) -> None:

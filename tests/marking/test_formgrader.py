@@ -1,5 +1,6 @@
 """Marking in nbgrader's formgrader, in a real browser on a real Jupyter server."""
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -80,8 +81,11 @@ class Marker:
             self.wait()
 
     def type(self, text):
-        for line in text.splitlines(keepends=True):
-            self.page.keyboard.type(line)
+        for part in re.findall(r"[\t\n]|[^\t\n]+", text):
+            if part == "\t":
+                self.page.keyboard.press("Tab")
+            else:
+                self.page.keyboard.type(part)
             self.wait()
 
     def click(self, selector):

@@ -75,7 +75,8 @@ def test_items_and_marker_follow_their_report(term):  # noqa: F811
     (first, *_), _ = apply_items(course, 2)
     term.collect(term.upload(1, report=0))
     assert "not the attempt that counts" in ask(course, "report")["notice"]
-    term.settle()
+    term.autograde()
+    term.mark()
     apply_items(course, 1, "Lee")
     assert load_marks(course, PCA)[ADA][LAST].marker == "Lee"
 
