@@ -103,9 +103,9 @@ def reply_to(request: Request, course: Course, id_: str, notice: AttemptNotice) 
             path = report_of(course, assignment, submission)
             report = draw_report(path, cache) if path else None
             work = report.digest if report else ""
-            html = views.report_view(assignment, submission, report)
+            html = views.report_view(assignment, report)
         case "earlier":
-            html = views.report_view(assignment, submission, drawn_before(request.text, cache))
+            html = views.report_view(assignment, drawn_before(request.text, cache))
         case "code":
             work = desk.present_work(submission)
             html = views.code_view(course, assignment, submission)

@@ -20,9 +20,9 @@ from grading.scoring.staleness import load_results
 _DRAWING_CLASS = Lock()
 
 
-def report_view(assignment: Assignment, submission: Submission, report: DrawnReport | None) -> str:
+def report_view(assignment: Assignment, report: DrawnReport | None) -> str:
     starts = find_starts(report, assignment) if report else {}
-    return render("report.html", submission=submission, report=report, starts=starts)
+    return render("report.html", report=report, starts=starts)
 
 
 def code_view(course: Course, assignment: Assignment, submission: Submission) -> str:

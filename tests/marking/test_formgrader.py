@@ -38,7 +38,7 @@ class Server:
 
     def address(self, student):
         marks = load_marks(self.course, PCA)[student]
-        return f"{self.url}formgrader/submissions/{marks.id}/"
+        return f"{self.url}formgrader/submissions/{marks.id}"  # as its lists link to it
 
     def stored(self, student, task):
         return load_marks(self.course, PCA)[student][task]
@@ -346,6 +346,9 @@ def test_the_report_opens_at_the_answer_and_can_be_read(kim, server, student):
     kim.open(student, "question_7")
     heading = kim["svg text"].filter(has_text="Question 7")
     assert 0 <= heading.bounding_box()["y"] - kim["#view"].bounding_box()["y"] < 50
+    assert (
+        kim[".page"].filter(has_text="Question 7").locator("img").evaluate("it => it.naturalWidth")
+    )
     line = kim["svg text"].filter(has_text="Answer 7.")
     line.click(click_count=3)
     assert "Answer 7. It depends." in kim.page.evaluate("String(getSelection())")
@@ -397,7 +400,7 @@ def test_a_students_files_stay_text(kim, server):
     assert kim["#view"].text_content().count("<script>alert(2)</script>") == 4
     assert kim["#view"].locator("script, svg, a, [onerror]").count() == 0
     assert kim["iframe, embed, object"].count() == 0  # where a PDF could run its script
-    assert kim.page.request.get(f"{server.address(BOB)}page.html").status == 404
+    assert kim.page.request.get(f"{server.address(BOB)}/page.html").status == 404
 
 
 def test_only_a_signed_in_page_is_answered(kim, server):

@@ -72,7 +72,7 @@ async function showEmpty() {
   showDialog("empty", {
     ...(await ask("empty")),
     async submit() {
-      const mark = { manual: 0, comment: "No answer was found." };
+      const mark = { manual: 0, comment: NO_ANSWER };
       const changes = all("#empty-dialog :checked").map((box) => ({ ...box.dataset, mark }));
       await send(changes);
       say(`Saved 0 for ${changes.length} empty ${changes.length === 1 ? "answer" : "answers"}`);

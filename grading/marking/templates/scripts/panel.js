@@ -1,6 +1,7 @@
 // The right half: the rubric, the score and the comment.
 
 const boxes = { score: one("#score"), extra: one("#extra"), comment: one("#comment") };
+const NO_ANSWER = "No answer was found."; // the comment on an empty answer
 let previewed = "";
 
 function drawAnswer() {
@@ -99,7 +100,8 @@ function drawConflict() {
 function drawReuse() {
   const typed = boxes.comment.value;
   const words = typed.toLowerCase().split(/\s+/);
-  const fitting = answer.comments.filter((text) => text !== typed && words.every((word) => text.toLowerCase().includes(word)));
+  const fits = (text) => words.every((word) => text.toLowerCase().includes(word));
+  const fitting = answer.comments.filter((text) => ![typed, NO_ANSWER].includes(text) && fits(text));
   const offers = fitting.slice(0, 5).map((textContent) => make("button", { type: "button", tabIndex: -1, textContent }));
   one("#reuse").replaceChildren(...offers);
   one("#reuse").hidden = !offers.length || document.activeElement !== boxes.comment;
@@ -125,7 +127,7 @@ boxes.extra.oninput = () => enter({ extra: boxes.extra.value });
 boxes.comment.oninput = () => enter({ comment: boxes.comment.value });
 boxes.comment.onfocus = drawReuse;
 // Closing the offers at once would move a button from under the mouse that is pressing it.
-boxes.comment.onblur = () => setTimeout(drawReuse, 300);
+boxes.comment.onblur = () => setTimeout(() => document.activeElement === boxes.comment || drawReuse(), 300);
 one("#reuse").onmousedown = (event) => {
   event.preventDefault();
   if (event.target.matches("button")) reuse(event.target);

@@ -15,6 +15,8 @@ async function fetchView(name, whose, fields) {
   const page = startOf(node, whose.task)?.closest(".page") ?? one(".page", node);
   const pictures = [page, page?.nextElementSibling].filter(Boolean).map((each) => one("img", each));
   for (const picture of pictures) picture.loading = "eager";
+  // A page that did not load must not pass for an empty one.
+  node.addEventListener("error", ({ target }) => target.parentElement.classList.add("failed"), true);
   await pictures[0]?.decode().catch(() => {});
   return { name, id: whose.id, node, ...rest };
 }
@@ -24,7 +26,7 @@ async function fetchWork(next) {
   const name = mainView(next.task);
   const early = ahead?.id === next.id ? await ahead.view : null;
   const fits = (each) => each?.id === next.id && each.name === name && each.work === next.work;
-  const known = [answer?.view, early].find((each) => fits(each) && name === "report");
+  const known = [answer?.view, early].find((each) => fits(each) && name === "report" && !one(".failed", each.node));
   return known ?? fetchView(name, next);
 }
 
