@@ -77,7 +77,8 @@ def mark(page: Page, name: str, answers: int, reading: float) -> tuple[list[int]
         for key in typed:
             page.keyboard.press(key)
         keys.append(len(typed))
-        waits.append(int(page.wait_for_function("sessionStorage.wait", polling=100).json_value()))
+        wait = page.wait_for_function("() => sessionStorage.wait", polling=100)
+        waits.append(int(wait.json_value()))
     return keys, waits
 
 
@@ -98,10 +99,14 @@ def measure(name: str, scripts: Path, scratch: Path, options: argparse.Namespace
         page.goto(f"{url}formgrader/gradebook?token={token}")
         page.evaluate("localStorage.setItem('a4-marker', 'Simulated')")
         page.add_init_script(_TIMER % (QUESTION.name, IS_READY[name]))
-        first = page.request.get(f"{url}formgrader/api/submitted_notebooks/pca/pca").json()[0]
+        listing = f"{url}formgrader/api/submitted_notebooks/pca/pca"
+        first = page.request.get(listing).json()[0]
         page.goto(f"{url}formgrader/submissions/{first['id']}/#{QUESTION.name}")
         page.wait_for_selector("body[aria-busy=false], .score:focus")
         keys, waits = mark(page, name, options.answers, options.reading)
+        stored = sum(row["written_score"] for row in page.request.get(listing).json())
+    if stored != options.answers - options.answers // 2 / 2:
+        raise SystemExit(f"The marks that were typed are not those stored ({name}).")
     ninetieth = statistics.quantiles(waits, n=10, method="inclusive")[-1]
     times = (f"{each:.0f} ms" for each in (statistics.median(waits), ninetieth, max(waits)))
     return f"| {name} | {keys[0]} | {keys[1]} | {' | '.join(times)} |"

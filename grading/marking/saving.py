@@ -90,4 +90,7 @@ def edit_item(desk: Desk, seen: Item | None, item: Item | None) -> list[Move]:
     moves = desk.rubric.change(seen.id, item)
     # A report that came back into submitted/ leaves a copy of its marks behind.
     shown = {version_key(each.student, each.report) for each in desk.submissions.values()}
-    return [move for move in moves if move.set_aside not in shown]
+    moves = [move for move in moves if move.set_aside not in shown]
+    if item is None and moves:  # nothing could tell afterwards who had it
+        raise A4Error("Some answers have this item. Take it off them first, or give it 0 points.")
+    return moves

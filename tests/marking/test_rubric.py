@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
+from a4kit.errors import A4Error
 from grading.authoring.lessons import marking_guide
 from grading.authoring.lessons.rubric import read_rubric, rubric_text
 from grading.gradebook.marks import Mark, load_marks, record_marks
@@ -72,7 +73,7 @@ def test_items_and_marker_follow_their_report(term):  # noqa: F811
     course = term.course
     term.collect(term.upload(0, code=8, report=0))
     term.settle()
-    (first, *_), _ = apply_items(course, 2)
+    (first, *_, unused), _ = apply_items(course, 2)
     term.collect(term.upload(1, report=0))
     assert "not the attempt that counts" in ask(course, "report")["notice"]
     term.autograde()
@@ -88,8 +89,10 @@ def test_items_and_marker_follow_their_report(term):  # noqa: F811
     assert (back.score, len(back.items), back.marker) == (1.5, 2, "Kim")
     assert ask(course, "report")["notice"] == ""
 
-    ask(course, "item", items=(replace(first, points=1), None))
-    assert term.rows()[ADA][LAST] == "0.5"
+    with pytest.raises(A4Error, match="Some answers have"):
+        ask(course, "item", items=(replace(first, points=1), None))
+    ask(course, "item", items=(unused, None))
+    assert (term.rows()[ADA][LAST], len(ask(course, "open")["items"])) == ("1.5", 3)
 
 
 def test_a_score_from_elsewhere_outranks_the_items(term):  # noqa: F811

@@ -43,6 +43,7 @@ async function save(confirm = false) {
 }
 
 async function go(where) {
+  say("");
   await save();
   await open({ ...answer, ...where });
 }

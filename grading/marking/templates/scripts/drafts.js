@@ -7,6 +7,7 @@ const recall = (key) => JSON.parse(localStorage.getItem(key));
 const spell = (number) => (number === null ? "" : String(Number(number.toFixed(6))));
 const taskTab = (task = answer.task) => one(`[data-task="${task}"]`);
 const maximum = () => Number(taskTab().dataset.points);
+const criteria = () => answer.items.map(({ item }) => item).filter((item) => item.is_criterion);
 const isExercise = (task = answer.task) => "number" in taskTab(task).dataset;
 
 function storedEntry() {
