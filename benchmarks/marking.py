@@ -30,9 +30,10 @@ N_REPORTS = 10  # that are typeset; the others differ from one of those in a las
 # The keys for full and for half marks. A mark below full also tells the student why.
 REASON = "Link it to the first component."
 KEYS = {
-    "before": [["1"], [*".5", *["Tab"] * 4, *REASON, *["Shift+Tab"] * 4]],
+    "before": [["1"], [*".5", "Tab", *REASON, "Shift+Tab"]],
     "after": [["1", "2"], ["1"]],
 }
+TABS_LEAD_TO = {"Tab": ".comment", "Shift+Tab": ".score"}
 IS_READY = {
     "before": "location.href != left && document.activeElement.matches('.score')",
     "after": "location.href != left && document.body.ariaBusy == 'false'",
@@ -68,15 +69,20 @@ def write_class(root: Path, size: int) -> None:
         (folder / "A4.pdf").write_bytes(reports[number % N_REPORTS] + b"%%%d\n" % number)
 
 
+def press(page: Page, key: str) -> int:
+    """Says how often it had to be pressed."""
+    page.keyboard.press(key)
+    if key in TABS_LEAD_TO and not page.locator(f"{TABS_LEAD_TO[key]}:focus").count():
+        return 1 + press(page, key)
+    return 1
+
+
 def mark(page: Page, name: str, answers: int, reading: float) -> tuple[list[int], list[int]]:
     keys, waits = [], []
     for number in range(answers):
         time.sleep(reading)
         page.evaluate("delete sessionStorage.wait")
-        typed = [*KEYS[name][number % 2], "Enter"]
-        for key in typed:
-            page.keyboard.press(key)
-        keys.append(len(typed))
+        keys.append(sum(press(page, key) for key in [*KEYS[name][number % 2], "Enter"]))
         wait = page.wait_for_function("() => sessionStorage.wait", polling=100)
         waits.append(int(wait.json_value()))
     return keys, waits
@@ -95,7 +101,7 @@ def measure(name: str, scripts: Path, scratch: Path, options: argparse.Namespace
         chromium = shutil.which("chromium") or shutil.which("google-chrome")
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(30_000)
         page.goto(f"{url}formgrader/gradebook?token={token}")
         page.evaluate("localStorage.setItem('a4-marker', 'Simulated')")
         page.add_init_script(_TIMER % (QUESTION.name, IS_READY[name]))
@@ -109,7 +115,7 @@ def measure(name: str, scripts: Path, scratch: Path, options: argparse.Namespace
         raise SystemExit(f"The marks that were typed are not those stored ({name}).")
     ninetieth = statistics.quantiles(waits, n=10, method="inclusive")[-1]
     times = (f"{each:.0f} ms" for each in (statistics.median(waits), ninetieth, max(waits)))
-    return f"| {name} | {keys[0]} | {keys[1]} | {' | '.join(times)} |"
+    return f"| {name} | {keys[0]} | {min(keys[1::2])} | {' | '.join(times)} |"
 
 
 def main() -> None:
