@@ -1,77 +1,69 @@
-"""Where each question starts in a report, and whether its answer is plainly empty."""
+"""What each column of a mark sheet holds. One that might hold marks is never guessed at."""
 
 import re
 from typing import NamedTuple
 
 from a4kit.assignment import Assignment, Question
-from a4kit.report.pdf import ELSEWHERE, NO_ANSWER
-from grading.marking.report import DrawnReport, Line
-from grading.tables import fold
+from a4kit.errors import A4Error
+from grading.collecting.roster import FIELDS
+from grading.tables import Table, fold
 
-_NUMBERED = re.compile(r"\s*(?:question|q)\s*(\d{1,3})(?!\d)\s*(.?)", re.IGNORECASE)
-_FOOTER = 0.93  # of the page's height
-
-
-class Place(NamedTuple):
-    page: int
-    down: float  # from 0 to 1
-
-
-def find_starts(report: DrawnReport, assignment: Assignment) -> dict[int, Place]:
-    """By the question's number: at its bookmark, or else at the line most like its heading."""
-    starts: dict[int, Place] = {}
-    for title, page, down in report.bookmarks:
-        if numbered := _NUMBERED.match(title):
-            starts.setdefault(int(numbered[1]), Place(page, down))
-    for question in assignment.questions:
-        if question.number not in starts:
-            # Of equals the last wins, since a table of contents comes first.
-            ranked = [
-                (likeness, line.height // 3, place)
-                for place, line in _lines(report)
-                if (likeness := _likeness(line.text, question))
-            ]
-            if ranked:
-                starts[question.number] = max(ranked)[-1]
-    return starts
+_NUMBER = r"(?:question|vraag|frage|q)0*(\d{1,3})"
+_REMARK = r"(?:comments?|feedback|remarks?|opmerking(?:en)?|kommentar)"
+_POINTS = r"(?:score|points|marks?|grade)?"
+_SCORE = re.compile(rf"{_POINTS}{_NUMBER}{_POINTS}")
+_COMMENT = re.compile(rf"{_REMARK}(?:on|for)?(?:{_NUMBER}|(\d+))|{_NUMBER}{_REMARK}")
+# As in "Q1 (bonus, max 2)", "Q1 (2 points)" and "Q1 /2".
+_MAXIMUM = re.compile(
+    r"[(\[/ ] ?(?:bonus\W*)?(?:(?:max\w*\W*|out of |(?<=[(\[/]))(\d+(?:[.,]\d+)?)"
+    r"(?: ?(?:points?|pts?|p))?|(?<=bonus))[)\]]?$",
+    re.IGNORECASE,
+)
+_ABOUT_THE_STUDENT = {fold(heading) for headings in FIELDS.values() for heading in headings}
 
 
-def _likeness(text: str, question: Question) -> int:
-    """2 for a heading, 1 for a sentence that starts like one, and otherwise 0."""
-    if numbered := _NUMBERED.match(text):
-        return (int(numbered[1]) == question.number) * (1 if numbered[2].islower() else 2)
-    return 2 * (fold(text.lstrip("0123456789.) ")) == fold(question.title))
+class Column(NamedTuple):
+    question: Question
+    is_comment: bool
 
 
-def find_gap(report: DrawnReport, assignment: Assignment, question: Question) -> Place | None:
-    """The place that shows that `question` was left unanswered. In doubt there is none."""
-    starts, lines = find_starts(report, assignment), _lines(report)
-    start = starts.get(question.number)
-    if start is None or report.problem or any(line.text == ELSEWHERE for _, line in lines):
+def mark_columns(table: Table, assignment: Assignment) -> tuple[dict[int, Column], list[str]]:
+    """The columns of marks by position, and the headings of the filled ones that hold none."""
+    columns: dict[int, Column] = {}
+    unread = []
+    for index, heading in enumerate(table.header):
+        key = fold(heading)
+        if column := _column(heading, table, assignment):
+            if column in columns.values():
+                raise A4Error(f"{table.name} has a second column like {heading!r}. Remove one.")
+            columns[index] = column
+        elif key not in {*_ABOUT_THE_STUDENT, "report", "sheet"}:
+            unread += [heading] * any(row.cells[index] for row in table.rows)
+    for heading in unread:
+        if re.search(rf"\d|^{_REMARK}$|^$", fold(heading)):
+            raise A4Error(
+                f"{table.name}: what does the column {heading!r} hold? Name it like question_1 or "
+                "comment_1, or remove it. Nothing was imported."
+            )
+    return columns, unread
+
+
+def _column(heading: str, table: Table, assignment: Assignment) -> Column | None:
+    stated = _MAXIMUM.search(heading)
+    key = fold(heading[: stated.start()] if stated else heading)
+    if re.search(r"\d[.,-]\d", heading[: stated.start() if stated else None]):
+        return None  # Q1.1 is a part of a question, and not question 11
+    if not (match := _SCORE.fullmatch(key) or _COMMENT.fullmatch(key)):
         return None
-    end = min((place for place in starts.values() if place > start), default=None)
-    # A bookmark may point a little below the top of its heading.
-    first, last = (Place(at.page, at.down - 0.01) if at else None for at in (start, end))
-    own = [
-        (place, line)
-        for place, line in lines
-        if first and first <= place and (not last or place < last) and place.down < _FOOTER
-    ]
-    if not own:
-        return None
-    *earlier, (place, line) = own
-    if line.text == NO_ANSWER:  # the heading is larger than an answer, and the prompt smaller
-        is_empty = all(abs(each.height - line.height) > 1 for _, each in earlier)
-    else:
-        is_bare = not earlier and fold(question.heading).startswith(fold(line.text))
-        room = 4 * line.height / report.pages[place.page].height  # too little for a picture
-        is_empty = is_bare and end is not None and end < (place.page, place.down + room)
-    return place if is_empty else None
-
-
-def _lines(report: DrawnReport) -> list[tuple[Place, Line]]:
-    return [
-        (Place(index, line.top / page.height), line)
-        for index, page in enumerate(report.pages)
-        for line in page.lines
-    ]
+    number = int(next(filter(None, match.groups())))
+    question = next((q for q in assignment.questions if q.number == number), None)
+    if question is None:
+        raise A4Error(
+            f"{table.name} has a column {heading!r}, "
+            f"but {assignment.name} has no question {number}."
+        )
+    if stated and stated[1] and float(stated[1].replace(",", ".")) != question.points:
+        raise A4Error(
+            f"{table.name} has {heading!r}, but that question is out of {question.points:g}."
+        )
+    return Column(question, match.re is _COMMENT)

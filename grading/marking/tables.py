@@ -7,8 +7,8 @@ from grading.gradebook.marks import Mark
 from grading.gradebook.rubric import Move
 from grading.gradebook.submissions import Submission
 from grading.marking.desk import Desk, page_cache, version
-from grading.marking.headings import find_gap
 from grading.marking.markup import render
+from grading.marking.places import find_gap
 from grading.marking.report import drawn_before
 
 

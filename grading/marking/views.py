@@ -11,9 +11,9 @@ from grading.collecting.parts import find_notebook
 from grading.course import Course
 from grading.gradebook.submissions import Submission
 from grading.marking.desk import page_cache, report_of
-from grading.marking.headings import find_starts
 from grading.marking.markup import render
 from grading.marking.notebook import Block, read_blocks
+from grading.marking.places import find_starts
 from grading.marking.report import DrawnReport, draw_report
 from grading.scoring.staleness import load_results
 

@@ -16,8 +16,8 @@ from a4kit.errors import A4Error
 from a4kit.report import render_pdf
 from grading.authoring.lessons import marking_guide, student_notebook
 from grading.marking import notebook
-from grading.marking.headings import find_gap, find_starts
 from grading.marking.markup import comment, markdown
+from grading.marking.places import find_gap, find_starts
 from grading.marking.report import draw_report, drawn_before
 
 PIECES = [
