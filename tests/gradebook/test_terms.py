@@ -58,7 +58,7 @@ def killed_at(step):
         return act
 
     with pytest.MonkeyPatch.context() as patch, suppress(Killed):
-        for owner, name in ((Path, "rename"), (Path, "replace"), (database, "_author")):
+        for owner, name in ((Path, "rename"), (Path, "replace"), (database, "user_name")):
             patch.setattr(owner, name, mortal(getattr(owner, name)))
         yield
 
