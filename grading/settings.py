@@ -270,20 +270,30 @@ def _per_student(times: dict[str, Any], zone: ZoneInfo | None, where: str) -> di
 
 
 def _moment(value: object, zone: ZoneInfo | None, where: str) -> datetime:
+    try:
+        return parse_moment(value, zone)
+    except ValueError as error:
+        _refuse(where, str(error))
+
+
+def parse_moment(value: object, zone: ZoneInfo | None) -> datetime:
+    """A time as it is typed, in UTC. A ValueError says what it must be."""
     text = str(value).strip() if isinstance(value, str | date) else ""
     text = re.sub(r"(?<=[ T])24:00(:00)?", "23:59", text)  # which lasts to the end of the day
     try:
         moment = datetime.fromisoformat(re.sub(r" +(\d):", r" 0\1:", text.replace("/", "-")))
     except ValueError:
-        _refuse(where, f'must be a time with the year first, as in "2027-03-27 23:59", not {value}')
+        raise ValueError(
+            f'must be a time with the year first, as in "2027-03-27 23:59", not {value}'
+        ) from None
     if not 1970 < moment.year < 3000:
-        _refuse(where, f"is in the year {moment.year}")
+        raise ValueError(f"is in the year {moment.year}")
     if len(text) <= len("2027-03-27"):  # a day alone lasts to its end
         moment = datetime.combine(moment, time(23, 59))
     if moment.tzinfo is None:
         if zone is None:
-            _refuse(where, 'needs a zone. Set timezone = "Europe/Amsterdam" or the like')
+            raise ValueError('needs a zone. Set timezone = "Europe/Amsterdam" or the like')
         moment = moment.replace(tzinfo=zone)
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():
-            _refuse(where, "falls in the hour when the clocks change. Add +01:00 or the like")
+            raise ValueError("falls in the hour when the clocks change. Add +01:00 or the like")
     return moment.astimezone(UTC)

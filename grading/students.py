@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from a4kit.errors import A4Error
 from grading.tables import fold
 
 # Ids become folder names, and nbgrader puts them in glob patterns and addresses.
@@ -58,7 +59,7 @@ def _name_keys(name: str) -> set[str]:
 
 
 class Matcher:
-    """Finds students. Each method returns all who fit, so that no caller has to guess."""
+    """Finds students. Each `by_` method returns all who fit, so that no caller has to guess."""
 
     def __init__(self, students: Iterable[Student] = ()) -> None:
         self._index: dict[tuple[str, str], dict[str, Student]] = defaultdict(dict)
@@ -86,6 +87,12 @@ class Matcher:
         key = student_key(text)
         found = self._get("id", key) or self._get("alias", key) or self._get("unpadded", key)
         return found or [student for student in self._get("id", key.lstrip("0")) if student.name]
+
+    def one(self, text: str) -> Student:
+        """As `by_id`, for what the instructor typed."""
+        if len(found := self.by_id(text)) != 1:
+            raise A4Error(f"{text!r} fits {len(found) or 'no'} students on the roster.")
+        return found[0]
 
     def by_name(self, name: str) -> list[Student]:
         """By the whole name, in any order and case, with or without accents."""

@@ -13,6 +13,7 @@ from grading.collecting.ledger import Span
 from grading.collecting.receipts import Part, Stamp
 from grading.course import Course
 from grading.gradebook.database import connect
+from grading.gradebook.decisions import TIMES
 from grading.gradebook.documents import Documents
 from grading.gradebook.due_dates import load_due_date, load_extra_time
 from grading.settings import FILE_NAME, AssignmentSettings, load_settings
@@ -62,7 +63,7 @@ class Deadlines:
         self._rules, self._zone = settings.assignments[name], settings.timezone
         with connect(course) as db:
             due_date, extra = load_due_date(db, name), load_extra_time(db, name)
-            granted = EXTENSIONS.load(db, name)
+            granted, imported = EXTENSIONS.load(db, name), TIMES.load(db, name)
         self.general = self._rules.deadline or due_date
         if due_date and due_date != self.general:
             raise A4Error(
@@ -76,8 +77,13 @@ class Deadlines:
         if self.general:
             self._own |= {student: self.general + time for student, time in extra.items()}
             self._own |= {s: time.replace(tzinfo=self._zone or UTC) for s, time in granted.items()}
-        self._own |= _by_student(self._rules.extensions, matcher, f"{name}.extensions")
-        self.handed_in = _by_student(self._rules.handed_in, matcher, f"{name}.handed_in")
+
+        def entered(table: str, typed: dict[str, datetime]) -> dict[str, datetime]:
+            from_tables = {s: own[table] for s, own in imported.items() if table in own}
+            return from_tables | _by_student(typed, matcher, f"{name}.{table}")
+
+        self._own |= entered("extensions", self._rules.extensions)
+        self.handed_in = entered("handed_in", self._rules.handed_in)
 
     def all(self) -> list["Deadline"]:
         """Each that someone has, once."""

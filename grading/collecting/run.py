@@ -145,12 +145,8 @@ class Collection:
         return owners
 
     def _student(self, typed: str) -> str:
-        found = [student.id for student in self._matcher.by_id(typed)]
-        if not found and not self._class.is_imported and is_valid_id(typed):
-            found = [typed]
-        if len(found) != 1:
-            raise A4Error(f"{typed!r} fits {len(found) or 'no'} students on the roster.")
-        return found[0]
+        is_new = not (self._matcher.by_id(typed) or self._class.is_imported) and is_valid_id(typed)
+        return typed if is_new else self._matcher.one(typed).id
 
     def owners_for(self, login: str) -> list[str]:
         """nbgrader takes a login for an id. The roster may know better."""

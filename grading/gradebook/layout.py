@@ -5,7 +5,10 @@ from collections.abc import Iterator
 FORMAT = 2  # of a course folder; SQLite keeps it as the database's user_version
 
 # Each of these tables holds one JSON document for an assignment and a key. See documents.py.
-DECISIONS = ("owner", "dismissal", "repair", "feedback")  # their changes go into the history
+DECISIONS = (  # their changes go into the history
+    *("owner", "dismissal", "repair", "feedback"),
+    *("ruling", "excusal", "time"),
+)
 DOCUMENTS = (
     *DECISIONS,
     *("student", "hand_in", "fetch", "participant", "unreachable", "folder"),

@@ -41,7 +41,7 @@ class _Lists:
         standings, by_id = self._load(row["name"])
         if (each := by_id.get(row["student"])) is None:
             return {}
-        return _maxima(standings) | {
+        return _maxima(standings.under_rules_of(each)) | {
             "score": each.points,
             "code_score": each.code_score or 0,
             "written_score": each.report_score or 0,

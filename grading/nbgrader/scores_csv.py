@@ -40,7 +40,7 @@ class ScoresCsv(ExportPlugin):
         self.log.info("Exported the points to %s. For grades, use `a4-grade export`.", target)
 
     def _rows(self, standings: Standings) -> Iterator[tuple[object, ...]]:
-        name, most = standings.assignment.name, standings.code_max + standings.report_max
+        name = standings.assignment.name
         ungraded = [
             e.student.id for e in standings.students if (e.graded or e.has_folder) and not e.result
         ]
@@ -57,6 +57,8 @@ class ScoresCsv(ExportPlugin):
                     each.deadline,
                     stamp.time if stamp and not stamp.is_unreadable else each.lateness.handed_in,
                 )
+                own = standings.under_rules_of(each)
+                most = own.code_max + own.report_max
                 score = None if student.id in ungraded else each.points
                 yield (
                     *(

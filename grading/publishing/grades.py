@@ -13,6 +13,7 @@ from grading.collecting.attempts import Attempt, ClassAttempts
 from grading.collecting.parts import find_report
 from grading.collecting.receipts import ANYONE, Part, Receipt, is_same, load_problems
 from grading.course import Course
+from grading.gradebook.decisions import EXCUSALS, RULINGS, Ruling
 from grading.gradebook.marks import OTHER_MARKS, Mark, StudentMarks, load_marks, version_key
 from grading.publishing.holding import best_case, decide
 from grading.publishing.standings import Standing, Standings
@@ -37,8 +38,17 @@ def load_standings(course: Course, assignment: Assignment) -> Standings:
     for rivals in everyone:
         for standing in rivals:
             decide(standing, standings, uncollected)
-        standings.students.append(max(rivals, key=promise) if rivals[1:] else rivals[0])
+        lead = max(rivals, key=promise) if rivals[1:] else rivals[0]
+        if ruling := facts.rulings.get(lead.student.id):
+            lead = _ruled(lead, ruling)
+        standings.students.append(replace(lead, rivals=rivals))
     return standings
+
+
+def _ruled(lead: Standing, ruling: Ruling) -> Standing:
+    return replace(
+        lead, status="final", reason="", grade=ruling.grade, calculation=None, ruling=ruling
+    )
 
 
 class _Facts:
@@ -46,6 +56,8 @@ class _Facts:
         self._course, self._assignment = course, assignment
         self.attempts = ClassAttempts(course, assignment)
         self.problems = load_problems(course, assignment)
+        self.rulings = RULINGS.read(course, assignment.name)
+        self._excusals = EXCUSALS.read(course, assignment.name)
         self._graded, self._marks = load_results(course, assignment), load_marks(course, assignment)
 
     def standings_of(self, student: Student, required: list[str]) -> list[Standing]:
@@ -69,6 +81,7 @@ class _Facts:
             warnings=receipt.warnings if receipt else (),
             required=required,
             n_attempts=len(attempts),
+            excused=tuple(self._excusals.get(id_, ())),
         )
         if not (receipt and shown.result and (attempts[-1].code or attempts[-1].report)):
             return [shown]

@@ -10,6 +10,7 @@ from grading.publishing.standings import Standing, Standings
 
 def decide(standing: Standing, standings: Standings, uncollected: set[str]) -> None:
     """A platform shows an imported grade at once, so one that may still change is held back."""
+    standings = standings.under_rules_of(standing)
     settings = standings.settings
     standing.add_scores(standings.assignment)
     if hold := _hold_for_work(standing, standings.assignment):
@@ -64,7 +65,9 @@ def _hold_for_marks(standing: Standing, assignment: Assignment) -> tuple[str, st
         "report": [question.name for question in assignment.questions],
     }
     counting = [name for part in standing.required for name in names[part]]
-    lacking = [name for name in counting if standing.scores[name] is None]
+    lacking = [
+        name for name in counting if standing.scores[name] is None and name not in standing.excused
+    ]
     if lacking and not standing.is_shown:
         return "recheck", (
             f"Another attempt could be the best. Run `nbgrader autograde {assignment.name}`, "
@@ -86,12 +89,13 @@ def _names(names: list[str]) -> str:
 
 def best_case(standing: Standing, standings: Standings) -> Decimal:
     """Its grade, were all that is still unknown to turn out in the student's favour."""
+    standings = standings.under_rules_of(standing)
     scale, assignment, lateness = standings.settings.scale, standings.assignment, standing.lateness
     if standing.missing or lateness.fails:
         return rounded(scale.fail, scale)
 
     def most(name: str, points: float) -> float:
-        score = standing.scores[name]
+        score = 0 if name in standing.excused else standing.scores[name]
         return points + (standing.marks[name].extra_credit or 0) if score is None else score
 
     code = sum(most(exercise.name, exercise.points) for exercise in assignment.exercises)

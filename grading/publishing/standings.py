@@ -1,7 +1,7 @@
 """Where each student stands: their scores, and their grade or the reason why they have none."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 
@@ -10,11 +10,12 @@ from a4kit.results import SubmissionResult
 from grading.collecting.attempts import Attempt
 from grading.collecting.deadlines import Lateness
 from grading.course import Course
+from grading.gradebook.decisions import Ruling
 from grading.gradebook.marks import StudentMarks
 from grading.publishing.formula import Calculation
 from grading.scoring.staleness import Graded
 from grading.settings import AssignmentSettings, Settings
-from grading.students import Student
+from grading.students import Matcher, Student
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Standing:
     required: list[str]  # the parts that count
     is_shown: bool = True  # whether this attempt is the one in submitted/, which markers see
     n_attempts: int = 1
+    excused: tuple[str, ...] = ()  # from these exercises and questions
 
     scores: dict[str, float | None] = field(default_factory=dict)  # by exercise and question
     code_score: float | None = None
@@ -41,7 +43,9 @@ class Standing:
     status: str = ""
     reason: str = ""  # why there is no grade, and what to do about it
     grade: Decimal | None = None  # only once it is final
-    calculation: Calculation | None = None  # unless the grade is a fail by rule
+    calculation: Calculation | None = None  # unless the grade is a fail by rule, or a ruling
+    ruling: Ruling | None = None  # if that gave the grade
+    rivals: list["Standing"] = field(default_factory=list)  # of the best one: all, before a ruling
 
     def add_scores(self, assignment: Assignment) -> None:
         code = {
@@ -49,7 +53,14 @@ class Standing:
         }
         report = {q.name: self.marks[q.name].score for q in assignment.questions}
         self.scores = code | report
-        self.code_score, self.report_score = _total(code.values()), _total(report.values())
+        self.code_score, self.report_score = (
+            _total(score for name, score in part.items() if name not in self.excused)
+            for part in (code, report)
+        )
+
+    @property
+    def outcome(self) -> str:
+        return f"no grade ({self.status})" if self.grade is None else str(self.grade)
 
     @property
     def lateness(self) -> Lateness:
@@ -83,9 +94,14 @@ class Standing:
     def notes(self) -> list[str]:
         """All that the instructor should know about this grade."""
         timing = "" if self.lateness.verdict == "on time" else self.lateness.explanation
-        return list(
-            dict.fromkeys(filter(None, (self.reason, timing, *self.warnings, *self.code_notes)))
-        )
+        notes = self.reason, timing, *self.exceptions, *self.warnings, *self.code_notes
+        return list(dict.fromkeys(filter(None, notes)))
+
+    @property
+    def exceptions(self) -> list[str]:
+        """How this grade departs from the usual sum. Students see it, so it has no reasons."""
+        said = [f"Excused from {name.replace('question_', 'question ')}." for name in self.excused]
+        return said + ["The grade was set by a ruling."] * bool(self.ruling)
 
 
 @dataclass(frozen=True)
@@ -95,6 +111,15 @@ class Standings:
     settings: Settings
     students: list[Standing]
     unmatched: str  # the open cases that could be anyone's
+    excused: tuple[str, ...] = ()  # left out of the maxima; see `under_rules_of`
+
+    def of(self, typed: str) -> Standing:
+        student = Matcher(each.student for each in self.students).one(typed)
+        return next(each for each in self.students if each.student == student)
+
+    def under_rules_of(self, standing: Standing) -> "Standings":
+        """With the maxima that hold for one student."""
+        return replace(self, excused=standing.excused) if standing.excused else self
 
     @property
     def rules(self) -> AssignmentSettings:
@@ -102,11 +127,12 @@ class Standings:
 
     @property
     def code_max(self) -> float:
-        return sum(exercise.points for exercise in self.assignment.exercises)
+        return sum(e.points for e in self.assignment.exercises if e.name not in self.excused)
 
     @property
     def report_max(self) -> float:
-        return sum(question.points for question in self.assignment.questions if not question.bonus)
+        asked = (q for q in self.assignment.questions if not q.bonus and q.name not in self.excused)
+        return sum(question.points for question in asked)
 
 
 def _total(scores: Iterable[float | None]) -> float | None:

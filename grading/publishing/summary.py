@@ -29,11 +29,16 @@ def summary(standings: Standings) -> list[str]:
         if each.grade is None:
             held.append((each.student.id, f"{each.status}: {each.reason}"))
             continue
-        if each.calculation is None:
+        if not (each.calculation or each.ruling):
             failed.append((each.student.id, each.status))
         noted += [
             (each.student.id, note)
-            for note in (*_timing(each.lateness), *each.warnings, *each.code_notes)
+            for note in (
+                *_timing(each.lateness),
+                *each.exceptions,
+                *each.warnings,
+                *each.code_notes,
+            )
         ]
 
     total = len(standings.students)

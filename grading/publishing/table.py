@@ -19,12 +19,12 @@ def write_table(standings: Standings, path: Path) -> None:
         [
             each.student.id,
             each.student.name,
-            *map(_number, (each.code_score, standings.code_max)),
-            *map(_number, (each.report_score, standings.report_max)),
+            *map(_number, (each.code_score, standings.under_rules_of(each).code_max)),
+            *map(_number, (each.report_score, standings.under_rules_of(each).report_max)),
             *map(_number, (each.lateness.days, each.lateness.penalty)),
             each.grade,
             each.status,
-            *(_number(each.scores[item]) for item in items),
+            *("excused" if item in each.excused else _number(each.scores[item]) for item in items),
             " ".join(each.notes),
         ]
         for each in standings.students

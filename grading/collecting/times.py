@@ -1,0 +1,93 @@
+"""Importing extensions and times of hand-in from a table."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from a4kit.assignment import Assignment
+from a4kit.errors import A4Error
+from grading.collecting.dates import find_time
+from grading.collecting.roster import FIELDS
+from grading.course import Course
+from grading.gradebook.database import connect
+from grading.gradebook.decisions import TIMES
+from grading.gradebook.students import load_class
+from grading.settings import FILE_NAME, load_settings, parse_moment
+from grading.students import Matcher
+from grading.tables import Table, read_tables
+
+_HEADINGS = {
+    "extensions": ("extension", "extensions", "extended until", "new deadline", "deadline"),
+    "handed_in": ("handed_in", "handed in at", "submitted at", "time of hand-in", "submitted"),
+}
+_WHO = (*FIELDS["number"], *FIELDS["username"], *FIELDS["email"])
+_REMOVE = "none"
+
+
+def import_times(
+    course: Course, assignment: Assignment, path: Path, encoding: str | None = None
+) -> list[str]:
+    """Returns what was read and what changed. A table with a mistake in it changes nothing."""
+    settings, matcher = load_settings(course.root), Matcher(load_class(course).known.values())
+    rules, zone = settings.assignments[assignment.name], settings.timezone
+    tables = read_tables(path, [*_WHO, *(h for each in _HEADINGS.values() for h in each)], encoding)
+    said, found = [*tables[0].remarks], dict[tuple[str, str], datetime | None]()
+    for table in tables:
+        for where, typed, kind, text in _cells(table, said, is_first=table is tables[0]):
+            try:
+                key, time = (matcher.one(typed).id, kind), _time(text, zone)
+            except (A4Error, ValueError) as error:
+                raise A4Error(f"{where}: {str(error).rstrip('.')}. Nothing was imported.") from None
+            if found.setdefault(key, time) != time:
+                raise A4Error(f"{where} gives {key[0]} a second time. Nothing was imported.")
+
+    overruled = {
+        (student.id, kind)
+        for kind in _HEADINGS
+        for typed in getattr(rules, kind)
+        for student in matcher.by_id(typed)
+    }
+    with connect(course, write=True) as db:
+        stored = TIMES.load(db, assignment.name)
+        for (student, kind), time in found.items():
+            own = stored.setdefault(student, {})
+            if own.pop(kind, None) != time:
+                shown = f"{time.astimezone(zone):%Y-%m-%d %H:%M %Z}" if time else "removed"
+                said.append(f"{student}, {kind}: {shown}")
+            own |= {kind: time} if time else {}
+            if (student, kind) in overruled:
+                said.append(f"{student} is also under {kind} in {FILE_NAME}, and that counts.")
+        TIMES.replace(db, assignment.name, {s: own for s, own in stored.items() if own})
+    return [*said, f"Imported {len(found)} times."]
+
+
+def _cells(table: Table, said: list[str], is_first: bool) -> Iterator[tuple[str, str, str, str]]:
+    """Each filled cell's place, student, kind and text."""
+    who = table.column(*_WHO)
+    columns = {k: at for k, each in _HEADINGS.items() if (at := table.column(*each)) is not None}
+    if who is None or not columns:
+        if is_first:
+            raise A4Error(
+                f"{table.name} needs the column student_id, and extension or handed_in. "
+                f"Its header reads: {', '.join(map(repr, table.header))}."
+            )
+        said.append(f"Not read: {table.name}.")
+        return
+    read = (who, *columns.values())
+    said += [f"Not read: the column {h!r}." for n, h in enumerate(table.header) if n not in read]
+    for row in table.rows:
+        for kind, at in columns.items():
+            if row.cells[at] not in ("", "-"):
+                yield table.where(row), row.cells[who], kind, row.cells[at]
+
+
+def _time(text: str, zone: ZoneInfo | None) -> datetime | None:
+    if text.lower() == _REMOVE:
+        return None
+    in_words = None if text[:4].isdigit() else find_time(text)
+    try:
+        # A spreadsheet stores a day alone as the midnight with which it begins.
+        return parse_moment(in_words or text.removesuffix(" 00:00:00"), zone)
+    except ValueError as error:
+        raise ValueError(f"the time {error}") from None

@@ -1,0 +1,21 @@
+"""What the instructor decided about one student. The history keeps every change."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from grading.gradebook.documents import Documents
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A final grade that takes the place of the sum."""
+
+    grade: Decimal
+    reason: str
+    covers_resit: bool = False  # if not, a resit that follows can still beat it
+
+
+RULINGS = Documents("ruling", Ruling)
+EXCUSALS = Documents("excusal", dict[str, str])  # the reason, by exercise or question
+TIMES = Documents("time", dict[str, datetime])  # imported; by their table's name in course.toml
