@@ -67,6 +67,12 @@ release_model_answers = false
 
 [assignments.{name}.handed_in]  # when a student handed in, where you know better than the clocks
 # s1234567 = "2027-03-28 09:30"
+
+# [assignments.{name}.resit]
+# opens = "2027-06-01 09:00"  # work from then on is for the resit
+# deadline = "2027-06-30 23:59"
+# cap = 6                     # the highest grade for it; the scale's unless set
+# students = ["s1234567"]     # everyone unless set
 """
 
 # The kinds of value. The text is what an error asks for.
@@ -76,6 +82,7 @@ _Decimals = Annotated[int, Meta(ge=0, le=6), "a whole number from 0 to 6, withou
 _Jobs = Annotated[int, Meta(ge=1, le=1024), "a whole number from 1 to 1024, without quotes"]
 _Switch = Annotated[bool, "true or false, without quotes"]
 _Text = Annotated[str | None, "text in quotes"]
+_Ids = Annotated[list[str] | None, 'a list of ids in quotes, such as ["s1234567"]']
 _Table = Annotated[dict[str, Any], "a table, with its name in [brackets]"]
 _Section = TypeVar("_Section", bound=Struct)
 
@@ -104,6 +111,15 @@ class LateRule(Struct, frozen=True):
     fail_after_days: _Number = math.inf
 
 
+class Resit(Struct, frozen=True):
+    opens: datetime
+    deadline: datetime
+    cap: float
+    students: list[str] | None  # as typed; None for everyone
+    extensions: dict[str, datetime]
+    handed_in: dict[str, datetime]
+
+
 class AssignmentSettings(Struct, frozen=True):
     deadline: datetime | None  # all times are in UTC
     extensions: dict[str, datetime]  # by student, as typed
@@ -112,6 +128,7 @@ class AssignmentSettings(Struct, frozen=True):
     weights: Weights
     late: LateRule
     cpu_seconds: float
+    resit: Resit | None
 
 
 class Settings(Struct, frozen=True):
@@ -128,6 +145,15 @@ class _GradingSection(Struct, frozen=True):
     jobs: _Jobs = 0
 
 
+class _ResitSection(Struct, frozen=True):
+    opens: Any = None
+    deadline: Any = None
+    cap: _Number = math.inf
+    students: _Ids = None
+    extensions: _Table = field(default_factory=dict)
+    handed_in: _Table = field(default_factory=dict)
+
+
 class _AssignmentSection(Struct, frozen=True):
     weights: Weights
     late: LateRule
@@ -135,6 +161,7 @@ class _AssignmentSection(Struct, frozen=True):
     extensions: _Table = field(default_factory=dict)
     handed_in: _Table = field(default_factory=dict)
     release_model_answers: _Switch = False
+    resit: _ResitSection = _ResitSection()
 
 
 class _File(Struct, frozen=True):
@@ -226,15 +253,34 @@ def _assignment(assignment: Assignment, file: _File, zone: ZoneInfo | None) -> A
     own = _overridden(_AssignmentSection(file.weights, file.late), values, where)
     weights = _shares(own.weights, "weights" if own.weights == file.weights else f"{where}.weights")
     has_report = any(not question.bonus for question in assignment.questions)
+    deadline = None if own.deadline is None else _moment(own.deadline, zone, f"{where}.deadline")
     return AssignmentSettings(
-        None if own.deadline is None else _moment(own.deadline, zone, f"{where}.deadline"),
+        deadline,
         _per_student(own.extensions, zone, f"{where}.extensions"),
         _per_student(own.handed_in, zone, f"{where}.handed_in"),
         own.release_model_answers,
         weights if has_report else Weights(code=1, report=0),
         own.late,
         file.grading.cpu_seconds or assignment.cpu_seconds,
+        _resit(own.resit, deadline, zone, f"{where}.resit"),
     )
+
+
+def _resit(
+    own: _ResitSection, first: datetime | None, zone: ZoneInfo | None, where: str
+) -> Resit | None:
+    if own == _ResitSection():
+        return None
+    if own.opens is None or own.deadline is None:
+        _refuse(where, "needs both opens and deadline")
+    is_day = len(str(own.opens).strip()) <= len("2027-06-01")
+    opens = _moment(f"{own.opens} 00:00" if is_day else own.opens, zone, f"{where}.opens")
+    deadline = _moment(own.deadline, zone, f"{where}.deadline")
+    if not (first or opens) <= opens < deadline:
+        _refuse(f"{where}.opens", "must lie between the first deadline and the resit's")
+    extensions = _per_student(own.extensions, zone, f"{where}.extensions")
+    handed_in = _per_student(own.handed_in, zone, f"{where}.handed_in")
+    return Resit(opens, deadline, own.cap, own.students, extensions, handed_in)
 
 
 def _shares(weights: Weights, where: str) -> Weights:

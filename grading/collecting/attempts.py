@@ -5,15 +5,19 @@ They are worked out afresh from the versions and the deadlines, so that a deadli
 
 import math
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 
 from a4kit.assignment import Assignment
-from grading.collecting.deadlines import Deadlines, Lateness, severity
+from grading.collecting.deadlines import Deadline, Deadlines, Lateness, severity
 from grading.collecting.ledger import FETCHES, Fetch
 from grading.collecting.receipts import Part, Receipt, is_same, load_receipts, read_timestamp
 from grading.course import Course
 from grading.gradebook.students import load_class
-from grading.settings import FILE_NAME
+
+Parts = tuple[Part | None, ...]  # versions, the oldest first
+
+_ENTERED = "the time that the teacher entered"
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Attempt:
     code: Part | None = None
     report: Part | None = None
     lateness: Lateness = field(default_factory=Lateness)
+    is_resit: bool = False
 
     def is_in(self, receipt: Receipt) -> bool:
         return is_same(self.code, receipt.code) and is_same(self.report, receipt.report)
@@ -30,8 +35,35 @@ def attempts_in(receipt: Receipt, student: str, deadlines: Deadlines) -> list[At
     """At least one. The last holds the newest work."""
     codes = receipt.codes or (receipt.code,)
     reports = receipt.reports or (receipt.report,)
-    if (due := deadlines.of(student)) is None:
-        return [Attempt(codes[-1], reports[-1])]
+    due, handed_in = deadlines.of(student), deadlines.handed_in.get(student)
+    if not (receipt.resit and (resit_due := deadlines.resit_of(student))):
+        return _sitting(codes, reports, due, handed_in, Attempt())
+
+    began = receipt.resit.earliest(resit_due.zone)
+    (codes, new_codes), (reports, new_reports) = (
+        _split(parts, began, resit_due) for parts in (codes, reports)
+    )
+    first = _sitting(codes, reports, due, handed_in, Attempt()) if codes or reports else []
+    kept = Attempt(codes[-1] if codes else None, reports[-1] if reports else None)
+    if not (new_codes or new_reports):  # the same files were handed in again
+        kept = replace(kept, lateness=resit_due.lateness_of("work", receipt.resit))
+    second = _sitting(
+        new_codes, new_reports, resit_due, deadlines.resit_handed_in.get(student), kept
+    )
+    return first + [replace(each, is_resit=True) for each in second]
+
+
+def _split(parts: Parts, time: datetime, due: Deadline) -> tuple[Parts, Parts]:
+    before = tuple(part for part in parts if part and part.stamp.earliest(due.zone) < time)
+    return before, tuple(part for part in parts if part and part not in before)
+
+
+def _sitting(
+    codes: Parts, reports: Parts, due: Deadline | None, handed_in: datetime | None, kept: Attempt
+) -> list[Attempt]:
+    """The attempts under one deadline. `kept` holds what stands until it is handed in anew."""
+    if due is None:
+        return [Attempt((None, *codes)[-1], (None, *reports)[-1])]
     timelines = [
         [(due.lateness(name, part), part) for part in parts]
         for name, parts in (("code", codes), ("report", reports))
@@ -39,13 +71,14 @@ def attempts_in(receipt: Receipt, student: str, deadlines: Deadlines) -> list[At
     attempts: list[Attempt] = []
     for day in sorted({_day(lateness) for timeline in timelines for lateness, _ in timeline}):
         (one, code), (other, report) = (_as_of(day, timeline) for timeline in timelines)
-        if (code or report) and not (
-            attempts and attempts[-1].code is code and attempts[-1].report is report
-        ):
+        if not (code or report):
+            continue
+        code, report = code or kept.code, report or kept.report
+        if not (attempts and attempts[-1].code is code and attempts[-1].report is report):
             attempts.append(Attempt(code, report, max(one, other, key=severity)))
-    *earlier, newest = attempts or [Attempt()]
-    if student in deadlines.handed_in:
-        lateness = due.lateness_at("work", deadlines.handed_in[student], FILE_NAME)
+    *earlier, newest = attempts or [kept]
+    if handed_in:
+        lateness = due.lateness_at("work", handed_in, _ENTERED)
         earlier = [each for each in earlier if _day(each.lateness) < lateness.days]
         newest = replace(newest, lateness=lateness)
     return [*earlier, newest]
@@ -81,7 +114,7 @@ class ClassAttempts:
         if due is None:
             return [Attempt()]
         if time := self.deadlines.handed_in.get(student):
-            return [Attempt(lateness=due.lateness_at("work", time, FILE_NAME))]
+            return [Attempt(lateness=due.lateness_at("work", time, _ENTERED))]
         if stamp := read_timestamp(folder):
             return [Attempt(lateness=due.lateness_of("work", stamp))]
         return [Attempt(lateness=Lateness("unknown", "", "The work has no timestamp.txt."))]
@@ -103,17 +136,27 @@ class ClassAttempts:
         is_old = (
             receipt and (receipt.code or receipt.report) and not (receipt.codes or receipt.reports)
         )
-        return bool(is_old) or self.is_replaced(student)
+        return bool(is_old) or self.is_replaced(student) or self.has_resit_moved(student)
+
+    def has_resit_moved(self, student: str) -> bool:
+        """Whether other work is for the resit than when collect last sorted it."""
+        if (receipt := self.receipts.get(student)) is None:
+            return False
+        newest = receipt.newest or receipt.timestamp
+        return receipt.resit_opened != self.deadlines.resit_opening(student, newest)
 
     def lacks_history(self, student: str, newest: Attempt) -> bool:
         """Whether a moved deadline needs a commit that collect had no reason to read."""
         due = self.deadlines.of(student)
-        if due is None or not newest.lateness.days or student in self.deadlines.handed_in:
+        dues = [due] if due and student not in self.deadlines.handed_in else []
+        if newest.is_resit and (resit_due := self.deadlines.resit_of(student)):
+            dues.append(resit_due)
+        if not (newest.lateness.days or newest.is_resit):
             return False
         senders = {part.sender for part in (newest.code, newest.report) if part and part.commit}
         fetches = (self._fetches[key] for key in senders if key in self._fetches)
         spans = (span for fetch in fetches for span in fetch.unread or ())
-        return any(due.ends_a_day(span) and not span.is_handout for span in spans)
+        return any(due.ends_a_day(s) and not s.is_handout for s in spans for due in dues)
 
     @cached_property
     def _fetches(self) -> dict[str, Fetch]:

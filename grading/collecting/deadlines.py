@@ -71,7 +71,9 @@ class Deadlines:
                 f"{FILE_NAME} has another. Set the right one in {FILE_NAME}, and clear the other "
                 f"with `nbgrader db assignment add {name}`."
             )
-        typed = {*self._rules.extensions, *self._rules.handed_in}
+        resit, typed = self._rules.resit, {*self._rules.extensions, *self._rules.handed_in}
+        if resit:
+            typed.update(resit.extensions, resit.handed_in, resit.students or ())
         matcher = Matcher(map(Student, typed) if students is None or not typed else students)
         self._own: dict[str, datetime] = {}
         if self.general:
@@ -84,11 +86,33 @@ class Deadlines:
 
         self._own |= entered("extensions", self._rules.extensions)
         self.handed_in = entered("handed_in", self._rules.handed_in)
+        self._own_resit = entered("resit.extensions", resit.extensions) if resit else {}
+        self.resit_handed_in = entered("resit.handed_in", resit.handed_in) if resit else {}
+        self._resitters: dict[str, datetime] | None = None
+        if resit and resit.students is not None:
+            listed = dict.fromkeys(resit.students, resit.opens)
+            self._resitters = _by_student(listed, matcher, f"{name}.resit")
 
     def all(self) -> list["Deadline"]:
         """Each that someone has, once."""
-        found = filter(None, map(self.of, ["", *self._own]))
-        return list({deadline.time: deadline for deadline in found}.values())
+        found = [*map(self.of, ["", *self._own])]
+        found += map(self.resit_of, ["", *self._own_resit, *(self._resitters or ())])
+        return list({deadline.time: deadline for deadline in found if deadline}.values())
+
+    def resit_of(self, student: str) -> "Deadline | None":
+        resit = self._rules.resit
+        if resit is None or (self._resitters is not None and student not in self._resitters):
+            return None
+        return Deadline(self._own_resit.get(student, resit.deadline), self._rules, self._zone)
+
+    def resit_opening(self, student: str, newest: datetime) -> datetime | None:
+        """When their resit opened, if they have one and their `newest` work came after that."""
+        if not (self._rules.resit and self.resit_of(student)):
+            return None
+        opens, first = self._rules.resit.opens, self.of(student)
+        if first:  # an extension can reach into the resit
+            opens = max(opens, first.time + timedelta(minutes=1 + first.rules.late.grace_minutes))
+        return opens if newest >= opens else None
 
     def of(self, student: str) -> "Deadline | None":
         time = self._own.get(student, self.general)

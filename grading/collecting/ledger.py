@@ -1,6 +1,6 @@
 """Everything that was ever handed in for an assignment. submitted/ is derived from this."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +13,7 @@ from grading.course import Course
 from grading.files import write_atomically
 from grading.gradebook.database import Connection, connect
 from grading.gradebook.documents import COURSE_WIDE, Documents
+from grading.settings import load_settings
 
 Kind = Literal["code", "python", "report", "notebook", "other"]
 
@@ -110,6 +111,7 @@ class Fetch:
 class Feedback:
     sent: datetime  # the first time
     accepted: datetime | None = None  # work that was collected up to then counts after all
+    sent_on_resit: datetime | None = None  # the first time after the resit's deadline
 
 
 FETCHES = Documents("fetch", Fetch)  # by sender
@@ -128,9 +130,12 @@ _OTHERS: dict[str, Documents[Any]] = {
 
 
 def record_feedback(course: Course, assignment: str, students: list[str]) -> None:
+    now, resit = datetime.now(UTC), load_settings(course.root).assignments[assignment].resit
     with connect(course, write=True) as db:
-        first = dict.fromkeys(students, Feedback(datetime.now(UTC)))
-        FEEDBACK.put(db, assignment, first | FEEDBACK.load(db, assignment))
+        sent = dict.fromkeys(students, Feedback(now)) | FEEDBACK.load(db, assignment)
+        for student in students if resit and now > resit.deadline else ():
+            sent[student] = replace(sent[student], sent_on_resit=sent[student].sent_on_resit or now)
+        FEEDBACK.put(db, assignment, sent)
 
 
 @dataclass

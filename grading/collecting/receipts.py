@@ -85,6 +85,9 @@ class Receipt:
     codes: tuple[Part, ...] = ()  # every version that counts, the oldest first
     reports: tuple[Part, ...] = ()
     warnings: tuple[str, ...] = ()  # the notes that export repeats
+    newest: datetime | None = None  # of all that was handed in, whether or not it counts
+    resit_opened: datetime | None = None  # as collect knew it; see `Deadlines.resit_opening`
+    resit: Stamp | None = None  # of the first work for the resit
 
 
 RECEIPTS = Documents("receipt", Receipt)

@@ -2,15 +2,16 @@
 
 import shlex
 from dataclasses import dataclass, replace
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 
 from a4kit.assignment import Assignment
 from grading.collecting.attempts import Attempt, attempts_in
 from grading.collecting.deadlines import Deadlines
 from grading.collecting.ledger import Feedback, File, FileStore, HandIn
 from grading.collecting.moodle import STATUS_NOTE
-from grading.collecting.receipts import TIMESTAMP, Contents, Part, Receipt, is_same
+from grading.collecting.receipts import TIMESTAMP, Contents, Part, Receipt, Stamp, is_same
 from grading.collecting.versions import Versions
+from grading.scoring.resit import RESIT_FILE, RESIT_TEXT
 
 EXCHANGE_SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback by it
 
@@ -44,13 +45,19 @@ class Selector:
         by_age = sorted(
             hand_ins, key=lambda hand_in: (not hand_in.is_past, hand_in.time(self.zone))
         )
-        admitted, waiting = self._admit(student, hand_ins)
+        newest = max(file.stamp.earliest(self.zone) for h in hand_ins for file in h.files)
+        opened = self.deadlines.resit_opening(student, newest)
+        admitted, waiting = self._admit(student, hand_ins, opened)
+        resit = self._first_for_resit(admitted, opened) if opened else None
         versions = Versions(admitted, self.assignment, self.store, self.zone)
         receipt = Receipt(
             by_age[-1].time(self.zone),
             accounts={h.account.platform: h.account for h in by_age if h.account},
-            codes=tuple(_repaired(part, repairs) for part in versions.codes),
+            codes=tuple(self._labelled(_repaired(part, repairs), resit) for part in versions.codes),
             reports=tuple(_repaired(part, repairs) for part in versions.reports),
+            newest=newest,
+            resit_opened=opened,
+            resit=resit,
         )
         attempt = _choose(attempts_in(receipt, student, self.deadlines), shown)
         code, report, notebook = attempt.code, attempt.report, versions.notebook
@@ -77,7 +84,27 @@ class Selector:
         )
         return Selection(files, unused, receipt, versions.question)
 
-    def _admit(self, student: str, hand_ins: list[HandIn]) -> tuple[list[HandIn], list[File]]:
+    def _first_for_resit(self, hand_ins: list[HandIn], opened: datetime) -> Stamp | None:
+        """Neither a file that was only downloaded again nor the instructor's own starts a resit."""
+        files = [file for h in hand_ins if not h.is_by_hand for file in h.files]
+        old = {file.digest for file in files if file.stamp.earliest(self.zone) < opened}
+        stamps = (
+            file.stamp
+            for file in files
+            if file.stamp.earliest(self.zone) >= opened and file.kind != "notebook"
+            if file.digest not in old or file.stamp.clock in ("platform", "timestamp")
+        )
+        return min(stamps, key=lambda stamp: stamp.earliest(self.zone), default=None)
+
+    def _labelled(self, code: Part, resit: Stamp | None) -> Part:
+        """The resit's code is graded on cases of its own."""
+        if resit is None or code.stamp.earliest(self.zone) < resit.earliest(self.zone):
+            return code
+        return replace(code, files=code.files | {RESIT_FILE: self.store.put(RESIT_TEXT)})
+
+    def _admit(
+        self, student: str, hand_ins: list[HandIn], resit_opened: datetime | None
+    ) -> tuple[list[HandIn], list[File]]:
         """Feedback gives answers away, so new work after it waits for the instructor's word."""
         if (feedback := self.feedback.get(student)) is None:
             return hand_ins, []
@@ -87,13 +114,24 @@ class Selector:
             is_in_time = file.stamp.seen <= until or (due and not due.days_late(file.stamp.seen))
             return bool(is_in_time) or hand_in.is_by_hand or file.kind == "other"
 
+        def counts_for_resit(file: File) -> bool:
+            resit_due, sent = self.deadlines.resit_of(student), feedback.sent_on_resit
+            if not (resit_due and resit_opened) or file.stamp.earliest(self.zone) < resit_opened:
+                return False
+            seen = file.stamp.seen
+            return sent is None or seen <= max(sent, until) or not resit_due.days_late(seen)
+
         # The same download may come again, as when Moodle's worksheet adds its time.
         known = {(h.source, f.digest) for h in hand_ins for f in h.files if counts(h, f)}
         admitted = [
-            replace(h, files=[f for f in h.files if (h.source, f.digest) in known])
+            replace(
+                h,
+                files=[f for f in h.files if (h.source, f.digest) in known or counts_for_resit(f)],
+            )
             for h in hand_ins
         ]
-        digests, files = {digest for _, digest in known}, (f for h in hand_ins for f in h.files)
+        digests = {file.digest for hand_in in admitted for file in hand_in.files}
+        files = (file for hand_in in hand_ins for file in hand_in.files)
         return admitted, [f for f in files if f.digest not in digests and f.kind != "notebook"]
 
     def _warnings(

@@ -26,11 +26,13 @@ _REMOVE = "none"
 
 
 def import_times(
-    course: Course, assignment: Assignment, path: Path, encoding: str | None = None
+    course: Course, assignment: Assignment, path: Path, encoding: str | None, for_resit: bool
 ) -> list[str]:
     """Returns what was read and what changed. A table with a mistake in it changes nothing."""
     settings, matcher = load_settings(course.root), Matcher(load_class(course).known.values())
     rules, zone = settings.assignments[assignment.name], settings.timezone
+    if for_resit and not rules.resit:
+        raise A4Error(f"{FILE_NAME} has no [assignments.{assignment.name}.resit].")
     tables = read_tables(path, [*_WHO, *(h for each in _HEADINGS.values() for h in each)], encoding)
     said, found = [*tables[0].remarks], dict[tuple[str, str], datetime | None]()
     for table in tables:
@@ -45,19 +47,19 @@ def import_times(
     overruled = {
         (student.id, kind)
         for kind in _HEADINGS
-        for typed in getattr(rules, kind)
+        for typed in getattr(rules.resit if for_resit else rules, kind)
         for student in matcher.by_id(typed)
     }
     with connect(course, write=True) as db:
         stored = TIMES.load(db, assignment.name)
         for (student, kind), time in found.items():
-            own = stored.setdefault(student, {})
-            if own.pop(kind, None) != time:
+            own, entry = stored.setdefault(student, {}), f"{'resit.' * for_resit}{kind}"
+            if own.pop(entry, None) != time:
                 shown = f"{time.astimezone(zone):%Y-%m-%d %H:%M %Z}" if time else "removed"
-                said.append(f"{student}, {kind}: {shown}")
-            own |= {kind: time} if time else {}
+                said.append(f"{student}, {entry}: {shown}")
+            own |= {entry: time} if time else {}
             if (student, kind) in overruled:
-                said.append(f"{student} is also under {kind} in {FILE_NAME}, and that counts.")
+                said.append(f"{student} is also under {entry} in {FILE_NAME}, and that counts.")
         TIMES.replace(db, assignment.name, {s: own for s, own in stored.items() if own})
     return [*said, f"Imported {len(found)} times."]
 

@@ -11,8 +11,9 @@ from grading.terminal import encoding_option, printable
 @click.command("times")
 @click.argument("name", metavar="ASSIGNMENT")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--resit", is_flag=True, help="The times are for the resit.")
 @encoding_option
-def command(name: str, file: Path, encoding: str | None) -> None:
+def command(name: str, file: Path, resit: bool, encoding: str | None) -> None:
     """Import extensions and times of hand-in.
 
     FILE is a CSV or .xlsx table with the column student_id, and extension, handed_in or both.
@@ -21,5 +22,5 @@ def command(name: str, file: Path, encoding: str | None) -> None:
     from grading.collecting.times import import_times
     from grading.opening import open_course
 
-    course = open_course()
-    click.echo(printable("\n".join(import_times(course, find_assignment(name), file, encoding))))
+    said = import_times(open_course(), find_assignment(name), file, encoding, resit)
+    click.echo(printable("\n".join(said)))

@@ -24,7 +24,8 @@ def rule(standings: Standings, standing: Standing, typed: str | None, reason: st
                 raise A4Error(f"The grade must be from {lowest:g} to {scale.cap:g}.")
             if rounded(grade, scale) != Decimal(str(grade)):
                 raise A4Error(f"{typed} has more decimals than the scale's {scale.decimals}.")
-            rulings[student] = Ruling(rounded(grade, scale), reason)
+            has_resit = any(each.attempt.is_resit for each in standing.rivals)
+            rulings[student] = Ruling(rounded(grade, scale), reason, has_resit)
         RULINGS.replace(db, name, rulings)
 
 

@@ -21,6 +21,7 @@ from grading.scoring.staleness import Graded, load_other_results, load_results
 from grading.settings import load_settings
 from grading.students import Student
 
+_RESIT = "The resit's settings have changed. Collect and autograde again"
 _MOVED = "A deadline has moved, so an earlier commit may count. Collect their repository again"
 
 
@@ -40,7 +41,10 @@ def load_standings(course: Course, assignment: Assignment) -> Standings:
             decide(standing, standings, uncollected)
         lead = max(rivals, key=promise) if rivals[1:] else rivals[0]
         if ruling := facts.rulings.get(lead.student.id):
-            lead = _ruled(lead, ruling)
+            later = [each for each in rivals if each.attempt.is_resit and not ruling.covers_resit]
+            resit = max(later, key=promise, default=None)
+            can_win = resit and (not resit.result or best_case(resit, standings) > ruling.grade)
+            lead = resit if resit and can_win else _ruled(lead, ruling)
         standings.students.append(replace(lead, rivals=rivals))
     return standings
 
@@ -65,9 +69,11 @@ class _Facts:
         id_, folder = student.id, self._course.submitted(student.id, self._assignment.name)
         attempts, receipt = self.attempts.of(id_), self.attempts.receipts.get(id_)
         graded, due = self._graded.get(id_), self.attempts.deadlines.of(id_)
+        in_view = (each for each in attempts if receipt and each.is_in(receipt))
+        is_graded = graded and graded.current
         shown = Standing(
             student,
-            next((each for each in attempts if receipt and each.is_in(receipt)), attempts[-1]),
+            next(in_view, attempts[-1]) if is_graded or not attempts[-1].is_resit else attempts[-1],
             due.time if due else None,
             self._marks.get(id_, StudentMarks()),
             graded,
@@ -77,6 +83,7 @@ class _Facts:
             if graded and graded.current
             else find_report(folder, self._assignment) is not None,
             problem=self.problems.get(id_)
+            or _RESIT * self.attempts.has_resit_moved(id_)
             or _MOVED * self.attempts.lacks_history(id_, attempts[-1]),
             warnings=receipt.warnings if receipt else (),
             required=required,
@@ -89,6 +96,8 @@ class _Facts:
 
     def _with(self, attempt: Attempt, shown: Standing, receipt: Receipt) -> Standing:
         standing = replace(shown, attempt=attempt, is_shown=attempt.is_in(receipt))
+        if attempt.is_resit and (due := self.attempts.deadlines.resit_of(shown.student.id)):
+            standing.deadline = due.time
         marks = dict(shown.marks.marks)
         if not is_same(attempt.report, receipt.report):
             standing.has_report = attempt.report is not None

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
 
+from msgspec import structs
+
 from a4kit.assignment import Assignment
 from a4kit.results import SubmissionResult
 from grading.collecting.attempts import Attempt
@@ -101,6 +103,7 @@ class Standing:
     def exceptions(self) -> list[str]:
         """How this grade departs from the usual sum. Students see it, so it has no reasons."""
         said = [f"Excused from {name.replace('question_', 'question ')}." for name in self.excused]
+        said += ["The resit counts."] * (self.attempt.is_resit and not self.ruling)
         return said + ["The grade was set by a ruling."] * bool(self.ruling)
 
 
@@ -118,8 +121,13 @@ class Standings:
         return next(each for each in self.students if each.student == student)
 
     def under_rules_of(self, standing: Standing) -> "Standings":
-        """With the maxima that hold for one student."""
-        return replace(self, excused=standing.excused) if standing.excused else self
+        """With the maxima and the cap that hold for one attempt."""
+        own = replace(self, excused=standing.excused) if standing.excused else self
+        if not (standing.attempt.is_resit and self.rules.resit):
+            return own
+        scale = self.settings.scale
+        scale = structs.replace(scale, cap=min(scale.cap, self.rules.resit.cap))
+        return replace(own, settings=structs.replace(self.settings, scale=scale))
 
     @property
     def rules(self) -> AssignmentSettings:

@@ -2,7 +2,7 @@
 
 import marshal
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from a4kit.assignment import Assignment
@@ -16,13 +16,14 @@ from a4kit.runner.submission.provided import is_course_module
 from a4kit.runner.worker import Launcher, Limits, Mending, Worker
 from grading.reference import given_names, stub_source
 from grading.scoring.cases import grading_cases, reference
+from grading.scoring.resit import is_for_resit, resit_secret
 
 
 class Grader:
     """Holds the expected values of a whole class, so it never runs student code itself."""
 
     def __init__(self, assignment: Assignment, secret: bytes, limits: Limits | None = None) -> None:
-        self.assignment, self.limits = assignment, limits
+        self.assignment, self.limits, self._secret = assignment, limits, secret
         self._cases: dict[tuple[str, str, bool], dict[str, Case]] = {}
         module = reference(assignment)
         for exercise in assignment.exercises:
@@ -32,6 +33,13 @@ class Grader:
                     self._cases[*_draw_of(check), is_secret] = {
                         case_key(check, n): case for n, case in cases if case.secret == is_secret
                     }
+
+    def for_code_in(self, path: Path) -> "Grader":
+        return self._for_resit if is_for_resit(path) else self
+
+    @cached_property
+    def _for_resit(self) -> "Grader":
+        return Grader(self.assignment, resit_secret(self._secret), self.limits)
 
     def public_cases(self, exercise: Exercise, check: Check) -> dict[str, Case]:
         return self._cases[*_draw_of(check), False]
@@ -47,7 +55,7 @@ class Grader:
             blank = tuple(messages.not_started(each, None) for each in self.assignment.exercises)
             return SubmissionResult(str(path), name, blank, file=None)
         with launcher.worker(submission, self.limits) as worker:
-            results = self.grade_exercises(worker)
+            results = self.for_code_in(path).grade_exercises(worker)
         notes = (*submission.notes, *worker.notes)
         imports = tuple(sorted(filter(is_course_module, submission.imported)))
         return SubmissionResult(
