@@ -54,6 +54,7 @@ _ASSIGNMENT_TEMPLATE = """
 [assignments.{name}]
 # deadline = "2027-03-27 23:59"
 release_model_answers = false
+teams = true  # false if everyone works alone on this one, whatever teams the roster has
 
 [assignments.{name}.weights]  # where they differ from [weights]
 # code = 50
@@ -68,7 +69,7 @@ release_model_answers = false
 [assignments.{name}.handed_in]  # when a student handed in, where you know better than the clocks
 # s1234567 = "2027-03-28 09:30"
 
-# [assignments.{name}.resit]
+[assignments.{name}.resit]
 # opens = "2027-06-01 09:00"  # work from then on is for the resit
 # deadline = "2027-06-30 23:59"
 # cap = 6                     # the highest grade for it; the scale's unless set
@@ -129,6 +130,7 @@ class AssignmentSettings(Struct, frozen=True):
     late: LateRule
     cpu_seconds: float
     resit: Resit | None
+    teams: bool
 
 
 class Settings(Struct, frozen=True):
@@ -161,6 +163,7 @@ class _AssignmentSection(Struct, frozen=True):
     extensions: _Table = field(default_factory=dict)
     handed_in: _Table = field(default_factory=dict)
     release_model_answers: _Switch = False
+    teams: _Switch = True
     resit: _ResitSection = _ResitSection()
 
 
@@ -263,6 +266,7 @@ def _assignment(assignment: Assignment, file: _File, zone: ZoneInfo | None) -> A
         own.late,
         file.grading.cpu_seconds or assignment.cpu_seconds,
         _resit(own.resit, deadline, zone, f"{where}.resit"),
+        own.teams,
     )
 
 

@@ -25,6 +25,7 @@ class Student:
     handle: str = ""  # the account at the git host
     repository: str = ""
     platform_ids: dict[str, str] = field(default_factory=dict)  # such as {"canvas": "5501"}
+    team: str = ""
 
     @property
     def name(self) -> str:

@@ -12,6 +12,7 @@ from grading.collecting.receipts import Account, Contents, Stamp
 from grading.course import Course
 from grading.files import write_atomically
 from grading.gradebook.database import Connection, connect
+from grading.gradebook.decisions import TEAMS
 from grading.gradebook.documents import COURSE_WIDE, Documents
 from grading.settings import load_settings
 
@@ -67,7 +68,13 @@ class HandIn:
     notes: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)  # what may hold work, and was not read
     owners: list[str] = field(default_factory=list)  # none until it is matched
+    teammates: list[str] = field(default_factory=list)  # of the owners, by the roster
     is_past: bool = False  # an earlier commit, read because the newest work is late
+
+    @property
+    def holders(self) -> list[str]:
+        """Everyone whose work it is."""
+        return [*self.owners, *self.teammates]
 
     @property
     def is_by_hand(self) -> bool:
@@ -125,6 +132,7 @@ _OTHERS: dict[str, Documents[Any]] = {
     "participants": Documents("participant", Participant),
     "unreachable": Documents("unreachable", str),
     "written": FOLDERS,
+    "teams": TEAMS,
     "repairs": Documents("repair", list[tuple[str, str]]),
 }
 
@@ -146,6 +154,7 @@ class Ledger:
     hand_ins: list[HandIn] = field(default_factory=list)  # in the order of collecting
     unreachable: dict[str, str] = field(default_factory=dict)  # the reason, by student
     dismissed: set[str] = field(default_factory=set)  # tickets
+    teams: dict[str, str] = field(default_factory=dict)  # by student
     # By student: what collect left in their folder, and during a write also what it is writing.
     written: dict[str, list[Contents]] = field(default_factory=dict)
     # By student: the digests before and after each edit that the instructor made in submitted/.

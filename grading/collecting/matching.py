@@ -9,6 +9,7 @@ from a4kit.assignment import assignments
 from grading.collecting.ledger import HandIn, Ledger, Sender
 from grading.collecting.moodle import Participant
 from grading.students import Matcher, Student, as_id, is_valid_id, name_words, student_key
+from grading.tables import fold
 
 
 @dataclass
@@ -24,7 +25,12 @@ class Unmatched:
 class OwnerFinder:
     """Matches senders to the roster or, without one, lets folders and numbers name students."""
 
-    def __init__(self, students: Iterable[Student], has_roster: bool) -> None:
+    def __init__(
+        self, students: Iterable[Student], has_roster: bool, teams: dict[str, list[str]]
+    ) -> None:
+        """`teams` has the members of each."""
+        self._teams = teams
+        self._team_of = {id_: team for team, members in teams.items() for id_ in members}
         self._students = {student.id: student for student in students}
         self._matcher = Matcher(self._students.values())
         self._has_roster = has_roster
@@ -36,6 +42,8 @@ class OwnerFinder:
         for hand_in in hand_ins:
             if hand_in.sender.key in decisions:
                 hand_in.owners = decisions[hand_in.sender.key]
+            elif not hand_in.owners and (members := self._team_named(hand_in)):
+                hand_in.owners = members
             else:
                 senders[hand_in.sender.key].append(hand_in)
         waiting = [own for own in senders.values() if not all(h.owners for h in own)]
@@ -71,7 +79,30 @@ class OwnerFinder:
                     continue
             verdict.hand_ins = open_ones
             unmatched.append(verdict)
+        for hand_in in hand_ins:
+            teams = (
+                self._teams[self._team_of[id_]] for id_ in hand_in.owners if id_ in self._team_of
+            )
+            hand_in.teammates = sorted(set().union(*teams) - set(hand_in.owners))
         return unmatched
+
+    def _team_named(self, hand_in: HandIn) -> list[str]:
+        """The members, if it has a team's name or several members' numbers, and no other clue."""
+        if not self._teams or hand_in.sender.student:
+            return []
+        name = hand_in.sender.name
+        numbered = self._numbers([name, *hand_in.names])[0]
+        # A platform may put the uploader's name after the group's.
+        cuts = [cut.start() for cut in re.finditer("-", name)]
+        uploaders = {at: self._matcher.by_name(name[at:]) for at in cuts}
+        heads = [name, *(name[:at] for at in cuts if uploaders[at])]
+        teams: set[str | None] = {fold(head) for head in heads if fold(head) in self._teams}
+        if not teams and len(numbered) < 2:
+            return []
+        named = [*numbered, *self._owners(hand_in)[0], *self._matcher.by_name(name)]
+        named += [found[0] for found in uploaders.values() if len(found) == 1]
+        team, *others = teams | {self._team_of.get(student.id) for student in named}
+        return self._teams[team] if team and not others else []
 
     def _identify(self, own: list[HandIn]) -> tuple[Student, bool] | Unmatched:
         """The student, and whether more than a name says so."""

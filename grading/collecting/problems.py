@@ -23,13 +23,17 @@ def open_problems(
 ) -> list[Problem]:
     """`others` are more of them, each as a student and a text."""
     found = [*ledger.unreachable.items(), *others]
+    for student, text in ledger.unreachable.items():  # it may hold the whole team's work
+        found += [
+            (id_, text) for id_, team in ledger.teams.items() if team == ledger.teams.get(student)
+        ]
     # A refusal stands until the same sender hands in something newer.
     latest: dict[tuple[str, bool], HandIn] = {}
     for hand_in in sorted(ledger.hand_ins, key=lambda h: (not h.is_past, h.time(zone))):
         latest[hand_in.sender.key, bool(hand_in.commit)] = hand_in
-    found += [(owner, text) for h in latest.values() for owner in h.owners for text in h.refusals]
+    found += [(owner, text) for h in latest.values() for owner in h.holders for text in h.refusals]
     # Without this, a report in the wrong format or with a wrong name would be a missing one.
-    files = [(owner, h, f) for h in ledger.hand_ins for owner in h.owners for f in h.files]
+    files = [(owner, h, f) for h in ledger.hand_ins for owner in h.holders for f in h.files]
     reported = {owner for owner, _, file in files if file.kind == "report"}
     found += {
         owner: _why_no_report(file.path)

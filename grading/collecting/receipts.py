@@ -88,6 +88,11 @@ class Receipt:
     newest: datetime | None = None  # of all that was handed in, whether or not it counts
     resit_opened: datetime | None = None  # as collect knew it; see `Deadlines.resit_opening`
     resit: Stamp | None = None  # of the first work for the resit
+    partners: tuple[str, ...] = ()  # the other owners of any of their hand-ins
+
+    @property
+    def senders(self) -> tuple[str, str]:
+        return self.code.sender if self.code else "", self.report.sender if self.report else ""
 
 
 RECEIPTS = Documents("receipt", Receipt)

@@ -27,6 +27,7 @@ _HEADINGS = {
     "name": "full name, student name, name, student, volledige naam, naam, vollständiger Name",
     "email": "email, email address, mail, e-mailadres, e-mail-adresse",
     "handle": "github username, github, github handle, gitlab username, git username, handle",
+    "team": "team, team name, project team",  # a "group" is often a whole tutorial
     "repository": (
         "repository, repository url, repo, repo url, student repository url, git url, git, url"
     ),
@@ -172,8 +173,9 @@ def _student(cells: dict[str, str], table: Table, row: Row) -> Student:
         last, _, first = (part.strip() for part in cells.get("name", "").partition(","))
     if repository and ":" not in repository:  # a path, as seen from the list
         repository = os.path.abspath(table.path.parent / repository)  # noqa: PTH100
+    team = cells.get("team", "")
     platform_ids = {"canvas": cells["canvas"]} if cells.get("canvas") else {}
-    return Student(id_, first, last, email, username, handle, repository, platform_ids)
+    return Student(id_, first, last, email, username, handle, repository, platform_ids, team)
 
 
 def _recognise(new: Student, numbered: bool, matcher: Matcher, where: str) -> Student | None:

@@ -24,8 +24,10 @@ from grading.collecting.receipts import ANYONE, INTERRUPTED, PROBLEMS, RECEIPTS
 from grading.collecting.repositories import PLACEHOLDER, roster_remotes
 from grading.collecting.sources import Sources
 from grading.collecting.submitted import FolderWriter
+from grading.collecting.teams import are_teams_fixed, members_of, roster_teams
 from grading.course import Course
 from grading.gradebook.database import connect
+from grading.gradebook.decisions import TEAMS
 from grading.gradebook.students import load_class
 from grading.progress import with_progress
 from grading.settings import FILE_NAME, load_settings
@@ -73,6 +75,12 @@ class Collection:
         with connect(course) as db:
             self.ledger = Ledger.load(db, assignment.name)
         self._strays: list[str] = []  # repositories that cannot be read, and are nobody's
+        self._roster_teams = roster_teams(course, self._name, self._class.roster.values())
+        if self.ledger.teams != self._roster_teams and not are_teams_fixed(course, self._name):
+            self.update_teams()
+
+    def update_teams(self) -> None:
+        self.ledger.teams = self._roster_teams
 
     @cached_property
     def _matcher(self) -> Matcher:
@@ -109,6 +117,11 @@ class Collection:
             )
             self.record(fetched)
         self._save()
+        if self.ledger.teams != self._roster_teams:
+            opened.remarks.append(
+                "The teams have changed since grades went out, and the old ones still count. "
+                f"To take the new ones: a4-grade collect {self._name} --update-teams"
+            )
         return opened.remarks
 
     def record(self, hand_ins: Iterable[HandIn]) -> None:
@@ -128,7 +141,7 @@ class Collection:
         for number, participant in self.ledger.participants.items():
             for student in matcher.by_id(participant.email):
                 student.platform_ids["moodle"] = number
-        finder = OwnerFinder(students, self._class.is_imported)
+        finder = OwnerFinder(students, self._class.is_imported, members_of(self.ledger.teams))
         unmatched = finder.match(self.ledger.hand_ins, self.ledger.owners)
         return [work for work in unmatched if work.sender.ticket not in self.ledger.dismissed]
 
@@ -176,7 +189,9 @@ class Collection:
         held = {problem.student: problem.text for problem in outcome.problems if problem.student}
         for work in outcome.unmatched:
             text = f"unmatched work may be theirs (case {work.sender.ticket})"
+            teams = {self.ledger.teams.get(student.id) for student in work.candidates}
             held |= {student.id: text for student in work.candidates}
+            held |= {id_: text for id_, team in self.ledger.teams.items() if team in teams}
         if clueless := [work.sender.ticket for work in outcome.unmatched if not work.candidates]:
             held[ANYONE] = ", ".join(clueless)
         outcome.changed = self._write(writer, held)
@@ -185,6 +200,9 @@ class Collection:
 
     def show(self, wanted: Mapping[str, Attempt | None]) -> None:
         """Write only these students' folders, each with that attempt if one is given."""
+        self.ledger.teams = TEAMS.read(
+            self._course, self._name
+        )  # only a whole collect changes them
         writer = self._writer(wanted)
         stored = PROBLEMS.read(self._course, self._name)
         held = {s: text for s, text in stored.items() if s not in wanted or text != INTERRUPTED}
@@ -200,7 +218,7 @@ class Collection:
         return Outcome(unmatched=unmatched, problems=problems), writer
 
     def _writer(self, wanted: Mapping[str, Attempt | None] | None = None) -> FolderWriter:
-        owners = {id_: Student(id_) for each in self.ledger.hand_ins for id_ in each.owners}
+        owners = {id_: Student(id_) for each in self.ledger.hand_ins for id_ in each.holders}
         everyone = owners | self._class.known | self._class.removed
         deadlines = Deadlines(self._course, self._assignment, everyone.values())
         writer = FolderWriter(self._course, self._assignment, self.store, self.ledger, self._zone)

@@ -50,14 +50,16 @@ class Selector:
         admitted, waiting = self._admit(student, hand_ins, opened)
         resit = self._first_for_resit(admitted, opened) if opened else None
         versions = Versions(admitted, self.assignment, self.store, self.zone)
+        own_last = sorted(by_age, key=lambda hand_in: student in hand_in.owners)
         receipt = Receipt(
             by_age[-1].time(self.zone),
-            accounts={h.account.platform: h.account for h in by_age if h.account},
+            accounts={h.account.platform: h.account for h in own_last if h.account},
             codes=tuple(self._labelled(_repaired(part, repairs), resit) for part in versions.codes),
             reports=tuple(_repaired(part, repairs) for part in versions.reports),
             newest=newest,
             resit_opened=opened,
             resit=resit,
+            partners=tuple(sorted({id_ for h in hand_ins for id_ in h.holders} - {student})),
         )
         attempt = _choose(attempts_in(receipt, student, self.deadlines), shown)
         code, report, notebook = attempt.code, attempt.report, versions.notebook

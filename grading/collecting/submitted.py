@@ -54,18 +54,22 @@ class FolderWriter:
         selector = Selector(self.assignment, self.store, self.zone, deadlines, feedback)
         by_student: dict[str, list[HandIn]] = defaultdict(list)
         for hand_in in self.ledger.hand_ins:
-            for owner in hand_in.owners:
+            for owner in hand_in.holders:
                 by_student[owner].append(hand_in)
-        for student in sorted(wanted or by_student.keys() | self.ledger.written.keys()):
-            folder, receipt = (
-                self.course.submitted(student, self.assignment.name),
-                receipts.get(student),
-            )
-            present, written = _contents_of(folder), self.ledger.written.get(student, [])
-            if present and present not in written:
-                adopted = self._adopt(student, folder, present, receipt)
+        students = sorted(wanted or by_student.keys() | self.ledger.written.keys())
+        folders = {id_: self.course.submitted(id_, self.assignment.name) for id_ in students}
+        found = {student: _contents_of(folder) for student, folder in folders.items()}
+        for student, present in found.items():
+            if present and present not in self.ledger.written.get(student, []):
+                team = by_student[student][-1].holders if by_student[student] else [student]
+                adopted = self._adopt(
+                    student, folders[student], present, receipts.get(student), team
+                )
                 self.ledger.hand_ins.append(adopted)
-                by_student[student].append(adopted)
+                for owner in adopted.holders:
+                    by_student[owner].append(adopted)
+        for student, present in found.items():
+            receipt = receipts.get(student)
             shown = Attempt(receipt.code, receipt.report) if receipt else None
             shown = (wanted or {}).get(student) or shown
             repairs = self.ledger.repairs.get(student, [])
@@ -78,9 +82,14 @@ class FolderWriter:
                 self.ledger.written[student].append(present)
 
     def _adopt(
-        self, student: str, folder: Path, present: Contents, receipt: Receipt | None
+        self,
+        student: str,
+        folder: Path,
+        present: Contents,
+        receipt: Receipt | None,
+        team: list[str],
     ) -> HandIn:
-        """Take in what an instructor or another program left in submitted/."""
+        """Take in what an instructor or another program left in submitted/, for the whole team."""
         now, timestamp = datetime.now(UTC), read_timestamp(folder)
         entries = [entry for entry in folder_entries(folder) if entry.path != TIMESTAMP]
         for ours in self.ledger.written.get(student, ()):
@@ -88,7 +97,7 @@ class FolderWriter:
                 stub = (
                     receipt.code.file if receipt and receipt.code and receipt.code.untouched else ""
                 )
-                entries = [e for e in entries if not self._repair(student, e, ours, stub)]
+                entries = [e for e in entries if not self._repair(team, e, ours, stub)]
                 timestamp = None
                 break
 
@@ -96,14 +105,16 @@ class FolderWriter:
             return timestamp or Stamp(entry.time, "file", now)
 
         source = folder.relative_to(self.course.root).as_posix()
+        mates = [id_ for id_ in team if id_ != student]
         hand_in = HandIn(Sender(source, student, student=student), source, owners=[student])
+        (hand_in.teammates if student in self.ledger.teams else hand_in.owners).extend(mates)
         sorter = Sorter(hand_in, self.assignment, self.store, stamp)
         taken = set(sorter.sort(entries).values())
         # The folder is about to be replaced, so nothing in it may be left out.
         sorter.keep(entry for entry in entries if entry.path not in taken)
         return hand_in
 
-    def _repair(self, student: str, entry: Entry, ours: Contents, stub: str) -> bool:
+    def _repair(self, team: list[str], entry: Entry, ours: Contents, stub: str) -> bool:
         """Whether collect put this file here. An edit to it then stays, and makes nobody late."""
         if entry.path not in ours or entry.obstacle or entry.size > MAX_FILE:
             return False
@@ -111,7 +122,8 @@ class FolderWriter:
         if before != after:
             if entry.path == stub:  # not a repair of the student's work, but the first of it
                 return False
-            self.ledger.repairs.setdefault(student, []).append((before, after))
+            for student in team:
+                self.ledger.repairs.setdefault(student, []).append((before, after))
         return True
 
     def write(self) -> list[str]:

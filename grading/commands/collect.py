@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 @click.option(
     "--accept", metavar="STUDENT", multiple=True, help="Count work that followed feedback."
 )
+@click.option(
+    "--update-teams", is_flag=True, help="Take the roster's teams, although grades went out."
+)
 @encoding_option
 @click.option("--no-git", is_flag=True, help="Skip the repositories that the roster names.")
 @click.option("--all", "everyone", is_flag=True, help="List every student, with commit and clock.")
@@ -33,6 +36,7 @@ def command(
     assign: tuple[str, ...],
     dismiss: tuple[str, ...],
     accept: tuple[str, ...],
+    update_teams: bool,
     encoding: str | None,
     no_git: bool,
     everyone: bool,
@@ -50,9 +54,11 @@ def command(
     from grading.opening import open_course
 
     course, assignment, console = open_course(), find_assignment(name), Console()
-    only_settling = bool(assign or dismiss or accept) and not sources
+    only_settling = bool(assign or dismiss or accept or update_teams) and not sources
 
     with open_collection(course, assignment) as collection:
+        if update_teams:
+            collection.update_teams()
         for remark in collection.gather(sources, not (no_git or only_settling), encoding):
             say(console, remark)
         for case, students in _by_case(assign).items():

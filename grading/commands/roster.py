@@ -26,7 +26,16 @@ def command(file: Path | None, id_column: str | None, encoding: str | None) -> N
 
     course, console = open_course(), Console()
     if file is None:
-        details = ("first_name", "last_name", "email", "username", "handle", "repository")
+        details: tuple[str, ...] = (
+            "first_name",
+            "last_name",
+            "email",
+            "username",
+            "handle",
+            "repository",
+        )
+        has_teams = any(student.team for student in load_class(course).roster.values())
+        details += ("team",) * has_teams
         rows = [
             [s.id, *(getattr(s, d) for d in details)] for s in load_class(course).roster.values()
         ]

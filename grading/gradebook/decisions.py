@@ -1,4 +1,4 @@
-"""What the instructor decided about one student. The history keeps every change."""
+"""What the instructor decided or gave out, by student. The history keeps every change."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,4 +18,6 @@ class Ruling:
 
 RULINGS = Documents("ruling", Ruling)
 EXCUSALS = Documents("excusal", dict[str, str])  # the reason, by exercise or question
+EXPORTS = Documents("export", dict[str, str])  # under "last", the grades
+TEAMS = Documents("team", str)  # as the roster had them for this assignment
 TIMES = Documents("time", dict[str, datetime])  # imported; by their table's name in course.toml

@@ -7,7 +7,7 @@ FORMAT = 2  # of a course folder; SQLite keeps it as the database's user_version
 # Each of these tables holds one JSON document for an assignment and a key. See documents.py.
 DECISIONS = (  # their changes go into the history
     *("owner", "dismissal", "repair", "feedback"),
-    *("ruling", "excusal", "time"),
+    *("ruling", "excusal", "time", "team"),
 )
 DOCUMENTS = (
     *DECISIONS,
@@ -67,6 +67,35 @@ _MARKING = (
     """TRIGGER a4_overrule AFTER UPDATE ON grade WHEN old.manual_score IS NOT new.manual_score
        BEGIN UPDATE a4_marking SET marker = '', is_summed = 0 WHERE grade_id = new.id; END""",
 )
+# Submissions with the same `work` are a team's, and have the same marks. See sharing.py.
+_PARTNERS = """SELECT other.submission_id FROM a4_shared own
+    JOIN a4_shared other ON other.work = own.work AND other.submission_id != own.submission_id"""
+_SHARING = (
+    """TABLE a4_shared (
+        submission_id TEXT, cell_type TEXT, work TEXT NOT NULL,
+        PRIMARY KEY (submission_id, cell_type)
+    )""",
+    "INDEX a4_shared_work ON a4_shared (work)",
+    """TRIGGER a4_unshare AFTER DELETE ON submitted_notebook
+       BEGIN DELETE FROM a4_shared WHERE submission_id = old.id; END""",
+    f"""TRIGGER a4_share_grade AFTER UPDATE OF manual_score, extra_credit, needs_manual_grade
+        ON grade BEGIN
+        UPDATE grade SET manual_score = new.manual_score, extra_credit = new.extra_credit,
+            needs_manual_grade = new.needs_manual_grade
+        WHERE cell_id = new.cell_id AND notebook_id IN (
+            {_PARTNERS} WHERE own.submission_id = new.notebook_id
+            AND own.cell_type = (SELECT cell_type FROM grade_cells WHERE id = new.cell_id));
+    END""",
+    f"""TRIGGER a4_share_comment AFTER UPDATE OF manual_comment ON comment BEGIN
+        UPDATE comment SET manual_comment = new.manual_comment
+        WHERE cell_id = new.cell_id AND notebook_id IN (
+            {_PARTNERS} WHERE own.submission_id = new.notebook_id AND own.cell_type = 'markdown');
+    END""",
+    f"""TRIGGER a4_share_flag AFTER UPDATE OF flagged ON submitted_notebook BEGIN
+        UPDATE submitted_notebook SET flagged = new.flagged
+        WHERE id IN ({_PARTNERS} WHERE own.submission_id = new.id);
+    END""",
+)
 _WHOSE = """FROM submitted_assignment handed_in
     JOIN assignment ON assignment.id = handed_in.assignment_id
     JOIN submitted_notebook notebook ON notebook.assignment_id = handed_in.id"""
@@ -74,6 +103,7 @@ _WHOSE = """FROM submitted_assignment handed_in
 
 def statements() -> Iterator[str]:
     yield from (f"CREATE {table}" for table in (*_TABLES, *_MARKING))
+    yield from (f"CREATE {each}" for each in _SHARING)
     for name in DOCUMENTS:
         yield f"""CREATE TABLE a4_{name} (
             assignment TEXT, key TEXT, content TEXT NOT NULL, PRIMARY KEY (assignment, key)

@@ -6,6 +6,8 @@ from uuid import uuid4
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
+from a4kit.files import digest
+from grading.gradebook import sharing
 from grading.gradebook.database import Connection
 from grading.gradebook.marks import OTHER_MARKS, MarkBook, version_key
 from grading.gradebook.scores import StoredScore
@@ -75,7 +77,14 @@ class ScoreWriter:
         found = db.execute(_NOTEBOOK, {"name": assignment.name}).fetchone()
         self._ids = dict(zip(("assignment", "notebook"), found, strict=True))
 
-    def save(self, student: str, score: StoredScore, timestamp: datetime | None) -> None:
+    def save(
+        self,
+        student: str,
+        score: StoredScore,
+        timestamp: datetime | None,
+        senders: tuple[str, str] = ("", ""),
+    ) -> None:
+        """`senders` are those of the code and the report, if collect knows them."""
         db, ids = self._db, {**self._ids, "student": student}
         add_unlisted(db, student)
         time = timestamp and f"{timestamp:%Y-%m-%d %H:%M:%S.%f}"
@@ -83,6 +92,7 @@ class ScoreWriter:
         db.execute(_ADD_NOTEBOOK, _new(**ids))
         submission, content, unlisted = db.execute(_FIND, ids).fetchone()
         before = StoredScore.loads(content) if content else score
+        held = sharing.leave(db, submission)
 
         parts = [
             (before.code, score.code, [each.name for each in self._assignment.exercises]),
@@ -94,6 +104,14 @@ class ScoreWriter:
         self._save_grades(submission, score, {name for *_, names in replaced for name in names})
         for _, new, names in replaced:
             self._bring_marks_back(student, new, names)
+
+        works = {}
+        for kind, sender, (_, new, names) in zip(("code", "markdown"), senders, parts, strict=True):
+            if sender and new:
+                work = works[kind] = digest(ascii((self._assignment.name, sender, new)).encode())
+                if work not in held:
+                    sharing.pool_marks(db, self._assignment, student, work, names)
+        sharing.join(db, submission, works)
 
         # Kept until a run has listed it, so that a kill cannot hide a changed score.
         listed = before.result.score if unlisted is None else unlisted
@@ -112,15 +130,15 @@ class ScoreWriter:
             statement = _ADD_COMMENT if most is None else _SAVE_GRADE
             self._db.execute(statement, row | {"score": scores.get(name)})
 
-    def _set_marks_aside(self, student: str, digest: str, names: list[str]) -> None:
+    def _set_marks_aside(self, student: str, version: str, names: list[str]) -> None:
         """That version may still be a part of the student's best attempt."""
         marks = MarkBook(self._db, self._assignment, student).students[student]
         kept = {name: marks[name] for name in names}
-        if digest:
-            OTHER_MARKS.put(self._db, self._assignment.name, {version_key(student, digest): kept})
+        if version:
+            OTHER_MARKS.put(self._db, self._assignment.name, {version_key(student, version): kept})
 
-    def _bring_marks_back(self, student: str, digest: str, names: list[str]) -> None:
-        key, book = version_key(student, digest), MarkBook(self._db, self._assignment, student)
+    def _bring_marks_back(self, student: str, version: str, names: list[str]) -> None:
+        key, book = version_key(student, version), MarkBook(self._db, self._assignment, student)
         kept = OTHER_MARKS.load(self._db, self._assignment.name, key).get(key, {})
         for name in kept.keys() & set(names):
             book.restore(book.students[student][name], kept[name])

@@ -8,7 +8,9 @@ from a4kit.assignment import Assignment
 from grading.collecting.parts import find_report
 from grading.course import Course
 from grading.files import file_digest
+from grading.gradebook.database import connect
 from grading.gradebook.marks import MarkBook, open_marks
+from grading.gradebook.sharing import report_leads
 from grading.marking.typed import TypedCell, holds, read_sheet
 
 
@@ -26,12 +28,15 @@ def merge_sheet(
     """Store what is new in the sheet. A sheet with a mistake in it changes nothing."""
     by_mark = defaultdict(list)
     cells, remarks = read_sheet(course, assignment, path, encoding)
+    with connect(course) as db:
+        leads = report_leads(db, assignment)
     for cell in cells:
-        by_mark[cell.student, cell.question, isinstance(cell.value, str)].append(cell)
+        lead = leads.get(cell.student, cell.student)  # a team's rows must agree
+        by_mark[lead, cell.question, isinstance(cell.value, str)].append(cell)
     # Reports are read first: markers in formgrader have to wait while we hold the gradebook.
     reports = {
         student: file_digest(report)
-        for student in {student for student, _, _ in by_mark}
+        for student in {cell.student for cell in cells}
         if (report := find_report(course.submitted(student, assignment.name), assignment))
     }
     merged = Merged(remarks)

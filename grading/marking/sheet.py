@@ -24,6 +24,7 @@ from grading.files import file_digest, write_atomically
 from grading.gradebook.database import connect
 from grading.gradebook.documents import Documents
 from grading.gradebook.marks import Mark, load_marks
+from grading.gradebook.sharing import report_leads
 from grading.gradebook.students import load_class
 from grading.tables import csv_bytes
 
@@ -63,10 +64,14 @@ def write_sheet(
     marks_of, sent = load_marks(course, assignment), {}
     pairs = [(score_heading(question), f"comment_{question.number}") for question in questions]
     rows: list[list[Cell]] = [[*_LEADING, *(text for pair in pairs for text in pair), "sheet"]]
-    for id_, student in sorted(load_class(course).known.items()):
+    known, listed = load_class(course).known, set()
+    with connect(course) as db:
+        leads = report_leads(db, assignment)
+    for id_, student in sorted(known.items()):
         report = find_report(course.submitted(id_, assignment.name), assignment)
-        if report is None or id_ not in marks_of:
+        if report is None or id_ not in marks_of or leads.get(id_, id_) in listed:
             continue
+        listed.add(leads.get(id_, id_))  # a team's report has one row
         marks = {question.name: marks_of[id_][question.name] for question in questions}
         sent[id_] = SentRow(file_digest(report), marks)
         cells = [cell for mark in marks.values() for cell in (_score_cell(mark), mark.comment)]

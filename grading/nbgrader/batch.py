@@ -17,7 +17,7 @@ from a4kit.files import read_start
 from a4kit.results import SubmissionResult
 from grading.collecting.ledger import FileStore
 from grading.collecting.parts import find_report
-from grading.collecting.receipts import Part
+from grading.collecting.receipts import RECEIPTS, Part
 from grading.course import Course
 from grading.files import file_digest, folder_digest, holds, replace_folder
 from grading.gradebook.database import Connection, connect, retry_while_locked
@@ -152,7 +152,12 @@ class Batch(ExitStack):
                 report=file_digest(report) if report else "",
             )
             target, files = self._output(student, result)
-            ScoreWriter(db, self.assignment).save(student, score, self._timestamp(student, files))
+            receipt = RECEIPTS.load(db, self.assignment.name, student).get(student)
+            time, senders = (
+                self._timestamp(student, files),
+                receipt.senders if receipt else ("", ""),
+            )
+            ScoreWriter(db, self.assignment).save(student, score, time, senders)
             replace_folder(target, files)  # before the commit: a score always has its notebook
             if self._converter.coursedir.groupshared:
                 self._converter.set_permissions(self.assignment.name, student)

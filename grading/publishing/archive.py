@@ -28,6 +28,7 @@ def write_archive(
     platform = platform or _only_platform({name for each in accounts.values() for name in each})
     file, render = f"{standings.assignment.stem}_feedback", page_renderer(standings)
     left_out, zipped = {}, io.BytesIO()
+    grades = {each.student.id: each.grade for each in standings.students}
     with ZipFile(zipped, "w", ZIP_DEFLATED) as archive:
         for each in standings.students:
             student = each.student.id
@@ -36,7 +37,15 @@ def write_archive(
             elif platform == PLAIN:
                 archive.writestr(f"{file}_{student}.html", render(each))
             elif account := accounts.get(student, {}).get(platform):
-                archive.writestr(_entry(account, f"{file}.html"), render(each))
+                sharing = [p for p in each.partners if accounts.get(p, {}).get(platform) == account]
+                if any(grades.get(partner) != each.grade for partner in sharing):
+                    left_out[student] = (
+                        "Their team would see this page, and does not have the same grade. "
+                        f"`--format {PLAIN}` has it."
+                    )
+                else:
+                    name = f"{file}_{student}" if sharing else file
+                    archive.writestr(_entry(account, f"{name}.html"), render(each))
             else:
                 left_out[student] = (
                     f"Handed in nothing through {platform.title()}, so it has no place for the "

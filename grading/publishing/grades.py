@@ -12,8 +12,9 @@ from a4kit.results import SubmissionResult
 from grading.collecting.attempts import Attempt, ClassAttempts
 from grading.collecting.parts import find_report
 from grading.collecting.receipts import ANYONE, Part, Receipt, is_same, load_problems
+from grading.collecting.teams import are_teams_fixed, members_of, roster_teams
 from grading.course import Course
-from grading.gradebook.decisions import EXCUSALS, RULINGS, Ruling
+from grading.gradebook.decisions import EXCUSALS, RULINGS, TEAMS, Ruling
 from grading.gradebook.marks import OTHER_MARKS, Mark, StudentMarks, load_marks, version_key
 from grading.publishing.holding import best_case, decide
 from grading.publishing.standings import Standing, Standings
@@ -22,6 +23,7 @@ from grading.settings import load_settings
 from grading.students import Student
 
 _RESIT = "The resit's settings have changed. Collect and autograde again"
+_TEAM = "Their team has changed. Collect again, with teams = false in course.toml if all work alone"
 _MOVED = "A deadline has moved, so an earlier commit may count. Collect their repository again"
 
 
@@ -60,9 +62,19 @@ class _Facts:
         self._course, self._assignment = course, assignment
         self.attempts = ClassAttempts(course, assignment)
         self.problems = load_problems(course, assignment)
+        self.problems = dict.fromkeys(self._regrouped(), _TEAM) | self.problems
         self.rulings = RULINGS.read(course, assignment.name)
         self._excusals = EXCUSALS.read(course, assignment.name)
         self._graded, self._marks = load_results(course, assignment), load_marks(course, assignment)
+
+    def _regrouped(self) -> set[str]:
+        """Those whose team on the roster is not the one that collect knows."""
+        course, name = self._course, self._assignment.name
+        listed = roster_teams(course, name, self.attempts.students.roster.values())
+        old, new = (
+            {*map(tuple, members_of(t).values())} for t in (TEAMS.read(course, name), listed)
+        )
+        return set() if old == new or are_teams_fixed(course, name) else set().union(*(old ^ new))
 
     def standings_of(self, student: Student, required: list[str]) -> list[Standing]:
         """One for each attempt. While the work in submitted/ is not graded, only one."""
@@ -88,6 +100,7 @@ class _Facts:
             warnings=receipt.warnings if receipt else (),
             required=required,
             n_attempts=len(attempts),
+            partners=receipt.partners if receipt else (),
             excused=tuple(self._excusals.get(id_, ())),
         )
         if not (receipt and shown.result and (attempts[-1].code or attempts[-1].report)):

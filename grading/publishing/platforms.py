@@ -73,7 +73,8 @@ def _with_platform_ids(standings: Standings, platform: str) -> list[Student]:
     students = []
     for student in (each.student for each in standings.students):
         receipt = receipts.get(student.id)
-        if receipt and (account := receipt.accounts.get(platform)):
+        # A team's account does not say which member has that number.
+        if receipt and not receipt.partners and (account := receipt.accounts.get(platform)):
             student = replace(student, platform_ids={platform: account.user})
         students.append(student)
     return students

@@ -37,6 +37,7 @@ class Standing:
     required: list[str]  # the parts that count
     is_shown: bool = True  # whether this attempt is the one in submitted/, which markers see
     n_attempts: int = 1
+    partners: tuple[str, ...] = ()
     excused: tuple[str, ...] = ()  # from these exercises and questions
 
     scores: dict[str, float | None] = field(default_factory=dict)  # by exercise and question

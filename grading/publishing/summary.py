@@ -5,10 +5,8 @@ from collections.abc import Iterable
 
 from grading.collecting.deadlines import Lateness
 from grading.gradebook.database import connect
-from grading.gradebook.documents import Documents
+from grading.gradebook.decisions import EXPORTS
 from grading.publishing.standings import Standings
-
-_EXPORTS = Documents("export", dict[str, str])
 
 
 def grouped(reasons: Iterable[tuple[str, str]]) -> list[str]:
@@ -41,6 +39,12 @@ def summary(standings: Standings) -> list[str]:
             )
         ]
 
+    grades = {each.student.id: each.grade for each in standings.students}
+    noted += [
+        (each.student.id, "Someone in their team has another grade.")
+        for each in standings.students
+        if len({grades.get(id_) for id_ in (each.student.id, *each.partners)} - {None}) > 1
+    ]
     total = len(standings.students)
     lines = [f"{total - len(held)} of {total} students have a final grade."]
     if standings.unmatched:
@@ -63,8 +67,8 @@ def changes_since_last_export(standings: Standings) -> list[str]:
         each.student.id: str(each.grade) for each in standings.students if each.grade is not None
     }
     with connect(standings.course, write=True) as db:
-        last = _EXPORTS.load(db, name).get("last")
-        _EXPORTS.put(db, name, {"last": now})
+        last = EXPORTS.load(db, name).get("last")
+        EXPORTS.put(db, name, {"last": now})
     if last is None:
         return []
     changes = [
