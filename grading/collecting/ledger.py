@@ -146,6 +146,16 @@ def record_feedback(course: Course, assignment: str, students: list[str]) -> Non
         FEEDBACK.put(db, assignment, sent)
 
 
+def collected_assignments(db: Connection) -> set[str]:
+    return _HAND_INS.assignments(db)
+
+
+def drop_owner(db: Connection, student: str) -> None:
+    """Forget each decision that gave work to this student alone."""
+    decisions = _OWNERS.load(db, COURSE_WIDE).items()
+    _OWNERS.replace(db, COURSE_WIDE, {key: ids for key, ids in decisions if ids != [student]})
+
+
 @dataclass
 class Ledger:
     owners: dict[str, list[str]] = field(default_factory=dict)  # as the instructor decided
@@ -171,7 +181,7 @@ class Ledger:
 
     def save(self, db: Connection, assignment: str) -> None:
         _OWNERS.put(db, COURSE_WIDE, self.owners)
-        _HAND_INS.put(db, assignment, {str(n): each for n, each in enumerate(self.hand_ins)})
+        _HAND_INS.replace(db, assignment, {str(n): each for n, each in enumerate(self.hand_ins)})
         _DISMISSALS.put(db, assignment, dict.fromkeys(self.dismissed, True))
         for name, table in _OTHERS.items():
             table.replace(db, assignment, getattr(self, name))

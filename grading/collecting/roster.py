@@ -8,6 +8,7 @@ from pathlib import Path
 
 from a4kit.errors import A4Error
 from grading.collecting import moodle
+from grading.collecting.forgotten import Forgotten
 from grading.course import Course
 from grading.gradebook.database import connect
 from grading.gradebook.students import enrol, load_class
@@ -55,6 +56,7 @@ def import_roster(
     tables = read_tables(path, [id_column or "", *known_headings], encoding)
     changes, students = Changes(), load_class(course)
     roster, matcher = students.roster, Matcher((students.known | students.removed).values())
+    forgotten = Forgotten(course, roster.values())
     listed: dict[str, tuple[str, Student]] = {}
 
     for table, columns, row in _rows(tables, id_column, changes):
@@ -63,6 +65,9 @@ def import_roster(
             changes.skipped.append(f"line {row.line}: {' '.join(row.cells).strip()}")
             continue
         student = _student(cells, table, row)
+        if forgotten.has_id(student.id):
+            changes.remarks.append(f"{table.where(row)} is left out: that student was erased.")
+            continue
         if old := _recognise(student, bool(cells.get("number")), matcher, table.where(row)):
             student = _merge(old, student)
         first, same = listed.setdefault(student_key(student.id), (table.where(row), student))

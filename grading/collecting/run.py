@@ -17,6 +17,7 @@ from a4kit.errors import A4Error
 from grading.collecting.attempts import Attempt
 from grading.collecting.deadlines import EXTENSIONS, Deadlines
 from grading.collecting.fetching import fetch_all
+from grading.collecting.forgotten import Forgotten
 from grading.collecting.ledger import FEEDBACK, FOLDERS, FileStore, HandIn, Ledger
 from grading.collecting.matching import OwnerFinder, Unmatched, participants_by_student
 from grading.collecting.problems import Problem, open_problems
@@ -55,13 +56,19 @@ def collect(
 def open_collection(
     course: Course, assignment: Assignment, patience: float = 0
 ) -> Iterator["Collection"]:
+    with collect_lock(course, patience):
+        yield Collection(course, assignment)
+
+
+@contextmanager
+def collect_lock(course: Course, patience: float = 0) -> Iterator[None]:
     try:
         with FileLock(course.state / "collect.lock", timeout=patience):
-            yield Collection(course, assignment)
+            yield
     except Timeout:
         raise A4Error("Another `a4-grade collect` is running in this course.") from None
     except OSError as error:
-        raise A4Error(f"Collecting stopped: {error}. Mend that and run it again.") from None
+        raise A4Error(f"Stopped: {error}. Mend that and run it again.") from None
 
 
 class Collection:
@@ -71,6 +78,7 @@ class Collection:
         self._zone = settings.timezone
         self._required = settings.assignments[assignment.name].weights.required
         self._class = load_class(course)
+        self.forgotten = Forgotten(course, self._class.roster.values())
         self.store = FileStore(course.file_store)
         with connect(course) as db:
             self.ledger = Ledger.load(db, assignment.name)
@@ -102,6 +110,7 @@ class Collection:
             platforms = {delivery.sender.platform for delivery in opened.deliveries}
             if opened.worksheet and "moodle" not in platforms:
                 raise A4Error("Give Moodle's worksheet together with Moodle's download.")
+            self._leave_out_forgotten(opened)
             self.ledger.participants |= opened.worksheet
             for pattern in patterns or [""] * git:
                 remotes, unfit = roster_remotes(roster, pattern)
@@ -123,6 +132,18 @@ class Collection:
                 f"To take the new ones: a4-grade collect {self._name} --update-teams"
             )
         return opened.remarks
+
+    def _leave_out_forgotten(self, opened: Sources) -> None:
+        """Before anything of theirs is stored."""
+        has_sent, total = self.forgotten.has_sent, len(opened.deliveries) + len(opened.remotes)
+        opened.deliveries = [
+            d for d in opened.deliveries if not has_sent(d.sender, (e.path for e in d.entries))
+        ]
+        opened.remotes = [remote for remote in opened.remotes if not has_sent(remote.sender)]
+        rows = opened.worksheet.items()
+        opened.worksheet = {n: row for n, row in rows if not self.forgotten.has_id(row.email)}
+        if count := total - len(opened.deliveries) - len(opened.remotes):
+            opened.remarks.append(f"Hand-ins left out, since their student was erased: {count}.")
 
     def record(self, hand_ins: Iterable[HandIn]) -> None:
         known = {hand_in.identity() for hand_in in self.ledger.hand_ins}

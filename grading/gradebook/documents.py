@@ -36,6 +36,9 @@ class Documents(Generic[T]):
         except msgspec.DecodeError as error:
             raise A4Error(f"The gradebook is damaged ({error}). Restore a backup.") from None
 
+    def assignments(self, db: Connection) -> set[str]:
+        return {name for (name,) in db.execute(f"SELECT DISTINCT assignment FROM a4_{self.name}")}
+
     def read(self, course: Course, assignment: str) -> dict[str, T]:
         with connect(course) as db:
             return self.load(db, assignment)

@@ -13,7 +13,7 @@ DOCUMENTS = (
     *DECISIONS,
     *("student", "hand_in", "fetch", "participant", "unreachable", "folder"),
     *("receipt", "problem", "extension"),  # collect works these three out from the others
-    *("other_score", "other_marks", "sheet", "export", "output"),
+    *("other_score", "other_marks", "sheet", "export", "output", "forgotten"),
 )
 
 _TABLES = (

@@ -1,5 +1,6 @@
 """Writing a file that the instructor named, but never over one that holds something else."""
 
+import ast
 import io
 import os
 import zipfile
@@ -9,7 +10,7 @@ from a4kit.errors import A4Error
 from a4kit.files import digest
 from grading.course import Course
 from grading.files import write_atomically
-from grading.gradebook.database import connect
+from grading.gradebook.database import Connection, connect
 from grading.gradebook.documents import COURSE_WIDE, Documents
 
 _WRITTEN = Documents("output", list[str])  # digests, by path from the course
@@ -31,6 +32,13 @@ def write_output(course: Course, path: Path, content: bytes) -> None:
     with connect(course, write=True) as db:  # first, so that a kill leaves a file that we know
         _WRITTEN.put(db, COURSE_WIDE, {name: [digest(old), digest(content)]})
     write_atomically(path, content)
+
+
+def outputs(course: Course, db: Connection) -> dict[Path, bool]:
+    """The files that we wrote and that still exist, and whether each is as we left it."""
+    written = _WRITTEN.load(db, COURSE_WIDE).items()
+    paths = {(course.root / ast.literal_eval(name)).resolve(): ours for name, ours in written}
+    return {p: digest(p.read_bytes()) in ours for p, ours in paths.items() if p.is_file()}
 
 
 def _kind(content: bytes) -> object:

@@ -73,6 +73,8 @@ class Collect(ExchangeCollect):
             senders = {hand_in.sender.key for hand_in in collection.ledger.hand_ins}
             for record in list(self._records()):
                 sender = Sender(f"exchange {record['username']}", record["username"])
+                if collection.forgotten.has_sent(sender):
+                    continue
                 if record["filename"] not in taken and (self.update or sender.key not in senders):
                     collection.record([self._read(record, sender, collection, course, assignment)])
             changed = collection.publish().changed

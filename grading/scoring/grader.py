@@ -47,22 +47,29 @@ class Grader:
     def secret_cases(self, exercise: Exercise, check: Check) -> dict[str, Case]:
         return {} if check.optional else self._cases[*_draw_of(check), True]
 
-    def grade(self, path: Path, launcher: Launcher) -> SubmissionResult:
-        """Grade a file or a folder. A fault of the grader raises, and never becomes a score."""
+    def grade(
+        self, path: Path, launcher: Launcher, counted: list[Attempt] | None = None
+    ) -> SubmissionResult:
+        """Grade a file or a folder. A fault of the grader raises, and never becomes a score.
+
+        `counted` is given the attempt behind each score.
+        """
         name = self.assignment.name
         submission = read_submission(Path(path), self.assignment)
         if submission is None:
             blank = tuple(messages.not_started(each, None) for each in self.assignment.exercises)
             return SubmissionResult(str(path), name, blank, file=None)
         with launcher.worker(submission, self.limits) as worker:
-            results = self.for_code_in(path).grade_exercises(worker)
+            results = self.for_code_in(path).grade_exercises(worker, counted)
         notes = (*submission.notes, *worker.notes)
         imports = tuple(sorted(filter(is_course_module, submission.imported)))
         return SubmissionResult(
             str(path), name, results, submission.file, notes, submission.flags, imports
         )
 
-    def grade_exercises(self, worker: Worker) -> tuple[ExerciseResult, ...]:
+    def grade_exercises(
+        self, worker: Worker, counted: list[Attempt] | None = None
+    ) -> tuple[ExerciseResult, ...]:
         """One process serves all that is right: every public case, and then the secret ones."""
         submission, exercises = worker.submission, self.assignment.exercises
         started = [each for each in exercises if not submission.is_unstarted(each)]
@@ -79,7 +86,10 @@ class Grader:
                 faulty = [
                     e for e, r in zip(exercises, results, strict=False) if r.status != "passed"
                 ]
-                results.append(_describe(self._best(worker, first, faulty), submission, faulty))
+                best = self._best(worker, first, faulty)
+                results.append(_describe(best, submission, faulty))
+                if counted is not None:
+                    counted.append(best)
         return tuple(results)
 
     def attempt(

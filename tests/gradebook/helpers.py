@@ -161,3 +161,9 @@ def notebook(*sources):
 
 def case_in(output):
     return re.search(r"(?m)^  ([0-9a-f]{8})  ", output)[1]
+
+
+def traces(folder, *words):
+    """The files that have one of `words` in their path or their bytes."""
+    found = ((p, bytes(p) + (p.read_bytes() if p.is_file() else b"")) for p in folder.rglob("*"))
+    return [path for path, data in found if any(w.lower().encode() in data.lower() for w in words)]
