@@ -21,7 +21,7 @@ MODULES = {
 }
 ROOMS = [
     *("gradebook", "scoring", "opening", "collecting", "authoring", "marking"),
-    *("publishing", "nbgrader", "demo", "commands"),
+    *("publishing", "similarity", "nbgrader", "demo", "commands"),
 ]
 
 

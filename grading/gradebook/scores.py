@@ -65,6 +65,12 @@ class OtherScore:
 OTHER_SCORES = Documents("other_score", OtherScore)  # by "student/digest"
 
 
+def report_digests(course: Course, assignment: Assignment) -> dict[str, str]:
+    query = f"SELECT student_id, json_extract(content, '$.report') FROM ({_SELECT})"
+    with connect(course) as database:
+        return dict(database.execute(query, {"name": assignment.name, "students": None}))
+
+
 def load_scores(
     course: Course, assignment: Assignment, students: Collection[str] | None = None
 ) -> dict[str, StoredScore]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from grading.collecting.deadlines import Lateness
 from grading.gradebook.database import connect
 from grading.gradebook.decisions import EXPORTS
+from grading.gradebook.scores import report_digests
 from grading.publishing.standings import Standings
 
 
@@ -45,6 +46,7 @@ def summary(standings: Standings) -> list[str]:
         for each in standings.students
         if len({grades.get(id_) for id_ in (each.student.id, *each.partners)} - {None}) > 1
     ]
+    noted += _identical_reports(standings)
     total = len(standings.students)
     lines = [f"{total - len(held)} of {total} students have a final grade."]
     if standings.unmatched:
@@ -58,6 +60,20 @@ def summary(standings: Standings) -> list[str]:
         if reasons:
             lines += ["", f"{title}:", *grouped(reasons)]
     return lines
+
+
+def _identical_reports(standings: Standings) -> list[tuple[str, str]]:
+    digests, holders = report_digests(standings.course, standings.assignment), defaultdict(list)
+    for each in standings.students:
+        if digest := digests.get(each.student.id):
+            holders[digest].append(each)
+    see = f"See `a4-grade similar {standings.assignment.name}`."
+    return [
+        (each.student.id, f"Their reports are identical (file {digest[:8]}). {see}")
+        for digest, same in holders.items()
+        if {each.student.id for each in same[1:]} - set(same[0].partners)
+        for each in same
+    ]
 
 
 def changes_since_last_export(standings: Standings) -> list[str]:

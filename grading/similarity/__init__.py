@@ -1,0 +1,1 @@
+"""Which hand-ins share too much. This gives evidence, and never changes a grade."""
