@@ -33,8 +33,8 @@ class Attempt:
 
 def attempts_in(receipt: Receipt, student: str, deadlines: Deadlines) -> list[Attempt]:
     """At least one. The last holds the newest work."""
-    codes = receipt.codes or (receipt.code,)
-    reports = receipt.reports or (receipt.report,)
+    codes: Parts = receipt.codes or (receipt.code,)
+    reports: Parts = receipt.reports or (receipt.report,)
     due, handed_in = deadlines.of(student), deadlines.handed_in.get(student)
     if not (receipt.resit and (resit_due := deadlines.resit_of(student))):
         return _sitting(codes, reports, due, handed_in, Attempt())

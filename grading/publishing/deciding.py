@@ -35,7 +35,9 @@ def excuse(standings: Standings, student: str, typed: str, reason: str | None) -
     names = {
         fold(f"{q}{each.number}"): each.name for each in assignment.questions for q in ("", "q")
     }
-    names |= {fold(each.name): each.name for each in (*assignment.questions, *assignment.exercises)}
+    names |= {
+        fold(name): name for name in (*names.values(), *(e.name for e in assignment.exercises))
+    }
     if (item := names.get(fold(typed))) is None:
         raise A4Error(f"{typed!r} is neither a question's number nor an exercise's name.")
     with connect(standings.course, write=True) as db:

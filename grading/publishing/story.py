@@ -50,7 +50,9 @@ def _attempts(standings: Standings, lead: Standing) -> Iterator[str]:
         if each.has_folder and not (attempt.code or attempt.report):
             folder = standings.course.submitted(each.student.id, standings.assignment.name)
             report = find_report(folder, standings.assignment)
-            files = filter(None, (each.result and each.result.file, report and report.name))
+            files = filter(
+                None, (each.result.file if each.result else "", report.name if report else "")
+            )
             yield f"  In submitted/: {', '.join(files)}"
         yield from [f"  {each.lateness.explanation}"] * bool(each.lateness.explanation)
         yield from (f"  No {part}." for part in each.missing)

@@ -7,7 +7,7 @@ import numpy as np
 from grading.similarity.fingerprints import KINDS, fingerprints
 from grading.similarity.works import Work
 
-STRONG = 0.45  # benchmarks/similar.py shows the scores on the class that this was chosen on
+STRONG = 0.35  # benchmarks/similar.py shows the scores on the class that this was chosen on
 _MOST_HOLDERS = 12  # what more hand-ins have says nothing about any two of them
 
 

@@ -123,7 +123,8 @@ class Term:
     def mark(self):
         """Give each report that waits in Formgrader what it is worth."""
         graded = load_results(self.course, PCA)
-        for student, marks in load_marks(self.course, PCA).items():
+        for student in load_marks(self.course, PCA):
+            marks = load_marks(self.course, PCA)[student]  # a teammate's may have reached them
             path = find_report(self.course.submitted(student, "pca"), PCA)
             if path and graded[student].current and marks["question_2"].score is None:
                 self.marked.append(path.read_bytes())
