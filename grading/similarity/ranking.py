@@ -54,8 +54,10 @@ class Comparison:
             numbers.append(holders[at] * size + holders[at + gap])
             gains.append(weights[run[at]])
         pairs, which = np.unique(np.concatenate(numbers), return_inverse=True)
+        # In a small class, even a usual way to write an answer has few holders.
+        doubt = np.clip(np.sqrt(300 / size), 1, 3.5) if kind in ("code", "names") else 1
         smaller = np.minimum(totals[pairs // size], totals[pairs % size])
-        return pairs, np.bincount(which, np.concatenate(gains)) / (smaller + KINDS[kind][1])
+        return pairs, np.bincount(which, np.concatenate(gains)) / (smaller + KINDS[kind][1] * doubt)
 
     def ranked(self, top: int) -> list[Pair]:
         """The `top` pairs, and all strong ones. Each has someone in the class, and is no team."""
