@@ -69,11 +69,7 @@ teams = true  # false if everyone works alone on this one, whatever teams the ro
 [assignments.{name}.handed_in]  # when a student handed in, where you know better than the clocks
 # s1234567 = "2027-03-28 09:30"
 
-[assignments.{name}.resit]
-# opens = "2027-06-01 09:00"  # work from then on is for the resit
-# deadline = "2027-06-30 23:59"
-# cap = 6                     # the highest grade for it; the scale's unless set
-# students = ["s1234567"]     # everyone unless set
+[assignments.{name}.resit]  # opens, deadline, and perhaps cap and students. See docs/term.md
 """
 
 # The kinds of value. The text is what an error asks for.
