@@ -91,6 +91,19 @@ _SHARING = (
         WHERE cell_id = new.cell_id AND notebook_id IN (
             {_PARTNERS} WHERE own.submission_id = new.notebook_id AND own.cell_type = 'markdown');
     END""",
+    *(
+        f"""TRIGGER a4_share_marking_{event} AFTER {event} ON a4_marking BEGIN
+            INSERT INTO a4_marking
+            SELECT theirs.id, new.marker, new.is_summed, new.items, new.reason
+            FROM grade mine JOIN grade theirs ON theirs.cell_id = mine.cell_id
+            WHERE mine.id = new.grade_id AND theirs.notebook_id IN (
+                {_PARTNERS} WHERE own.submission_id = mine.notebook_id
+                AND own.cell_type = (SELECT cell_type FROM grade_cells WHERE id = mine.cell_id))
+            ON CONFLICT (grade_id) DO UPDATE SET marker = new.marker, is_summed = new.is_summed,
+                items = new.items, reason = new.reason;
+        END"""
+        for event in ("insert", "update")
+    ),
     f"""TRIGGER a4_share_flag AFTER UPDATE OF flagged ON submitted_notebook BEGIN
         UPDATE submitted_notebook SET flagged = new.flagged
         WHERE id IN ({_PARTNERS} WHERE own.submission_id = new.id);

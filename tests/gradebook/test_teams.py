@@ -1,10 +1,11 @@
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from a4.checks.pca import assignment as PCA
 from grading.gradebook.database import open_gradebook
-from grading.gradebook.marks import load_marks, record_marks
+from grading.gradebook.marks import load_marks, open_marks, record_marks
 from tests.gradebook.helpers import ADA, BOB, CY, case_in, work
 from tests.marking.helpers import read_rows
 
@@ -53,6 +54,18 @@ def test_marks_given_through_nbgrader_or_a_sheet_reach_the_team(term):
     assert "question 2" in term.run("marks", "pca", "--import", sheet, code=1)
     marks = load_marks(term.course, PCA)[ADA]
     assert (marks["question_2"].score, marks["question_3"].score) == (None, 1)
+
+
+def test_the_rubric_items_reach_the_team(term):
+    pair(term)
+    term.collect(term.upload(0, code=8, report=9))
+    term.autograde()
+    for student, score, items in ((ADA, 0.5, (1,)), (BOB, 1, (1, 2))):
+        with open_marks(term.course, PCA, write=True) as book:
+            given = {"manual": score, "items": items, "is_summed": True, "needs_marker": False}
+            book.put(replace(book.students[student]["question_1"], **given))
+        marks = [own["question_1"] for own in load_marks(term.course, PCA).values()]
+        assert [(m.score, m.items, m.is_summed) for m in marks] == [(score, items, True)] * 2
 
 
 def test_a_late_joiner_gets_the_marks_and_new_teams_leave_old_grades_alone(term):
