@@ -11,8 +11,10 @@ from grading.collecting.parts import find_report
 from grading.course import Course
 from grading.files import file_digest
 from grading.gradebook.database import Connection
+from grading.gradebook.decisions import EXCUSALS
 from grading.gradebook.marks import Mark, MarkBook
 from grading.gradebook.rubric import Rubric
+from grading.gradebook.sharing import report_leads
 from grading.gradebook.submissions import Submission, load_submissions
 
 
@@ -64,8 +66,15 @@ class Desk:
 
     @cached_property
     def answers(self) -> list[Submission]:
-        """The submissions in which there is something to mark."""
-        return [each for each in self.submissions.values() if each.report or not self.question]
+        """The submissions in which there is something to mark. A team's report comes once."""
+        excusals = EXCUSALS.load(self.db, self.assignment.name)
+        leads = report_leads(self.db, self.assignment) if self.question else {}
+        found: dict[str, Submission] = {}
+        for each in self.submissions.values():
+            is_excused = self.task in excusals.get(each.student, ())
+            if (each.report or not self.question) and not is_excused:
+                found.setdefault(leads.get(each.student, each.student), each)
+        return list(found.values())
 
     def graded_work(self, submission: Submission) -> str:
         """The digest of the report or of the code that the marks belong to."""

@@ -1,4 +1,4 @@
-"""The one place where we patch nbgrader. tests/nbgrader/test_patches.py fails if it moves.
+"""The one place where we patch nbgrader. tests/gradebook/test_nbgrader.py fails if it moves.
 
 Its plugin points work on one notebook at a time. Before it calls any of them it has skipped the
 submissions that have no notebook, and copied the others' files through whatever links they hold.

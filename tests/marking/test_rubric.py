@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 from bs4 import BeautifulSoup
@@ -23,7 +24,7 @@ from grading.publishing.grades import load_standings
 from grading.publishing.pages import page_renderer
 from grading.reference import stub_source
 from tests.gradebook.conftest import _enrolled, new_term, term, warm_pool  # noqa: F401
-from tests.gradebook.helpers import ADA
+from tests.gradebook.helpers import ADA, BOB, CY
 
 LAST = "question_9"  # four items of 0.5
 
@@ -114,6 +115,37 @@ def test_a_score_from_elsewhere_outranks_the_items(term):  # noqa: F811
     with closing(sqlite3.connect(course.database)) as db:
         for table in ("a4_marking", "a4_claim", "a4_flag"):
             assert db.execute(f"SELECT * FROM {table}").fetchall() == []
+
+
+def test_a_team_comes_up_once_and_shares_its_items(term):  # noqa: F811
+    course = term.course
+    term.run("roster", term.file("t.csv", f"student_id,team\n{ADA},Owls\n{BOB},Owls\n"))
+    term.collect(term.upload(0, code=8, report=0), term.upload(0, "Cy", code=8, report=0))
+    term.autograde()
+    assert ask(course, "open")["left"] == 2
+    term.run("excuse", "pca", CY, "9")
+    assert ask(course, "open")["left"] == 1
+
+    (first, *_), _ = apply_items(course, 2)
+    ask(course, "item", "Max", items=(first, replace(first, points=1)))
+    for owner in (ADA, BOB):
+        mark = load_marks(course, PCA)[owner][LAST]
+        assert (mark.score, len(mark.items), mark.marker, mark.is_summed) == (1.5, 2, "Kim", True)
+    term.run("forget", ADA, "--yes")
+    assert len(load_marks(course, PCA)[BOB][LAST].items) == 2
+
+
+def test_a_resit_is_marked_afresh(term):  # noqa: F811
+    term.set_rules('[assignments.pca.resit]\nopens = "2023-06-01"\ndeadline = "2023-06-30"')
+    term.collect(term.upload(0, code=8, report=0))
+    term.settle()
+    apply_items(term.course, 1)
+    term.collect(term.upload(0, report=0, time=datetime(2023, 6, 20)))
+    term.autograde()
+    assert ask(term.course, "open")["left"] == 1
+    term.mark()
+    apply_items(term.course, 3, "Lee")
+    assert (term.rows()[ADA][LAST], term.grade()) == ("1.5", ("5.0", "final"))
 
 
 def test_feedback_speaks_to_a_student_who_has_been_graded(term):  # noqa: F811
