@@ -77,7 +77,8 @@ def _cells(table: Table, said: list[str], is_first: bool) -> Iterator[tuple[str,
         said.append(f"Not read: {table.name}.")
         return
     read = (who, *columns.values())
-    said += [f"Not read: the column {h!r}." for n, h in enumerate(table.header) if n not in read]
+    others = (heading for at, heading in enumerate(table.header) if heading and at not in read)
+    said += [f"Not read: the column {heading!r}." for heading in others]
     for row in table.rows:
         for kind, at in columns.items():
             if row.cells[at] not in ("", "-"):

@@ -1,8 +1,11 @@
 from datetime import datetime
 
+import pytest
+
 from a4.checks.pca import assignment as PCA
 from grading.scoring.grader import Grader
-from tests.gradebook.helpers import ADA, BOB, CY
+from tests.collecting.helpers import BEFORE, Repo
+from tests.gradebook.helpers import ADA, BOB, CY, code, report
 
 RESIT = '[assignments.pca.resit]\nopens = "2023-06-01"\ndeadline = "2023-06-30"\n'
 JUNE, A_DAY_LATE = datetime(2023, 6, 20, 12), datetime(2023, 7, 1, 12)
@@ -53,6 +56,27 @@ def test_work_that_was_too_late_can_be_handed_in_again_as_it_is(term):
     term.collect(term.upload(0, code=8, files=files, time=JUNE))
     term.settle()
     assert term.grade(ADA)[0] == "6.0"
+
+
+@pytest.mark.parametrize("collected_before", [True, False])
+@pytest.mark.parametrize(("cap", "grade"), [(6, "7.0"), (9, "9.0")])
+def test_a_team_resits_in_the_repository_that_it_shares(
+    term, time_machine, collected_before, cap, grade
+):
+    term.run("roster", term.file("r.csv", f"id,repository\n{ADA},repos/owls\n{BOB},repos/owls\n"))
+    repo = Repo(term.root.parent / "repos/owls")
+    repo.commit({"a4/reduction.py": code(2), "A4.pdf": report(9)}, BEFORE)
+    if collected_before:
+        time_machine.move_to(datetime(2023, 5, 10))
+        term.collect()
+        term.settle()
+        term.run("feedback", "pca", "--format", "plain", "--output", "pages.zip")
+    term.set_rules(RESIT + f"cap = {cap}")
+    repo.commit({"a4/reduction.py": code(8)}, "2023-06-20T12:00+02:00")
+    time_machine.move_to(datetime(2023, 7, 5))
+    term.collect()
+    term.settle()
+    assert (grades(term), len(term.marked)) == ([grade, grade, "0.0"], 1)
 
 
 def test_a_resit_has_fresh_secret_cases(tmp_path):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime
 
 import pytest
-from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -148,13 +147,15 @@ def test_a_resit_is_marked_afresh(term):  # noqa: F811
     assert (term.rows()[ADA][LAST], term.grade()) == ("1.5", ("5.0", "final"))
 
 
-def test_feedback_speaks_to_a_student_who_has_been_graded(term):  # noqa: F811
+def test_feedback_speaks_to_a_student_who_has_been_graded(term, browser):  # noqa: F811
     term.collect(term.upload(2, report=9, files={"A4.py": stub_source(PCA).encode()}))
     term.settle()
     (term.course.submitted(ADA, "pca") / "timestamp.txt").write_text("2023-05-03 12:00:00 UTC")
     term.autograde()
     standings = load_standings(term.course, PCA)
-    page = BeautifulSoup(page_renderer(standings)(standings.students[0]), "html.parser")
-    assert "2 days late" in page.text
-    assert "not started" in page.text
-    assert not [words for words in ("timestamp.txt", "save the file") if words in page.text]
+    page = browser.new_page()
+    page.set_content(page_renderer(standings)(standings.students[0]).decode())
+    text = page.text_content("body")
+    assert "2 days late" in text
+    assert "not started" in text
+    assert not [words for words in ("timestamp.txt", "save the file") if words in text]
