@@ -50,7 +50,7 @@ def row(*cells: object) -> None:
 def time_start_up(folder: Path) -> None:
     row("`import a4`", seconds(python(folder, "-c", "import a4"), 5))
     for program, module, cli in (
-        ("a4", "a4", student_cli),
+        ("a4", "a4kit", student_cli),
         ("a4-grade", "grading", instructor_cli),
     ):
         helps = [python(folder, "-m", module, name, "--help") for name in cli.main.commands]

@@ -34,6 +34,7 @@ def cell(text: str, macros: Macros) -> Markup:
     return _draw(root, text)
 
 
+@lru_cache(maxsize=256)  # the rubric's sentences are on every student's page
 def comment(text: str) -> Markup:
     return _draw(read_comment(text), text)
 
