@@ -115,8 +115,7 @@ _WHOSE = """FROM submitted_assignment handed_in
 
 
 def statements() -> Iterator[str]:
-    yield from (f"CREATE {table}" for table in (*_TABLES, *_MARKING))
-    yield from (f"CREATE {each}" for each in _SHARING)
+    yield from (f"CREATE {table}" for table in (*_TABLES, *_MARKING, *_SHARING))
     for name in DOCUMENTS:
         yield f"""CREATE TABLE a4_{name} (
             assignment TEXT, key TEXT, content TEXT NOT NULL, PRIMARY KEY (assignment, key)
