@@ -22,7 +22,7 @@ _WORD = re.compile(r"[^\W\d_]+")  # numbers are results, which right answers sha
 _KEYWORDS = frozenset(keyword.kwlist)
 
 Words = list[tuple[str, int]]  # each with its line
-Prints = dict[str, dict[int, range]]  # by kind: the lines of each hash
+Prints = dict[str, dict[int, list[int]]]  # by kind: the lines of each hash
 
 
 def fingerprints(work: Work, given_lines: frozenset[str] = frozenset()) -> Prints:
@@ -45,8 +45,8 @@ def _is_name(token: str) -> bool:
     return token.isidentifier() and token not in _KEYWORDS
 
 
-def _runs(words: Words, length: int) -> Iterator[tuple[int, range]]:
-    texts = [text for text, _ in words]
+def _runs(words: Words, length: int) -> Iterator[tuple[int, list[int]]]:
+    texts, lines = [text for text, _ in words], [line for _, line in words]
     for at in range(len(words) - length + 1):
         run = " ".join(texts[at : at + length]).encode(errors="replace")
-        yield mmh3.hash64(run)[0], range(words[at][1], words[at + length - 1][1] + 1)
+        yield mmh3.hash64(run)[0], lines[at : at + length]

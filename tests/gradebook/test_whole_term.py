@@ -64,3 +64,4 @@ def test_similar_finds_disguised_copies_also_from_an_earlier_year(term):
     assert "Strong pairs: 2." in said and "report of s2000020." in said
     page = (term.root / "similar.html").read_text()
     assert 'class="shared"' in page and "<b>" not in page
+    assert "def preprocess(" not in page  # it was handed out
