@@ -5,7 +5,7 @@ import json
 from a4kit.assignment import Assignment, assignments
 from grading.authoring.files import Files, filled
 from grading.authoring.generated import questions_of
-from grading.authoring.libraries import conda_requirements, course_requirements
+from grading.authoring.libraries import PYTHON, conda_requirements, course_requirements
 
 _TEMPLATES = {
     "README.md": "README.md",
@@ -29,6 +29,7 @@ def pages(wheel: str) -> Files:
         "exercise": everything[0].exercises[0].name,
         "report": filled("handout/report.md", vars(reported[0])) if reported else "",
         "wheel": wheel,
+        "python": PYTHON,
         "requirements": "\n".join(f"    {json.dumps(line)}," for line in requirements),
         "conda": "\n".join(f"  - {line}" for line in (*conda_requirements(), "pip")),
     }
