@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def check(name: str | None = None) -> "CheckReport":
-    """Check your saved file: the exercise or the assignment of this name, or else everything."""
+    """Check your code: the exercise or the assignment of this name, or else everything."""
     with calm_interrupt():
         from a4kit.checks.local import check
 
@@ -24,7 +24,7 @@ def hint(exercise: str) -> "Hint":
 
 
 def call(function: str, case: int = 1) -> Any:
-    """Call your saved function on the inputs of one public case, and return its result.
+    """Call your function on the inputs of one public case, and return its result.
 
     It runs right here, so `print` and `breakpoint()` work.
     """

@@ -25,13 +25,22 @@ from a4.lesson import board
 
 board("pca")
 
-# %% [markdown]
+# %% [markdown] edition="repository"
 # ## How to work
 #
 # 1. **Exercises go in [a4/reduction.py](../a4/reduction.py)**, not in this notebook. `a4 lab` opens
 #    it beside the lesson. Each function's docstring says exactly what is asked. Read the functions
 #    marked *Given* too: you will use them.
 # 2. **Save the file, then run the exercise's check** here. There is no need to restart anything.
+
+# %% [markdown] edition="notebook"
+# ## How to work
+#
+# 1. **Each exercise has its own cell.** The function's docstring says exactly what is asked. Read
+#    the code marked *Given* too: you will use it.
+# 2. **Run that cell, then the exercise's check.** There is no need to restart anything.
+
+# %% [markdown]
 # 3. **Run every cell**, also the folded ones, which show one grey line. They draw the pictures,
 #    many of them with *your* functions, and say so if they must wait for one. No question depends
 #    on an exercise, so if you are stuck, go on.
@@ -40,8 +49,8 @@ board("pca")
 #    variable: the lesson's cells, which have the line `import a4.lesson`, keep their own.
 # 5. Now and then you are asked to **predict** a result. That is not graded, and a wrong guess
 #    teaches you more than no guess.
-# 6. **Back another day?** Choose Run > Run All Cells first. That brings back the variables, and the
-#    sliders and buttons.
+# 6. **Back another day?** Run all cells first, from the menu. That brings back the variables, and
+#    the sliders and buttons.
 #
 # The eight exercises make up 40% of your grade, and the report with your answers to the nine
 # questions 60%. Question 6 is a bonus and question 9 counts double. You must hand in both parts,
@@ -669,7 +678,7 @@ table_tops({"X_train_filled": X_train_filled, "With scores": with_score})
 # steadies the estimate further, both of accuracy and of time. With fixed seeds, every method meets
 # the very same splits, which keeps a comparison fair.
 #
-# The given class `NFolds`, in [a4/evaluation.py](../a4/evaluation.py), does this in two steps:
+# The given class `NFolds`, in [`a4.evaluation`](../a4/evaluation.py), does this in two steps:
 #
 # 1. `NFolds(X, y, n_folds, seed)` shuffles the rows and cuts them into folds. One such object is
 #    one *repeat*.
@@ -1086,7 +1095,7 @@ sliders(rebuild_digits, k=Slider("components, k", range(1, digits.shape[1] + 1),
 # %%
 board("pca")
 
-# %% [markdown]
+# %% [markdown] edition="repository"
 # 1. Choose **Kernel > Restart Kernel and Run All Cells**, read your answers once more, and save the
 #    notebook.
 # 2. **Commit and push** `a4/reduction.py`. You may push this notebook too: a marker can consult it,
@@ -1097,7 +1106,16 @@ board("pca")
 # 4. **Upload that PDF** to your course's platform.
 #
 # If either the code or the report is missing, you fail the assignment.
-#
+
+# %% [markdown] edition="notebook"
+# 1. Choose **Runtime > Restart session and run all** on Colab, or **Kernel > Restart Kernel and Run
+#    All Cells** in JupyterLab. The board above then shows the code that will be graded.
+# 2. Read your answers once more. Your report is made of what stands under each question, with its
+#    outputs. Paste any image into its cell: no other file is read.
+# 3. Save the notebook, **download it as an `.ipynb` file, and upload that** to your course's
+#    platform. It is all that you hand in.
+
+# %% [markdown]
 # **Further reading.** Jonathon Shlens, [A Tutorial on Principal Component
 # Analysis](https://arxiv.org/abs/1404.1100), has more on the covariance matrix.
 # scikit-learn's [common pitfalls](https://scikit-learn.org/stable/common_pitfalls.html) has more on

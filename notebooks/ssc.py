@@ -27,12 +27,21 @@ from a4.lesson import board
 
 board("ssc")
 
-# %% [markdown]
+# %% [markdown] edition="repository"
 # ## How to work
 #
 # 1. **Exercises go in [a4/clustering.py](../a4/clustering.py)**, not in this notebook. `a4 lab`
 #    opens the two side by side. Each function's docstring says exactly what is asked.
 # 2. **Save the file, then run the exercise's check** here. There is no need to restart anything.
+
+# %% [markdown] edition="notebook"
+# ## How to work
+#
+# 1. **Each exercise has its own cell.** The function's docstring says exactly what is asked. Read
+#    the code marked *Given* too: you will use it.
+# 2. **Run that cell, then the exercise's check.** There is no need to restart anything.
+
+# %% [markdown]
 # 3. **Run every cell**, also the folded ones, which show one grey line. They draw the pictures,
 #    many of them with *your* functions, and say so if they must wait for one. No question depends
 #    on an exercise, so if you are stuck, go on.
@@ -41,8 +50,8 @@ board("ssc")
 #    have the line `import a4.lesson`, keep their own.
 # 5. Now and then you are asked to **predict** a result. That is not graded, and a wrong guess
 #    teaches you more than no guess.
-# 6. Sliders and buttons work only after their cell has run. When you come back another day, choose
-#    **Run > Run All Cells**.
+# 6. Sliders and buttons work only after their cell has run. When you come back another day,
+#    **run all cells**, from the menu.
 #
 # The eight exercises make up 40% of your grade, and the report with your answers to the six
 # questions 60%. Question 4 counts double and question 6 is a bonus. You must hand in both parts,
@@ -1075,7 +1084,7 @@ if yale_file:
 # %%
 board("ssc")
 
-# %% [markdown]
+# %% [markdown] edition="repository"
 # 1. Choose **Kernel > Restart Kernel and Run All Cells**, read your answers once more, and save the
 #    notebook.
 # 2. **Commit and push** `a4/clustering.py`. You may push this notebook too: a marker can consult
@@ -1086,7 +1095,16 @@ board("ssc")
 # 4. **Upload that PDF** to your course's platform.
 #
 # If either the code or the report is missing, you fail the assignment.
-#
+
+# %% [markdown] edition="notebook"
+# 1. Choose **Runtime > Restart session and run all** on Colab, or **Kernel > Restart Kernel and Run
+#    All Cells** in JupyterLab. The board above then shows the code that will be graded.
+# 2. Read your answers once more. Your report is made of what stands under each question, with its
+#    outputs. Paste any image into its cell: no other file is read.
+# 3. Save the notebook, **download it as an `.ipynb` file, and upload that** to your course's
+#    platform. It is all that you hand in.
+
+# %% [markdown]
 # ## Further reading
 #
 # 1. Ehsan Elhamifar and René Vidal, [Sparse Subspace Clustering: Algorithm, Theory, and

@@ -3,8 +3,8 @@
 As in the paper by Elhamifar and Vidal (2013), the data `Y` has one
 point per *column*: `D` features by `N` points. Arrays may hold integers
 or floats. No function changes its arguments.
-You may add imports and helper functions. Run `a4 check ssc` to see how
-you are doing.
+You may add imports and helper functions. To see how you are doing,
+run `a4.check("ssc")` in the notebook.
 """
 
 from typing import Any

@@ -3,8 +3,8 @@
 Rows are instances and columns are features: `n` rows, `d` numerical
 features, `k` components. Arrays may hold integers or floats, in any
 units. No function changes its arguments.
-You may add imports and helper functions. Run `a4 check pca` to see how
-you are doing.
+You may add imports and helper functions. To see how you are doing,
+run `a4.check("pca")` in the notebook.
 """
 
 import numpy as np

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from a4kit.assignment import find_assignment
 from a4kit.exercise import Exercise, Mismatch
+from a4kit.runner.submission.program import Program
 from a4kit.runner.worker import Failed
 
 COMMON_MISTAKES = {
@@ -57,6 +58,7 @@ COMMON_MISTAKES = {
     "endless recursion": "The function calls itself without end, perhaps through a given function.",
 }
 
+_CELLS = "your exercise cells"
 _BY_KIND = {"syntax": "syntax error", "cpu": "too slow", "wall": "too slow"}
 _BY_ERROR = {
     "NameError": "undefined name",
@@ -101,11 +103,14 @@ def _first_match(patterns: dict[str, str], text: str) -> str | None:
     return next((mistake for each, mistake in patterns.items() if re.search(each, text)), None)
 
 
-def undefined_name(name: str, file: str, in_notebook: Collection[str]) -> str:
+def undefined_name(name: str, program: Program, in_notebook: Collection[str]) -> str:
+    if program.is_from_cells:
+        where = "They cannot see your other cells. Define or import it above your function."
+        return COMMON_MISTAKES["undefined name"].format(name=name, file=_CELLS, where=where)
     where = (
         "It exists only in your notebook, which the file cannot see: use the function's own "
         "arguments, or import it in the file."
         if name in in_notebook
         else "Is it misspelt, not imported, or a variable that exists only in your notebook?"
     )
-    return COMMON_MISTAKES["undefined name"].format(name=name, file=file, where=where)
+    return COMMON_MISTAKES["undefined name"].format(name=name, file=program.file, where=where)

@@ -72,7 +72,8 @@ class SavedWork:
     def _notes(self, chosen: list[Exercise]) -> tuple[str, ...]:
         """Without those on a line that a result points at, which would say it all twice."""
         places = (self.diagnoses[e.name].place for e in chosen if e.name in self.diagnoses)
-        told = tuple(f"{p.file}, line {p.line}{end}" for p in places if p for end in ":,")
+        lines = [self.submission.program_in(p.file).where(p.line) for p in places if p]
+        told = tuple(line + end for line in lines for end in ":,")
         skipped = self._worker.notes if self._worker else []
         notes = (*_other_file_graded(self.submission), *self.submission.notes, *skipped)
         return tuple(note for note in notes if not note.startswith(told))

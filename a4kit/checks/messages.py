@@ -43,6 +43,8 @@ def not_started(exercise: Exercise, submission: Submission | None) -> ExerciseRe
 
 def _misspelt(functions: Sequence[str], submission: Submission) -> list[str]:
     missing = (name for name in functions if submission.line_of(name) is None)
+    if submission.program.is_from_cells:
+        return [f"No cell that ran defines `{n}`. Is the name spelt right?" for n in missing]
     return [f"{submission.file} has no function `{n}`. Is the name spelt right?" for n in missing]
 
 
@@ -124,7 +126,7 @@ def _cause(
     finding, mistake = diagnosis.finding, diagnosis.mistake
     if mistake == "undefined name" and isinstance(finding.problem, Failed):
         name = None if finding.case.secret else finding.problem.name
-        yield undefined_name(name or "A name", submission.file, in_notebook)
+        yield undefined_name(name or "A name", submission.program, in_notebook)
     elif mistake in (advice := advice_on(exercise)):
         yield f"Perhaps this is why: {advice[mistake]}" if diagnosis.is_guess else advice[mistake]
 
@@ -162,16 +164,17 @@ def _places(diagnosis: Diagnosis, submission: Submission) -> Iterator[str]:
     place = diagnosis.place
     if place is None:
         number = submission.line_of(diagnosis.finding.check.function)
-        yield f"See your function in {submission.file}" + (f", line {number}" if number else "")
+        graded = submission.program
+        yield f"See your function in {graded.where(number) if number else graded.name}"
         return
-    lines = next((p.source.split("\n") for p in submission.programs if p.file == place.file), [])
+    program = submission.program_in(place.file)
+    lines = program.source.split("\n")
 
     def quoted(number: int) -> str:
-        code = f": {lines[number - 1].strip()[:120]}" if 0 < number <= len(lines) else ""
-        return f"line {number}{code}"
+        return f": {lines[number - 1].strip()[:120]}" if 0 < number <= len(lines) else ""
 
-    yield f"{place.file}, {quoted(place.line)}"
+    yield program.where(place.line) + quoted(place.line)
     if place.callee:
         origins = " What you pass to it is set here:" if place.origins else ""
         yield f"It stopped inside `{place.callee}`, which that line calls.{origins}"
-        yield from (f"  {quoted(number)}" for number in place.origins)
+        yield from (f"  line {program.line_shown(n)}{quoted(n)}" for n in place.origins)

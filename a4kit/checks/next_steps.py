@@ -20,7 +20,9 @@ def to_start(
     exercise: Exercise, submission: Submission, in_notebook: Collection[str]
 ) -> Iterator[str]:
     unwritten = [name for name in exercise.functions if submission.is_stub(name)]
-    if stray := next((name for name in unwritten if name in in_notebook), None):
+    if submission.program.is_from_cells:
+        yield from (f"Write `{name}` in its cell, and run that cell." for name in unwritten[:1])
+    elif stray := next((name for name in unwritten if name in in_notebook), None):
         line = f"You defined `{stray}` in the notebook, but {submission.file} still has the stub."
         yield f"{line} Only the file is graded: move your code there, and save."
     elif unwritten and (number := submission.line_of(unwritten[0])):
@@ -55,6 +57,8 @@ def _runner() -> str:
 
 def last_saved(submission: Submission) -> str:
     """The commonest reason why a fix changes nothing is that it was not saved."""
+    if submission.program.is_from_cells:
+        return "Changes count only once you run the exercise's cell."
     seconds = checked_file(submission.assignment).stat().st_mtime
     moment, minutes = datetime.fromtimestamp(seconds), int(time.time() - seconds) // 60
     when = f"at {moment:%H:%M:%S}" if moment.date() == date.today() else f"on {moment:%Y-%m-%d}"

@@ -6,6 +6,7 @@ functions once those are started, and otherwise say what they wait for.
 
 import ast
 import re
+import sys
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
@@ -15,13 +16,7 @@ from typing import Any
 
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
-from IPython.core.magic import (
-    Magics,
-    cell_magic,
-    magics_class,
-    no_var_expand,
-    output_can_be_silenced,
-)
+from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
 from a4kit.colours import ORANGE
 from a4kit.errors import A4Error
@@ -29,10 +24,14 @@ from a4kit.lesson.needs import Standing, exercises_called, standing_of
 from a4kit.lesson.notes import show_note
 from a4kit.material import PACKAGE
 
-_MARK = re.compile(rf"^(?:import|%reload_ext) {PACKAGE}\.lesson(?: +# needs (.+))? *$", re.M)
+_MARK = re.compile(
+    rf"^(?:import|%reload_ext) {PACKAGE}\.lesson(?: +# needs ([^#\n]+))? *(?:#.*)?$", re.M
+)
 # Jupyter gives a cell that the student adds or copies a random id.
 _STUDENTS_ID = re.compile(r"[\da-f-]{36}|.+-answer-\d+-.+")
-_RUN_ABOVE = "Choose Run > Run All Above Selected Cell, then run this cell again."
+_IS_COLAB = "google.colab" in sys.modules
+_MENU = "Runtime > Run before" if _IS_COLAB else "Run > Run All Above Selected Cell"
+_RUN_ABOVE = f"Choose {_MENU}, then run this cell again."
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,6 @@ class GivenCells(Magics):
         shell.set_custom_exc((NameError,), self._explain_name)
 
     @no_var_expand
-    @output_can_be_silenced
     @cell_magic
     def needs(self, line: str, cell: str) -> Any:
         """Run a cell of the lesson. `line` may name exercises besides those that it calls."""
@@ -107,7 +105,8 @@ class GivenCells(Magics):
         try:
             exec(compile(tree, file, "exec"), namespace)
             if isinstance(last, ast.Expr):
-                return eval(compile(ast.Expression(last.value), file, "eval"), namespace)
+                value = eval(compile(ast.Expression(last.value), file, "eval"), namespace)
+                return None if _is_silenced(last, source) else value
         except Exception as error:
             if name := _missing_in_a_cell(error):
                 show_note(f"This cell needs `{name}` from a lesson cell above. {_RUN_ABOVE}")
@@ -158,6 +157,12 @@ def _as_magic(lines: list[str]) -> list[str]:
     if mark is None or source.lstrip().startswith("%%"):
         return lines
     return [f"%%needs {mark[1] or ''}\n", *_MARK.sub("#", source).splitlines(keepends=True)]
+
+
+def _is_silenced(last: ast.Expr, source: str) -> bool:
+    """By a semicolon. Colab's IPython is too old to see to that for a magic."""
+    line = source.split("\n")[(last.end_lineno or last.lineno) - 1]
+    return line.encode()[last.end_col_offset :].lstrip().startswith(b";")
 
 
 def _missing_in_a_cell(error: Exception) -> str | None:

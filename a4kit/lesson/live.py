@@ -6,12 +6,13 @@ notebook loads the file as the checks do, without the statements that they had t
 """
 
 import sys
-from contextlib import chdir
+from contextlib import chdir, nullcontext
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.checks.files import checked_file
@@ -54,9 +55,10 @@ class _SavedFiles:
         root = path.parents[work.submission.file.count("/")].resolve()
         loader = self._loaders[name] = Loader(recovery.plan(), root, Limits(), module=module)
         loader.install()
-        with chdir(root):
+        was_shown = work.submission.program.is_from_cells  # prints and errors, by the cells
+        with chdir(root), capture_output() if was_shown else nullcontext():
             loader.run(module, str(root / loader.file))
-        for note in [] if quietly else _losses(recovery, loader):
+        for note in [] if quietly or was_shown else _losses(recovery, loader):
             show_note(note, ORANGE)
 
     def refresh(self, cell: Any) -> None:
@@ -88,6 +90,6 @@ def _losses(recovery: Recovery, loader: Loader) -> list[str]:
                 statement = recovery.statement((file, position))
                 lost = f"`{min(step.binds)}`" if step.binds else "that line"
                 problem = statement.error or failure.summary
-                where = f"{file}, line {statement.line}"
+                where = recovery.where((file, position))
                 notes.append(f"{where}: {problem}\nThe rest works, but {lost} does not.")
     return notes

@@ -16,6 +16,7 @@ _LABELS: dict[Status, str] = {
     "failed": "failing",
     "passed": "passed",
 }
+_NOT_RUN = "not run yet"
 _BADGES: dict[Status, tuple[str, str]] = {
     "not started": ("○", GREY),
     "waiting": ("…", ORANGE),
@@ -34,8 +35,9 @@ class Row:
     number: int
     title: str
     function: str
-    line: int
+    line: int | None  # None if no file has it
     status: Status
+    label: str
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,14 @@ class Board:
 
     @property
     def summary(self) -> str:
+        if any(row.label == _NOT_RUN for row in self.rows):
+            return "The board knows only the exercises whose cells have run since the last restart."
         to_do = [row for row in self.rows if row.status != "passed"]
         count = f"{len(self.rows) - len(to_do)} of {len(self.rows)} exercises pass."
         return f"{count} Next: exercise {to_do[0].number}." if to_do else count
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        lines = [f"{row.number}. {row.function}: {_LABELS[row.status]}" for row in self.rows]
+        lines = [f"{row.number}. {row.function}: {row.label}" for row in self.rows]
         head = _tr("th", "Exercise", "Your code", "Status")
         body = "".join(map(self._html_row, self.rows))
         return {
@@ -63,12 +67,14 @@ class Board:
 
     def _html_row(self, row: Row) -> str:
         symbol, colour = _BADGES[row.status]
-        label = _LABELS[row.status].replace(" ", "&nbsp;")
-        link = f"../{self.assignment.file}#line={row.line - 1}"  # these count from 0
+        label, code = row.label.replace(" ", "&nbsp;"), row.function
+        if row.line:
+            link = f"../{self.assignment.file}#line={row.line - 1}"  # these count from 0
+            code = f'<a onclick="{_TO_THE_TOP}" href="{link}">{code}</a>'
         return _tr(
             "td",
             f"{row.number}. {html.escape(row.title)}",
-            f'<a onclick="{_TO_THE_TOP}" href="{link}">{row.function}</a>',
+            code,
             f'<b style="color: {colour}">{symbol}</b>&nbsp;{label}',
         )
 
@@ -80,8 +86,10 @@ def board(assignment_name: str) -> Board:
     results = check(assignment.name).results
     rows = []
     for exercise, result in zip(assignment.exercises, results, strict=True):
-        line = _last_line(submission, exercise.name)
-        rows.append(Row(exercise.number, exercise.title, exercise.name, line, result.status))
+        in_cells, name = submission.program.is_from_cells, exercise.name
+        line = None if in_cells else _last_line(submission, name)
+        label = _NOT_RUN if in_cells and not submission.line_of(name) else _LABELS[result.status]
+        rows.append(Row(exercise.number, exercise.title, name, line, result.status, label))
     return Board(assignment, tuple(rows))
 
 

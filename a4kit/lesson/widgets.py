@@ -104,5 +104,7 @@ def predict(question: str, options: Sequence[str]) -> Prediction:
 
 
 def _show_control(widget: ipywidgets.Widget, without_kernel: str) -> None:
-    bundle = {**widget._repr_mimebundle_(), "text/plain": without_kernel}
+    # Spelt out, because Colab's ipywidgets 7 has no method that gives it.
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": without_kernel}
     display(bundle, raw=True, metadata={CONTROL_MARK: True})

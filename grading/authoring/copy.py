@@ -26,14 +26,18 @@ def write_copy(folder: Path, chosen: list[Assignment]) -> None:
     files = {
         name: content
         for name, content in files.items()
-        if not name.endswith(".ipynb")
-        and (_belongs(name, chosen) or not _belongs(name, assignments().values()))
+        if not name.endswith(".ipynb") and is_needed_for(name, chosen)
     }
     files.setdefault(f"{SOLUTIONS}/__init__.py", b'"""The reference answers."""\n')
     files["README.md"] = filled("copy/README.md", {}).encode()
     files[".gitignore"] = filled("copy/gitignore", {}).encode()
     write_tree(folder, files)
     mark_as_own(folder)
+
+
+def is_needed_for(name: str, chosen: list[Assignment]) -> bool:
+    """Whether this file of the course is theirs, or is shared by all assignments."""
+    return _belongs(name, chosen) or not _belongs(name, assignments().values())
 
 
 def _belongs(name: str, owners: Iterable[Assignment]) -> bool:

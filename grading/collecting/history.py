@@ -23,7 +23,10 @@ class History:
             return replace(file, work=file.digest)
         history = self.repository.history(self.head, path)
         commit, essence = next(iter(history), self.head), file.digest
-        if file.kind == "report":
+        if path.lower().endswith(".ipynb") and not file.path.lower().endswith(".ipynb"):
+            # It was taken out of a notebook. Its earlier versions show since when it is the same.
+            essence = commit
+        elif file.kind == "report":
             while former := self.repository.former_path(commit, path):
                 path, parent = former, self.repository.commit(commit).parents[0]
                 commit = next(iter(self.repository.history(parent, path)), parent)

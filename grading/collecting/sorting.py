@@ -3,12 +3,16 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from a4kit.assignment import Assignment, assignments
-from a4kit.files import MEGABYTE
+from a4kit.files import MEGABYTE, digest
 from a4kit.runner.submission import Folder, find_submission
+from a4kit.runner.submission.notebooks import edition_in
 from a4kit.runner.submission.provided import is_course_file
+from grading.collecting.editions import Edition, read_edition
 from grading.collecting.entries import (
     MAX_HAND_IN,
     MAX_HAND_IN_FILES,
@@ -75,9 +79,14 @@ class Sorter:
             self.hand_in.refusals.append(f"the hand-in was refused: it has more than {limits}")
             return {}
 
-        self._take_code(everything)
+        editions = self._set_editions_aside()
+        self._take_code(
+            {p: self._left.get(p, e) for p, e in everything.items() if p not in editions}
+        )
         self._take_best("report", ".pdf")
-        self._take_best("notebook", ".ipynb")
+        self._take_edition(editions)
+        if not any(file.kind == "notebook" for file in self.hand_in.files):
+            self._take_best("notebook", ".ipynb")
         rest = list(self._left.values())
         if self._shared:
             rest = [e for e in rest if _DOCUMENT.search(e.path) or _ARCHIVE.search(e.path)]
@@ -120,6 +129,40 @@ class Sorter:
             file = File(kind, path, self.store.put(data), self.stamp(entry), weak, self.serial)
             has_questions = kind == "report" and b"/Title(Question " in data
             self.hand_in.files.append(replace(file, has_questions=has_questions))
+
+    def _set_editions_aside(self) -> dict[str, Entry]:
+        """The one-notebook edition is known by its content, since students rename and export it."""
+        found = {}
+        for path, entry in self._left.items():
+            if not (_DOCUMENT.search(path) or _ARCHIVE.search(path)):
+                with suppress(Refused):  # whoever takes the file will say so
+                    data = entry.read()
+                    self._left[path] = replace(entry, opener=partial(bytes, data))  # read it once
+                    found |= {path: self._left[path]} if edition_in(data) else {}
+        self._left = {path: entry for path, entry in self._left.items() if path not in found}
+        return found
+
+    def _take_edition(self, entries: dict[str, Entry]) -> None:
+        contents = {path: entry.read() for path, entry in entries.items()}
+        edition = read_edition(contents, self.assignment, self.store)
+        if edition.path:
+            self._take_extracts(edition, entries[edition.path])
+        has_work = any(file.kind == "code" and not file.weak for file in self.hand_in.files)
+        (self.hand_in.notes if has_work else self.hand_in.refusals).extend(edition.unusable)
+        self.keep(entry for path, entry in entries.items() if path != edition.path)
+
+    def _take_extracts(self, edition: Edition, notebook: Entry) -> None:
+        """A module or a PDF that came with the notebook goes first, but makes a case."""
+        doubts, own = list(edition.doubts), {f.kind: f for f in self.hand_in.files if not f.weak}
+        for extract in edition.extracts:
+            if (rival := own.get(extract.kind)) is None:
+                entry = replace(notebook, opener=partial(bytes, extract.content))
+                self._take(extract.kind, entry, extract.name, weak=extract.is_blank)
+            elif not extract.is_blank and rival.digest != digest(extract.content):
+                doubts.append(f"{rival.path} came with it, and is used as the {extract.kind}")
+        self._take("notebook", notebook, f"{self.assignment.name}.ipynb")
+        if doubts:
+            self.hand_in.refusals.append(f"check {notebook.path}: {'; '.join(doubts)}")
 
     def _take_code(self, entries: dict[str, Entry]) -> None:
         python = [entry for path, entry in self._left.items() if _is_python(path)]

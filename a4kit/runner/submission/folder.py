@@ -8,8 +8,9 @@ from pathlib import Path
 from tokenize import detect_encoding
 from typing import Self
 
+from a4kit.errors import A4Error
 from a4kit.files import read_start, walk
-from a4kit.runner.submission.notebooks import MAX_NOTEBOOK_BYTES, definitions_in
+from a4kit.runner.submission import notebooks
 from a4kit.runner.submission.program import Program, plain_lines
 from a4kit.text import decode
 
@@ -56,19 +57,35 @@ class Folder:
         return self._programs[path]
 
     def _decode(self, path: str) -> str:
-        if path.lower().endswith(".ipynb") and self.sizes[path] <= MAX_NOTEBOOK_BYTES:
-            return definitions_in(self.read(path), MAX_FILE_BYTES)
+        if path.lower().endswith(".ipynb") and self.sizes[path] <= notebooks.MAX_NOTEBOOK_BYTES:
+            data = self.read(path)
+            edition = self._edition(path, data)
+            return notebooks.definitions_in(data, MAX_FILE_BYTES) if edition is None else edition
         if self.sizes[path] > MAX_FILE_BYTES:
             return self._refuse(path, f"it is larger than {MAX_FILE_BYTES // 1000} kB")
         if self.sizes[path] > self._bytes_left:
             return self._refuse(path, f"there is over {MAX_TOTAL_BYTES // 10**6} MB of code")
         self._bytes_left -= self.sizes[path]
         data = self.read(path)
+        if (edition := self._edition(path, data)) is not None:
+            return edition
         with suppress(SyntaxError, ValueError, LookupError):
             if b"\0" not in data[:4]:  # as there is in UTF-16, which Python does not read
                 return data.decode(detect_encoding(BytesIO(data).readline)[0])
         self.remarks[path] = "is not saved as UTF-8, as Python expects. Its encoding was guessed."
         return decode(data)
+
+    def _edition(self, path: str, data: bytes) -> str | None:
+        """The code, if this is the one-notebook edition or an export of it."""
+        if (assignment := notebooks.edition_in(data)) is None:
+            return None
+        try:
+            code = notebooks.code_in_edition(data, assignment)
+        except A4Error as error:
+            return self._refuse(path, error.message)
+        if code.doubts:
+            self.remarks[path] = f"may not hold what you meant: {'; '.join(code.doubts)}."
+        return code.source
 
     def _refuse(self, path: str, reason: str) -> str:
         self.unread.append(path)

@@ -79,6 +79,10 @@ class Submission:
         reached = roots | self.uses(roots)
         return [each.code for each in statements if not each.is_inert or each.binds & reached]
 
+    def program_in(self, file: str) -> Program:
+        """A worker names the file, so it may be none of these."""
+        return next((p for p in self.programs if p.file == file), None) or Program("", file)
+
     def line_of(self, function: str) -> int | None:
         definition = self.program.definition(function)
         return definition.line if definition else None

@@ -1,5 +1,6 @@
 """One Python file as a list of top-level statements."""
 
+import re
 from functools import cached_property
 from importlib.util import resolve_name
 
@@ -8,10 +9,22 @@ from a4kit.runner.submission.conflicts import first_marker, parse_both_sides
 from a4kit.runner.submission.parsing import parse_statements
 from a4kit.runner.submission.statements import Statement
 
+GIVEN_CODE = "the given code"
+
+# A statement rather than a comment, so that an indented line cannot join the cell before it.
+_PART = re.compile(r'^"From the notebook: (.{1,80})"$', re.MULTILINE)
+
+
+def part_of_notebook(name: str, text: str) -> str:
+    """A module that is made of such parts has its lines counted within each of them."""
+    return f'"From the notebook: {name}"\n{text}\n'
+
 
 class Program:
     def __init__(self, source: str, file: str) -> None:
         self.source, self.file = source, file
+        self.is_from_cells = bool(_PART.match(source))
+        self.name = "your notebook" if self.is_from_cells else file  # as messages call it
         self.statements, self.repairs = parse_statements(source, file)
         is_damaged = any(statement.error for statement in self.statements)
         self.conflict_line = first_marker(source) if is_damaged else None
@@ -21,9 +34,25 @@ class Program:
         for statement in self.statements:
             for name in statement.binds:
                 self.bindings.setdefault(name, []).append(statement)
+            statement.error = re.sub(
+                r"(?<=line )\d+", lambda n: str(self.line_shown(int(n[0]))), statement.error
+            )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Program) and (self.source, self.file) == (other.source, other.file)
+
+    def where(self, line: int) -> str:
+        """A line as the student would look for it: in their file, or in a cell."""
+        return f"{self._part_with(line)[0]}, line {self.line_shown(line)}"
+
+    def line_shown(self, line: int) -> int:
+        return line - self._part_with(line)[1]
+
+    def _part_with(self, line: int) -> tuple[str, int]:
+        """Its name, and the number of lines above it."""
+        above = self.source.split("\n")[:line] if self.is_from_cells else []
+        parts = [(part[1], n) for n, text in enumerate(above, 1) if (part := _PART.match(text))]
+        return parts[-1] if parts else (self.file, 0)
 
     def definition(self, name: str) -> Statement | None:
         """Return the last statement that defines `name`."""

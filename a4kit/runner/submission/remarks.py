@@ -55,16 +55,18 @@ def _file_notes(file: str, program: Program) -> Iterator[str]:
         if statement.error:
             lost = min(statement.binds, default="")
             cost = f"Only what needs `{lost}` is" if lost else "Nothing else is"
-            yield f"{file}, line {statement.line}: {statement.error}. {cost} affected."
+            yield f"{program.where(statement.line)}: {statement.error}. {cost} affected."
     for repair in dict.fromkeys(program.repairs.values()):
         lines = [line for line, done in program.repairs.items() if done == repair]
-        yield f"{file}, {_lines(lines)}: {repair}."
+        where = program.where(lines[0]) if program.is_from_cells else f"{file}, {_lines(lines)}"
+        yield f"{where}: {repair}."
     counts = Counter(name for s in program.statements if s.is_function for name in s.binds)
     for name, count in counts.items():
         is_plain = all(s.is_inert for s in program.bindings[name])  # not wrapped or overloaded
         if count > 1 and name != "_" and is_plain and not program.conflict_line:
             line = program.bindings[name][-1].line
-            yield f"{file} defines `{name}` {count} times. The last one, on line {line}, counts."
+            last = f"in {program.where(line)}" if program.is_from_cells else f"on line {line}"
+            yield f"{program.name} defines `{name}` {count} times. The last one, {last}, counts."
 
 
 def _import_notes(submission: Submission) -> Iterator[str]:

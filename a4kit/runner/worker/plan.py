@@ -61,7 +61,10 @@ class Recovery:
 
     def statement(self, place: Place) -> Statement:
         file, position = place
-        return next(p for p in self.submission.programs if p.file == file).statements[position]
+        return self.submission.program_in(file).statements[position]
+
+    def where(self, place: Place) -> str:
+        return self.submission.program_in(place[0]).where(self.statement(place).line)
 
     def learn_from(self, failures: Mapping[Place, Failed]) -> bool:
         """Tell whether another try could get more of the file to work."""

@@ -62,7 +62,7 @@ class Worker:
         """For the student: the statements that loading had to pass over."""
         failures = sorted((self.load_failures | self.recovery.stopped).items())
         notes = (
-            f"{place[0]}, line {self.recovery.statement(place).line}, was skipped. {why.summary}"
+            f"{self.recovery.where(place)}, was skipped. {why.summary}"
             for place, why in failures
             if why.kind != "syntax"  # the submission's own notes tell of those
         )

@@ -3,6 +3,7 @@
     # %%                                     given code
     # %% hide=true                           given code that is folded away behind its first line
     # %% [markdown]                          given text
+    # %% [markdown] edition="notebook"       given text for one edition: this, or "repository"
     # %% tags=["scratch"]                    an example for an ungraded step; students get it empty
     # %% [markdown] exercise="NAME"          the introduction to an exercise
     # %% [markdown] question=3 title="..."   a question's prompt, followed in this order by
@@ -46,7 +47,7 @@ class Cell:
     kind: str  # "markdown", "code", "hidden code", "exercise", "question" or in _TAGGED_KINDS
     source: str
     subject: str | int | None = None  # the exercise's name or the question's number
-    details: dict[str, Any] = field(default_factory=dict)  # a question's other marks
+    details: dict[str, Any] = field(default_factory=dict)  # a question's other marks, or edition
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ def _classify(cell: NotebookNode) -> Cell:
             return Cell(cell.cell_type, cell.source)
         case "code", [("hide", True)]:
             return Cell("hidden code", cell.source)
+        case "markdown", [("edition", "repository" | "notebook")]:
+            return Cell("markdown", cell.source, details=marks)
         case "markdown", [("exercise", name)]:
             return Cell("exercise", cell.source, name)
         case "markdown", _ if "question" in marks:
@@ -94,7 +97,8 @@ def _classify(cell: NotebookNode) -> Cell:
     known = ", ".join(f"{tag} ({cell_type})" for cell_type, tag in _TAGGED_KINDS)
     raise A4Error(
         f"the {cell.cell_type} cell {_quote(cell.source)} is marked {marks}. A cell may have one "
-        f"of the tags {known}, or hide=true (code), or exercise= or question= (markdown)."
+        f"of the tags {known}, or hide=true (code), or exercise= or question= (markdown). "
+        'Text for one edition has edition="repository" or edition="notebook".'
     )
 
 
@@ -118,6 +122,10 @@ def _group(cells: Iterator[Cell]) -> Iterator[Cell | QuestionBlock]:
     for cell in cells:
         if cell.kind not in ("markdown", "code", "hidden code", "scratch", "exercise", "question"):
             raise A4Error(f"the {cell.kind} {_quote(cell.source)} belongs to no question.")
+        if after_question and "edition" in cell.details:
+            raise A4Error(
+                f"the cell {_quote(cell.source)} ends an answer, so both editions need it."
+            )
         # The report builder relies on this too: an answer runs up to the next heading.
         if after_question and cell.subject is None and not heading_of(cell):
             raise A4Error(

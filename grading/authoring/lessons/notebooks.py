@@ -1,4 +1,4 @@
-"""The two notebooks that a master yields."""
+"""The notebooks that a master yields."""
 
 import base64
 import re
@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from a4kit.assignment import Assignment, find_assignment
 from a4kit.checks.files import use_file
 from a4kit.errors import A4Error
+from a4kit.exercise import Exercise
 from a4kit.material import use_material
 from grading.authoring.lessons.master import Cell, QuestionBlock, heading_of, read_master
 from grading.authoring.lessons.rubric import rubric_text
@@ -36,15 +37,19 @@ use_solutions("{name}")"""
 
 def student_notebook(assignment: Assignment) -> NotebookNode:
     """The lesson with empty answer cells and a target picture for each plot question."""
-    cells = _cells(assignment, _blank_question, show_scratch=False)
-    return new_notebook(cells=list(cells), metadata=from_dict(_METADATA))
+    return notebook_of(list(lesson_cells(assignment, blank_question)))
+
+
+def notebook_of(cells: list[NotebookNode]) -> NotebookNode:
+    """As it is handed out."""
+    return new_notebook(cells=cells, metadata=from_dict(_METADATA))
 
 
 def instructor_notebook(assignment: Assignment) -> NotebookNode:
     """The lesson with its rubrics and model answers, running on `solutions`."""
     setup = _USE_SOLUTIONS.format(name=assignment.name)
-    first = _cell("code", setup, f"{assignment.name}-use-solutions", role="lesson")
-    cells = _cells(assignment, _answered_question, show_scratch=True)
+    first = new_cell("code", setup, f"{assignment.name}-use-solutions", role="lesson")
+    cells = lesson_cells(assignment, _answered_question, show_scratch=True)
     return new_notebook(cells=[first, *cells], metadata=from_dict(_METADATA))
 
 
@@ -72,10 +77,12 @@ def draw_targets(assignment: Assignment) -> None:
         write_atomically(path, base64.b64decode(shown["image/png"]))
 
 
-def _cells(
+def lesson_cells(
     assignment: Assignment,
     question_cells: Callable[[Assignment, QuestionBlock], Iterator[NotebookNode]],
-    show_scratch: bool,
+    exercise_cells: Callable[[Exercise], list[Cell]] | None = None,
+    show_scratch: bool = False,
+    edition: str = "repository",
 ) -> Iterator[NotebookNode]:
     # Ids count within a section, so that a correction leaves the ids elsewhere alone.
     section, counts = "start", Counter[str]()
@@ -83,8 +90,10 @@ def _cells(
         if isinstance(part, QuestionBlock):
             yield from question_cells(assignment, part)
             continue
+        if part.details.get("edition", edition) != edition:
+            continue
         if part.kind == "exercise":
-            section, given = str(part.subject), _exercise(assignment, part)
+            section, given = str(part.subject), _exercise(assignment, part, exercise_cells)
         elif part.kind == "scratch":
             given = [Cell("code", part.source if show_scratch else EMPTY_CODE)]
         elif part.kind == "markdown":
@@ -95,7 +104,7 @@ def _cells(
         for cell in given:
             counts[slug] += 1
             cell_id = f"{assignment.name}-{slug}-{counts[slug]}"
-            yield _cell(cell.kind, cell.source, cell_id, role="lesson")
+            yield new_cell(cell.kind, cell.source, cell_id, role="lesson")
 
 
 def _marked(source: str) -> str:
@@ -110,19 +119,27 @@ def _marked(source: str) -> str:
     return re.sub(r"\A(#.*\n)?", rf"\g<0>{mark}\n", source)
 
 
-def _exercise(assignment: Assignment, intro: Cell) -> list[Cell]:
+def _exercise(
+    assignment: Assignment, intro: Cell, exercise_cells: Callable[[Exercise], list[Cell]] | None
+) -> list[Cell]:
+    """Without `exercise_cells`, it is written in a file."""
     [exercise] = [e for e in assignment.exercises if e.name == intro.subject]
     functions = " and ".join(f"`{function}`" for function in exercise.functions)
-    file = f"a4/{assignment.module}.py"
+    where = f"in [{assignment.file}](../{assignment.file}), save, and run the next cell"
+    if exercise_cells:
+        where = "in the cell below, run it, and then run the check"
     text = (
         f"### Exercise {exercise.number}: {exercise.title}\n\n{intro.source}\n\n"
-        f"Write {functions} in [{file}](../{file}), save, and run the next cell. "
-        f'Stuck? Run `a4.hint("{exercise.name}")`.'
+        f'Write {functions} {where}. Stuck? Run `a4.hint("{exercise.name}")`.'
     )
-    return [Cell("markdown", text), Cell("code", f'import a4\na4.check("{exercise.name}")')]
+    return [Cell("markdown", text), *(exercise_cells or check_cells)(exercise)]
 
 
-def _blank_question(assignment: Assignment, block: QuestionBlock) -> Iterator[NotebookNode]:
+def check_cells(exercise: Exercise) -> list[Cell]:
+    return [Cell("code", f'import a4\na4.check("{exercise.name}")')]
+
+
+def blank_question(assignment: Assignment, block: QuestionBlock) -> Iterator[NotebookNode]:
     prompt = _prompt(assignment, block)
     if targets := read_targets(assignment, block.question):
         prompt.source += "\n\n**Target.** Your plot must show the same; its style is up to you.\n\n"
@@ -138,7 +155,7 @@ def _answered_question(assignment: Assignment, block: QuestionBlock) -> Iterator
     yield _prompt(assignment, block)
     number = block.question.number
     rubric = f"**Rubric**\n\n{rubric_text(block.items, block.notes)}"
-    yield _cell(
+    yield new_cell(
         "markdown", rubric, f"{assignment.name}-rubric-{number}", role="question", question=number
     )
     for n, code in enumerate(block.code, start=1):
@@ -153,7 +170,7 @@ def _prompt(assignment: Assignment, block: QuestionBlock) -> NotebookNode:
     number = block.question.number
     text = f"### {block.question.heading}\n\n{block.prompt}"
     cell_id = f"{assignment.name}-question-{number}"
-    return _cell("markdown", text, cell_id, role="question", question=number)
+    return new_cell("markdown", text, cell_id, role="question", question=number)
 
 
 def _answer(
@@ -161,10 +178,10 @@ def _answer(
 ) -> NotebookNode:
     number = block.question.number
     cell_id = f"{assignment.name}-answer-{number}-{suffix}"
-    return _cell(cell_type, source, cell_id, role="answer", question=number)
+    return new_cell(cell_type, source, cell_id, role="answer", question=number)
 
 
-def _cell(kind: str, source: str, cell_id: str, **marks: str | int) -> NotebookNode:
-    new_cell = new_markdown_cell if kind == "markdown" else new_code_cell
+def new_cell(kind: str, source: str, cell_id: str, **marks: str | int) -> NotebookNode:
+    make = new_markdown_cell if kind == "markdown" else new_code_cell
     folded = {"jupyter": {"source_hidden": True}} if kind == "hidden code" else {}
-    return new_cell(source, id=cell_id, metadata=from_dict({"a4": marks, **folded}))
+    return make(source, id=cell_id, metadata=from_dict({"a4": marks, **folded}))

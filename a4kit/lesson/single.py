@@ -1,0 +1,54 @@
+"""The kernel of the one-notebook edition, in which running an exercise's cell writes the module."""
+
+from importlib import import_module
+
+from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
+
+from a4kit.assignment import Assignment, find_assignment
+from a4kit.checks.files import use_file
+from a4kit.colours import ORANGE
+from a4kit.lesson.notes import show_note
+from a4kit.material import PACKAGE, material_root
+from a4kit.runner.submission.exercise_cells import ExerciseCells
+
+
+class _ModuleWriter:
+    """An exercise's cell runs like any other. This only takes a copy of its text."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._cells, self.path = ExerciseCells(assignment), material_root() / assignment.file
+        self._is_exercise = False
+        self._write()
+
+    def before_cell(self, info: ExecutionInfo) -> None:
+        cell = self._cells.add(info.raw_cell or "")
+        self._is_exercise = cell is not None
+        if cell is None:
+            return
+        self._write()
+        if cell.worked_on:
+            show_note(f"This now counts as {cell.name}.")
+        elif any(self._cells.in_force[name] is not cell for name in cell.functions):
+            show_note("This cell has no work in it, so the version that ran before stays.", ORANGE)
+
+    def after_cell(self, result: ExecutionResult | None) -> None:
+        """An error has been shown by now. It must not keep the cells below from running."""
+        if self._is_exercise and result and not isinstance(result.error_in_exec, KeyboardInterrupt):
+            result.error_before_exec = result.error_in_exec = None
+        self._is_exercise = False
+
+    def _write(self) -> None:
+        self.path.write_text(self._cells.source, encoding="utf-8")
+
+
+def start_notebook(shell: InteractiveShell, assignment_name: str) -> None:
+    """Call this once, with the course unpacked in a folder of this kernel's own."""
+    assignment = find_assignment(assignment_name)
+    writer = _ModuleWriter(assignment)
+    use_file(assignment.name, writer.path)  # not that of a handout in the notebook's folder
+    shell.events.register("pre_run_cell", writer.before_cell)
+    shell.events.register("post_run_cell", writer.after_cell)
+    import_module(f"{PACKAGE}.lesson")
+    given = vars(import_module(f"{PACKAGE}.{assignment.module}"))
+    shell.push({name: value for name, value in given.items() if not name.startswith("__")})
+    shell.push({PACKAGE: import_module(PACKAGE)})

@@ -1,0 +1,106 @@
+"""The student's module in the one-notebook edition: the given code, and their exercise cells.
+
+A cell is an exercise's if it defines one of the exercise's functions. So it has no mark, id or
+place that could get lost. The kernel adds cells as they run, and `collect` from top to bottom.
+"""
+
+import re
+from dataclasses import dataclass
+from textwrap import dedent
+
+from a4kit.assignment import Assignment
+from a4kit.material import material_root
+from a4kit.runner.submission.model import Submission
+from a4kit.runner.submission.program import GIVEN_CODE, Program, part_of_notebook, plain_lines
+from a4kit.runner.submission.statements import DEFINITIONS
+
+# With an assignment's name, this stands in several places in the edition. One of them is enough.
+EDITION = "The one-notebook edition of "
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of the handed-out module: the stub of `function`, or with none, given code."""
+
+    function: str | None
+    text: str
+
+
+def pieces_of(stub: str, assignment: Assignment) -> list[Piece]:
+    lines, start = stub.split("\n"), 0
+    pieces: list[tuple[str | None, list[str]]] = []
+    for node in (statement.node for statement in Program(stub, "").statements):
+        if isinstance(node, DEFINITIONS) and node.name in assignment.functions:
+            first = min(each.lineno for each in (node, *node.decorator_list)) - 1
+            pieces.append((None, lines[start:first]))
+            start = node.end_lineno or node.lineno
+            pieces.append((node.name, lines[first:start]))
+    texts = ((name, "\n".join(part).strip()) for name, part in (*pieces, (None, lines[start:])))
+    return [Piece(name, text) for name, text in texts if text]
+
+
+def built_pieces(assignment: Assignment) -> list[Piece]:
+    stub = (material_root() / assignment.file).read_text(encoding="utf-8")
+    return pieces_of(stub, assignment)
+
+
+@dataclass(frozen=True)
+class ExerciseCell:
+    text: str
+    name: str  # as messages call it
+    functions: frozenset[str]
+    worked_on: frozenset[str]  # those that are more than a stub
+    place: int  # among the pieces
+    serial: int
+
+
+class ExerciseCells:
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment, self._pieces = assignment, built_pieces(assignment)
+        self._places = {piece.function: place for place, piece in enumerate(self._pieces)}
+        self._header = re.compile(rf"\b(?:def|class)\s+({'|'.join(assignment.functions)})\b")
+        self.added: list[ExerciseCell] = []
+        self.in_force: dict[str, ExerciseCell] = {}  # by function
+
+    def may_take(self, text: str) -> bool:
+        """A quick look, which spares parsing every cell. The first cell is never the student's."""
+        return bool(self._header.search(text)) and EDITION not in text
+
+    def add(self, text: str) -> ExerciseCell | None:
+        """Let a cell replace the earlier ones for its functions. A stub never replaces work."""
+        if (cell := self._read(text)) is not None:
+            self.added.append(cell)
+            for name in cell.functions:
+                earlier = self.in_force.get(name)
+                if cell.worked_on or not (earlier and earlier.worked_on):
+                    self.in_force[name] = cell
+        return cell
+
+    def _read(self, text: str) -> ExerciseCell | None:
+        if not self.may_take(text):
+            return None
+        text = dedent(plain_lines(text.encode(errors="replace").decode()))
+        alone = Submission(self._assignment, Program(text, ""))
+        if not (functions := alone.program.bindings.keys() & self._header.findall(text)):
+            return None
+        exercises = [e for e in self._assignment.exercises if functions.intersection(e.functions)]
+        name = f"the cell of exercise {' and '.join(str(each.number) for each in exercises)}"
+        worked_on = frozenset(function for function in functions if not alone.is_stub(function))
+        # The last definition counts, so work stands below the cells that it replaces in part.
+        places = [self._places.get(function, 0) for function in functions]
+        replaced = [self.in_force[each].place for each in functions & self.in_force.keys()]
+        place = max(places + replaced) if worked_on else min(places)
+        return ExerciseCell(text, name, frozenset(functions), worked_on, place, len(self.added))
+
+    @property
+    def source(self) -> str:
+        """The cells stand where their stubs stood, whatever the order in which they came."""
+        given = [
+            (place, GIVEN_CODE, piece.text)
+            for place, piece in enumerate(self._pieces)
+            if piece.function is None
+        ]
+        cells = sorted({*self.in_force.values()}, key=lambda c: (bool(c.worked_on), c.serial))
+        parts = [*given, *((cell.place, cell.name, cell.text) for cell in cells)]
+        parts.sort(key=lambda part: part[0])
+        return "\n\n".join(part_of_notebook(name, text) for _, name, text in parts)

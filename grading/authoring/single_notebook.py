@@ -1,0 +1,63 @@
+"""The one-notebook edition: a lesson that carries the engine and its part of the course."""
+
+import base64
+import io
+import textwrap
+import zipfile
+from pathlib import Path
+
+import nbformat
+from packaging.requirements import Requirement
+
+from a4kit.assignment import Assignment
+from a4kit.errors import A4Error
+from a4kit.material import PACKAGE
+from a4kit.runner.submission.exercise_cells import EDITION, Piece, built_pieces, pieces_of
+from grading.authoring.copy import is_needed_for
+from grading.authoring.files import Files, filled, read_tree
+from grading.authoring.handout import handout_files
+from grading.authoring.lessons.single import single_notebook
+from grading.authoring.libraries import KIT
+from grading.files import write_atomically
+
+_ALWAYS_NEEDED = ("click", "ipywidgets", "numpy", "psutil", "rich")
+
+
+def write_single_notebook(assignment: Assignment, path: Path) -> None:
+    if path.suffix != ".ipynb":
+        raise A4Error(f"Colab and Jupyter would not open {path}. End its name in .ipynb.")
+    # Nothing is carried but what the handout has, so this can leak no more than that.
+    files = {
+        name: content
+        for name, content in handout_files().items()
+        if name.startswith(f"{PACKAGE}/") and is_needed_for(name, [assignment])
+    }
+    pieces = pieces_of(files[assignment.file].decode(), assignment)
+    if _given(pieces) != _given(built_pieces(assignment)):  # which is what grading will use
+        raise A4Error(f"{assignment.file} is not up to date. Run `a4-grade build` first.")
+    libraries = {each.name: Requirement(each.requirements[0]).name for each in assignment.libraries}
+    fields = {
+        "name": assignment.name,
+        "edition": f"{EDITION}`{assignment.name}`",
+        "needed": {name: name for name in _ALWAYS_NEEDED} | libraries,
+        "packed": _packed(files | read_tree(KIT, KIT.name)),
+    }
+    opening, start = (
+        filled(f"notebook/{name}", fields).strip() for name in ("opening.md", "start.py")
+    )
+    notebook = single_notebook(assignment, pieces, opening, start)
+    notebook.metadata["a4"] = {"edition": fields["edition"]}
+    write_atomically(path, f"{nbformat.writes(notebook)}\n".encode())
+
+
+def _given(pieces: list[Piece]) -> list[str]:
+    return [piece.text for piece in pieces if piece.function is None]
+
+
+def _packed(files: Files) -> str:
+    """A zip as lines of text. It has no dates, so the same files give the same text."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in sorted(files.items()):
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return textwrap.fill(base64.b64encode(data.getvalue()).decode(), width=400)
