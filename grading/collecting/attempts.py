@@ -9,7 +9,13 @@ from datetime import datetime
 from functools import cached_property
 
 from a4kit.assignment import Assignment
-from grading.collecting.deadlines import Deadline, Deadlines, Lateness, severity
+from grading.collecting.deadlines import (
+    Deadline,
+    Deadlines,
+    Lateness,
+    on_the_teachers_word,
+    severity,
+)
 from grading.collecting.ledger import FETCHES, Fetch
 from grading.collecting.receipts import Part, Receipt, is_same, load_receipts, read_timestamp
 from grading.course import Course
@@ -47,10 +53,22 @@ def attempts_in(receipt: Receipt, student: str, deadlines: Deadlines) -> list[At
     kept = Attempt(codes[-1] if codes else None, reports[-1] if reports else None)
     if not (new_codes or new_reports):  # the same files were handed in again
         kept = replace(kept, lateness=resit_due.lateness_of("work", receipt.resit))
-    second = _sitting(
-        new_codes, new_reports, resit_due, deadlines.resit_handed_in.get(student), kept
-    )
+    handed_in = deadlines.resit_handed_in.get(student)
+    second = _sitting(new_codes, new_reports, resit_due, handed_in, kept)
+    firsts = [*(() if codes else new_codes[:1]), *(() if reports else new_reports[:1])]
+    if not handed_in and any(_may_be_older(part, resit_due) for part in firsts):
+        said = (
+            "The work has no time of hand-in, so it may be from before the resit. If it is, move "
+            f"`opens` past its date. If it is the resit, and on time: {resit_due.how_to_vouch}."
+        )
+        second = [
+            replace(e, lateness=Lateness("unknown", "", said, undecided=True)) for e in second
+        ]
     return first + [replace(each, is_resit=True) for each in second]
+
+
+def _may_be_older(part: Part | None, due: Deadline) -> bool:
+    return bool(part and part.stamp.is_upper_bound and not due.is_vouched(part.stamp, part.source))
 
 
 def _split(parts: Parts, time: datetime, due: Deadline) -> tuple[Parts, Parts]:
@@ -117,7 +135,7 @@ class ClassAttempts:
             return [Attempt(lateness=due.lateness_at("work", time, _ENTERED))]
         if stamp := read_timestamp(folder):
             return [Attempt(lateness=due.lateness_of("work", stamp))]
-        return [Attempt(lateness=Lateness("unknown", "", "The work has no timestamp.txt."))]
+        return [Attempt(lateness=on_the_teachers_word("work"))]
 
     def is_replaced(self, student: str) -> bool:
         """Whether something else has given the folder another time since collect wrote it."""

@@ -10,10 +10,10 @@ from zoneinfo import ZoneInfo
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from grading.collecting.ledger import Span
-from grading.collecting.receipts import Part, Stamp
+from grading.collecting.receipts import ANYONE, Part, Stamp, is_by_hand
 from grading.course import Course
 from grading.gradebook.database import connect
-from grading.gradebook.decisions import TIMES
+from grading.gradebook.decisions import TIMES, VOUCHED
 from grading.gradebook.documents import Documents
 from grading.gradebook.due_dates import load_due_date, load_extra_time
 from grading.settings import FILE_NAME, AssignmentSettings, load_settings
@@ -27,6 +27,7 @@ _CLOCKS = {
     "file": "the file's date",
 }
 COLLECTOR = "collect's own clock"
+TEACHER = "the teacher's word"
 MAX_DAYS = 31  # a repository's state is looked up for the deadline and so many late days
 
 Verdict = Literal["on time", "unverified", "unknown", "late"]
@@ -36,7 +37,7 @@ Verdict = Literal["on time", "unverified", "unknown", "late"]
 class Lateness:
     """The verdict on the latest of a submission's required parts.
 
-    "unverified" is on time by a commit date alone. "unknown" has no time of hand-in at all.
+    "unverified" is on time by someone's word alone. "unknown" has no time of hand-in at all.
     """
 
     verdict: Verdict = "on time"
@@ -46,7 +47,7 @@ class Lateness:
     days: int = 0
     penalty: float = 0  # in grade points
     fails: bool = False  # later than the course accepts
-    undecided: bool = False  # late by an unknown amount: no grade until the instructor gives one
+    undecided: bool = False  # the penalty is not known: no grade until the instructor settles it
 
 
 EXTENSIONS = Documents("extension", datetime)  # a platform's, by student, on its wall clock
@@ -60,7 +61,7 @@ class Deadlines:
     ) -> None:
         """Without `students`, the ids in course.toml stay as they were typed."""
         settings, name = load_settings(course.root), assignment.name
-        self._rules, self._zone = settings.assignments[name], settings.timezone
+        self._name, self._rules, self._zone = name, settings.assignments[name], settings.timezone
         with connect(course) as db:
             due_date, extra = load_due_date(db, name), load_extra_time(db, name)
             granted, imported = EXTENSIONS.load(db, name), TIMES.load(db, name)
@@ -84,6 +85,7 @@ class Deadlines:
             from_tables = {s: own[table] for s, own in imported.items() if table in own}
             return from_tables | _by_student(typed, matcher, f"{name}.{table}")
 
+        self._vouched = entered(VOUCHED, {})
         self._own |= entered("extensions", self._rules.extensions)
         self.handed_in = entered("handed_in", self._rules.handed_in)
         self._own_resit = entered("resit.extensions", resit.extensions) if resit else {}
@@ -103,7 +105,7 @@ class Deadlines:
         resit = self._rules.resit
         if resit is None or (self._resitters is not None and student not in self._resitters):
             return None
-        return Deadline(self._own_resit.get(student, resit.deadline), self._rules, self._zone)
+        return self._deadline(student, self._own_resit.get(student, resit.deadline))
 
     def resit_opening(self, student: str, newest: datetime) -> datetime | None:
         """When their resit opened, if they have one and their `newest` work came after that."""
@@ -116,7 +118,12 @@ class Deadlines:
 
     def of(self, student: str) -> "Deadline | None":
         time = self._own.get(student, self.general)
-        return Deadline(time.astimezone(UTC), self._rules, self._zone) if time else None
+        return self._deadline(student, time) if time else None
+
+    def _deadline(self, student: str, time: datetime) -> "Deadline":
+        words = filter(None, map(self._vouched.get, (student, ANYONE)))
+        vouched = max(words, default=None)
+        return Deadline(self._name, time.astimezone(UTC), self._rules, self._zone, vouched)
 
 
 def _by_student(times: dict[str, datetime], matcher: Matcher, table: str) -> dict[str, datetime]:
@@ -136,21 +143,32 @@ def _by_student(times: dict[str, datetime], matcher: Matcher, table: str) -> dic
 class Deadline:
     """One student's deadline, under the assignment's late rule."""
 
+    assignment: str
     time: datetime
     rules: AssignmentSettings
     zone: ZoneInfo | None
+    vouched: datetime | None  # work with no time is on time if it was collected before this
 
     def lateness(self, name: str, part: Part | None) -> Lateness:
         """A part that is missing, untouched or not required is never late."""
         if part is None or part.untouched or name not in self.rules.weights.required:
             return Lateness()
-        return self.lateness_of(name, part.stamp)
+        return self.lateness_of(name, part.stamp, part.source)
+
+    def is_vouched(self, stamp: Stamp, source: str) -> bool:
+        is_covered = self.vouched is not None and stamp.seen <= self.vouched
+        return is_covered or is_by_hand(source, stamp)
+
+    @property
+    def how_to_vouch(self) -> str:
+        command = f"a4-grade collect {self.assignment} --on-time"
+        return f"`{command} STUDENT`, or `{command} all`"
 
     def ends_a_day(self, span: Span) -> bool:
         """Whether the deadline, or the end of a late day, falls within it."""
         return self.days_late(span.start) < min(self.days_late(span.end), MAX_DAYS)
 
-    def lateness_of(self, part: str, stamp: Stamp) -> Lateness:
+    def lateness_of(self, part: str, stamp: Stamp, source: str = "") -> Lateness:
         clock, time = _CLOCKS[stamp.clock], stamp.earliest(self.zone)
         if stamp.clock == "platform" and self.zone is None:
             raise A4Error(f"The platform's times have no zone. Set timezone in {FILE_NAME}.")
@@ -170,16 +188,24 @@ class Deadline:
             return self.lateness_at(part, time, clock, "was there by")
         if stamp.is_unreadable:
             return self._undecided("", f"The time of hand-in of the {part} cannot be read.")
-        said = f"The {part} has no time of hand-in, and {clock} is after the deadline."
-        return Lateness("unknown", clock, f"{said} It counts as on time.")
+        if self.is_vouched(stamp, source):
+            return on_the_teachers_word(part)
+        return self._undecided(
+            "",
+            f"The {part} has no time of hand-in, and {clock} is after the deadline.",
+            "Import the times with `a4-grade times`, or collect a Moodle download together with "
+            f"its grading worksheet. If it was on time: {self.how_to_vouch}.",
+        )
 
-    def _undecided(self, clock: str, said: str) -> Lateness:
+    def _undecided(
+        self, clock: str, said: str, advice: str = f"Enter it under handed_in in {FILE_NAME}."
+    ) -> Lateness:
         """With a `clock` it is certainly late."""
         rule = self.rules.late
         return Lateness(
             "late" if clock else "unknown",
             clock,
-            f"{said} Enter it under handed_in in {FILE_NAME}.",
+            f"{said} {advice}",
             undecided=rule.points_per_day > 0 or math.isfinite(rule.fail_after_days),
         )
 
@@ -229,6 +255,11 @@ class Deadline:
 
     def _show(self, time: datetime) -> str:
         return f"{time.astimezone(self.zone or UTC):%Y-%m-%d %H:%M %Z}"
+
+
+def on_the_teachers_word(part: str) -> Lateness:
+    said = f"The {part} has no time of hand-in, and is on time by {TEACHER}."
+    return Lateness("unverified", TEACHER, said)
 
 
 def severity(lateness: Lateness) -> tuple[object, ...]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from a4kit.errors import A4Error
 from a4kit.files import digest
 from grading.collecting.moodle import STATUS_NOTE, Participant
-from grading.collecting.receipts import Account, Contents, Stamp
+from grading.collecting.receipts import Account, Contents, Stamp, is_by_hand
 from grading.course import Course
 from grading.files import write_atomically
 from grading.gradebook.database import Connection, connect
@@ -79,7 +79,7 @@ class HandIn:
     @property
     def is_by_hand(self) -> bool:
         """Whether the instructor put it in submitted/."""
-        return self.source.startswith("submitted/") and getattr(self.stamp, "clock", "") == "file"
+        return is_by_hand(self.source, self.stamp)
 
     def identity(self) -> tuple[object, ...]:
         files = sorted(

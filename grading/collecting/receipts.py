@@ -12,7 +12,7 @@ from grading.gradebook.documents import Documents
 from grading.gradebook.timestamps import parse_timestamp
 
 TIMESTAMP = "timestamp.txt"
-ANYONE = "*"  # in place of a student, for work with no clue to its owner
+ANYONE = "*"  # in place of a student, for what may concern any of them
 INTERRUPTED = "collect was interrupted"  # the problem of all whose folder is being written
 
 Clock = Literal["platform", "timestamp", "commit", "download", "file"]
@@ -21,7 +21,7 @@ Contents = dict[str, str]  # digests by path
 
 @dataclass(frozen=True)
 class Stamp:
-    """When a file was handed in. A "download" or "file" clock only says: by then."""
+    """When a file was handed in."""
 
     time: datetime  # a platform's has no zone, so that correcting course.toml corrects it
     clock: Clock
@@ -31,12 +31,22 @@ class Stamp:
     marked_late: bool | None = None  # Canvas gives its verdict in place of a time
     is_unreadable: bool = False  # a time of hand-in is given, but cannot be read
 
+    @property
+    def is_upper_bound(self) -> bool:
+        """Whether it says only that the file existed by then."""
+        return self.clock in ("download", "file")
+
     def earliest(self, zone: tzinfo | None) -> datetime:
         """The time, corrected by what collect saw for itself."""
         time = self.time.replace(tzinfo=self.time.tzinfo or zone).astimezone(UTC)
         if self.clock not in ("platform", "timestamp"):
             time = min(time, self.seen)
         return max(time, self.absent or time)
+
+
+def is_by_hand(source: str, stamp: Stamp | None) -> bool:
+    """Whether the instructor put it straight into submitted/, and gave no time."""
+    return source.startswith("submitted/") and stamp is not None and stamp.clock == "file"
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from grading.collecting.submitted import FolderWriter
 from grading.collecting.teams import are_teams_fixed, members_of, roster_teams
 from grading.course import Course
 from grading.gradebook.database import connect
-from grading.gradebook.decisions import TEAMS
+from grading.gradebook.decisions import TEAMS, TIMES, VOUCHED
 from grading.gradebook.students import load_class
 from grading.progress import with_progress
 from grading.settings import FILE_NAME, load_settings
@@ -194,6 +194,13 @@ class Collection:
             if not (feedback := FEEDBACK.load(db, self._name, student).get(student)):
                 raise A4Error(f"No feedback has gone to {student}, so all their work counts.")
             FEEDBACK.put(db, self._name, {student: replace(feedback, accepted=datetime.now(UTC))})
+
+    def vouch(self, typed: str) -> None:
+        """Let what a student, or "all", handed in so far be on time, where it has no time."""
+        student = ANYONE if typed.lower() == "all" else self._matcher.one(typed).id
+        with connect(self._course, write=True) as db:
+            own = TIMES.load(db, self._name).get(student, {})
+            TIMES.put(db, self._name, {student: own | {VOUCHED: datetime.now(UTC)}})
 
     def dismiss(self, *cases: str) -> None:
         """Close cases without giving their work to anyone."""

@@ -101,7 +101,7 @@ class Selector:
     def _labelled(self, code: Part, resit: Stamp | None) -> Part:
         """The resit's code is graded on cases of its own."""
         if resit is None or code.stamp.earliest(self.zone) < resit.earliest(self.zone):
-            return code
+            return replace(code, files={p: d for p, d in code.files.items() if p != RESIT_FILE})
         return replace(code, files=code.files | {RESIT_FILE: self.store.put(RESIT_TEXT)})
 
     def _admit(

@@ -78,7 +78,7 @@ def print_summary(
     tally += [f"{len(outcome.unmatched)} unmatched"] * bool(outcome.unmatched)
     changed = f"{len(outcome.changed)} changed" if outcome.changed else "Nothing changed"
     say(console, f"{assignment.name}: {', '.join(tally) or 'no students'}. {changed}.", "bold")
-    _print_clocks(console, assignment, lateness)
+    _print_clocks(console, lateness)
     if removed := sorted(everything.students.removed.keys() & receipts.keys()):
         say(console, f"Removed from the class, so their work is not graded: {listed(removed)}.")
     if outcome.unused:
@@ -107,34 +107,26 @@ def _status(handed_in: dict[str, bool], required: list[str]) -> str:
 
 
 def _remarks(receipt: Receipt | None, lateness: Lateness, unused: list[str]) -> list[str]:
-    remarks = [lateness.explanation] * (lateness.verdict == "late" or lateness.undecided)
+    remarks = [lateness.explanation] * (lateness.verdict == "late")
     if receipt:
         remarks += ["the code is the untouched stub"] * any(c.untouched for c in receipt.codes[-1:])
         remarks += dict.fromkeys((*receipt.notes, *receipt.warnings))
     return remarks + [f"not used: {listed(unused)}"] * bool(unused)
 
 
-def _print_clocks(console: Console, assignment: Assignment, lateness: dict[str, Lateness]) -> None:
-    def having(verdict: str) -> list[str]:
-        return sorted(
-            student
-            for student, found in lateness.items()
-            if found.verdict == verdict and not found.undecided
-        )
-
-    if unverified := having("unverified"):
+def _print_clocks(console: Console, lateness: dict[str, Lateness]) -> None:
+    """What holds for many students at once is said once."""
+    everyone = sorted(lateness.items())
+    if by_date := [s for s, each in everyone if each.verdict == "unverified" and each.handed_in]:
         say(
             console,
-            f"On time by the commit date alone, which students control: {listed(unverified)}. "
+            f"On time by the commit date alone, which students control: {listed(by_date)}. "
             "Their work was first seen after the deadline.",
         )
-    if unknown := having("unknown"):
-        say(
-            console,
-            f"No time of hand-in, so counted as on time: {listed(unknown)}. Fill in "
-            f"[assignments.{assignment.name}.handed_in] in course.toml or, for a Moodle download, "
-            "give the grading worksheet as a source.",
-        )
+    untimed = {s: each for s, each in everyone if each.verdict == "unknown" and each.undecided}
+    for said in dict.fromkeys(each.explanation for each in untimed.values()):
+        students = (student for student, each in untimed.items() if each.explanation == said)
+        say(console, f"No grade yet for {listed(students)}. {said}", "magenta")
 
 
 def _print_cases(console: Console, assignment: Assignment, outcome: Outcome) -> None:

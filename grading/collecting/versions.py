@@ -131,7 +131,7 @@ def _newest(versions: list[Version]) -> Version:
         # Downloading or copying a file again gives it a new date, and does not make it newer.
         previous = last.get(key)
         again = previous is not None and previous.file.digest == file.digest
-        if not (again and file.stamp.clock in ("download", "file")):
+        if not (again and file.stamp.is_upper_bound):
             kept.append(version)
         last[key] = version
     run = [kept.pop()]
@@ -141,7 +141,7 @@ def _newest(versions: list[Version]) -> Version:
     same = [*reversed(run), *(v for v in reversed(kept) if v.file.digest == run[0].file.digest)]
     first = min(
         same,
-        key=lambda v: (v.file.stamp.clock in ("download", "file"), not v.file.stamp.is_unreadable),
+        key=lambda v: (v.file.stamp.is_upper_bound, not v.file.stamp.is_unreadable),
     )
     return Version(replace(run[0].file, stamp=first.file.stamp), first.hand_in, first.time)
 

@@ -25,6 +25,12 @@ if TYPE_CHECKING:
     "--accept", metavar="STUDENT", multiple=True, help="Count work that followed feedback."
 )
 @click.option(
+    "--on-time",
+    metavar="STUDENT",
+    multiple=True,
+    help="Count their work that has no time of hand-in as on time. Takes `all` too.",
+)
+@click.option(
     "--update-teams", is_flag=True, help="Take the roster's teams, although grades went out."
 )
 @encoding_option
@@ -36,6 +42,7 @@ def command(
     assign: tuple[str, ...],
     dismiss: tuple[str, ...],
     accept: tuple[str, ...],
+    on_time: tuple[str, ...],
     update_teams: bool,
     encoding: str | None,
     no_git: bool,
@@ -54,7 +61,7 @@ def command(
     from grading.opening import open_course
 
     course, assignment, console = open_course(), find_assignment(name), Console()
-    only_settling = bool(assign or dismiss or accept or update_teams) and not sources
+    only_settling = bool(assign or dismiss or accept or on_time or update_teams) and not sources
 
     with open_collection(course, assignment) as collection:
         if update_teams:
@@ -65,6 +72,8 @@ def command(
             say(console, f"{case} goes to {' and '.join(collection.assign(case, *students))}.")
         for student in accept:
             collection.accept(student)
+        for student in on_time:
+            collection.vouch(student)
         if dismiss:
             collection.dismiss(*dismiss)
         outcome = collection.publish()

@@ -21,3 +21,4 @@ EXCUSALS = Documents("excusal", dict[str, str])  # the reason, by exercise or qu
 EXPORTS = Documents("export", dict[str, str])  # under "last", the grades
 TEAMS = Documents("team", str)  # as the roster had them for this assignment
 TIMES = Documents("time", dict[str, datetime])  # imported; by their table's name in course.toml
+VOUCHED = "on_time"  # in TIMES: when the instructor said that the work with no time was on time

@@ -7,6 +7,7 @@ kill interrupts, the next command finishes.
 import json
 import shutil
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from a4kit.errors import A4Error
 from grading.course import Course
 from grading.gradebook import layout
 from grading.gradebook.database import Connection, connect_to_any_format, format_of
+from grading.gradebook.decisions import VOUCHED
 from grading.gradebook.documents import COURSE_WIDE, Documents
 from grading.gradebook.scores import StoredScore
 from grading.gradebook.students import enrol
@@ -89,6 +91,8 @@ def _take_collected(db: Connection, folder: Path) -> None:
             "fetch": _stored(own / "looks.json"),
             "receipt": _stored(own / "receipts.json"),
             "problem": _stored(own / "problems.json"),
+            # Format 1 counted everyone's work that has no time as on time, and said so.
+            "time": {"*": {VOUCHED: datetime.now(UTC)}},
         }.items():
             _put(db, name, own.name, documents)
 

@@ -103,7 +103,7 @@ def _timing(lateness: Lateness) -> list[str]:
     days = f"{lateness.days} day{'s' * (lateness.days != 1)}"
     return {
         "on time": [],
-        "unverified": ["On time by the commit date alone, which students control."],
-        "unknown": ["No time of hand-in is known, which counts as on time."],
+        "unverified": [f"On time by {lateness.clock} alone."],
+        "unknown": [],  # it is held, unless lateness costs nothing,
         "late": [f"{days if lateness.days else 'Marked as'} late by {lateness.clock}."],
     }[lateness.verdict]

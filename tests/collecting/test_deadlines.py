@@ -94,7 +94,7 @@ def test_the_date_of_a_download_or_a_copy_makes_nobody_late(course, download, tm
     collect(course, PCA, [download(MOODLE), write(tmp_path / "in", {"s2000001/A4.py": code(1)})])
     for student in ("s1234567", "s2000001"):
         found = lateness(course, student)
-        assert (found.verdict, found.penalty) == ("unknown", 0)
+        assert (found.verdict, found.penalty, found.undecided) == ("unknown", 0, True)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_handing_in_later_never_costs_less(course):
     @settings(max_examples=150, derandomize=True, deadline=None)
     @given(minutes, minutes)
     def check(one, other):
-        due = Deadline(datetime(2023, 10, 28, 21, 59, tzinfo=UTC), rules, zone)
+        due = Deadline("pca", datetime(2023, 10, 28, 21, 59, tzinfo=UTC), rules, zone, None)
         early, late = (due.lateness_at("", due.time + d, "").days for d in sorted([one, other]))
         assert early <= late
         assert (early > 0) == (min(one, other) > timedelta(minutes=5))

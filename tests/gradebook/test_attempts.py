@@ -190,7 +190,7 @@ def test_one_unmatched_clone_is_one_case(term):
 
 def test_a_case_may_go_to_two_students(term):
     case = case_in(term.collect(term.zip({f"group 7/{n}": d for n, d in work(8, 9).items()})))
-    term.collect("--assign", f"{case}={ADA}", "--assign", f"{case}={BOB}")
+    term.collect("--assign", f"{case}={ADA}", "--assign", f"{case}={BOB}", "--on-time", "all")
     term.settle()
     assert term.grade() == term.grade(BOB) == TEN
 

@@ -1,8 +1,8 @@
 """What is not known is held or refused, and nothing that holds marks is overwritten."""
 
+import re
 import shutil
 import sqlite3
-from pathlib import PureWindowsPath
 
 import pytest
 
@@ -37,6 +37,48 @@ def test_a_date_in_another_language_is_read_or_held(term, when, outcome):
     assert term.grade() == outcome
     term.set_rules(f'handed_in.{ADA} = "2023-05-05 20:59"')
     assert term.grade() == ("6.0", "final")
+
+
+def test_work_with_no_time_waits_for_a_time_or_the_teachers_word(term):
+    folders = (MOODLE, "Bob Berg_3302_assignsubmission_file", CY)
+    said = term.collect(*(term.zip(within(folder, work(8, 9))) for folder in folders))
+    assert "--on-time all" in said
+    term.settle()
+    assert [term.grade(student) for student in (ADA, BOB, CY)] == [("", "late")] * 3
+    assert "--on-time all" in term.export()
+
+    term.collect("--on-time", "bob@example.org")
+    assert [term.grade(student)[0] for student in (ADA, BOB, CY)] == ["", "10.0", ""]
+    term.collect("--on-time", "ALL")
+    term.run("times", "pca", term.file("t.csv", f"id,handed_in\n{ADA},2023-05-03 12:00"))
+    assert [term.grade(student)[0] for student in (ADA, BOB, CY)] == ["8.0", "10.0", "10.0"]
+    assert "on_time" in term.run("explain", "pca", BOB)
+
+
+@pytest.mark.parametrize(("second", "grade"), [(8, ""), (2, "8.0")])
+def test_the_teachers_word_does_not_cover_work_that_comes_later(term, second, grade):
+    term.collect(term.zip(within(ADA, work(4, 9))), "--on-time", "all")
+    term.collect(term.zip(within(ADA, work(second)), time=(2024, 1, 1, 0, 0, 0)))
+    term.settle()
+    assert term.grade()[0] == grade
+
+
+def test_work_with_no_time_is_final_where_lateness_costs_nothing(term):
+    term.set_rules("late = {points_per_day = 0}")
+    assert "--on-time" not in term.collect(term.zip(within(MOODLE, work(8, 9))))
+    term.settle()
+    assert term.grade() == ("10.0", "final")
+
+
+@pytest.mark.parametrize("collected", [True, False])
+def test_what_the_teacher_puts_in_submitted_is_on_time(term, collected):
+    for name, content in work(8, 9).items():
+        term.file(f"c/submitted/{ADA}/pca/{name}", content)
+    if collected:
+        term.collect()
+    term.settle()
+    assert term.grade() == ("10.0", "final")
+    assert "On time by the teacher's word alone" in term.export()
 
 
 @pytest.mark.parametrize("collected", [True, False])
@@ -181,8 +223,8 @@ def test_every_name_that_collect_writes_is_safe_on_windows(term):
     assert files_in(term.root / "unused/pca" / ADA).keys() == {
         *("why_ plot 1_2.png", "_nul.txt", "dots_/x")
     }
-    paths = [PureWindowsPath(name) for name in files_in(term.root)]
-    assert not any(path.is_reserved() or set(str(path)) & set('<>:"|?*') for path in paths)
+    paths = files_in(term.root)
+    assert not any(re.search(r'[<>:"|?*]|(^|/)nul\b|[. ](/|$)', path) for path in paths)
 
 
 @pytest.mark.parametrize("name", ["van_der_bergada", "शर्माप्रिया"])

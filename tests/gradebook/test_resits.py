@@ -5,7 +5,7 @@ import pytest
 from a4.checks.pca import assignment as PCA
 from grading.scoring.grader import Grader
 from tests.collecting.helpers import BEFORE, Repo
-from tests.gradebook.helpers import ADA, BOB, CY, code, report
+from tests.gradebook.helpers import ADA, BOB, CY, code, report, work
 
 RESIT = '[assignments.pca.resit]\nopens = "2023-06-01"\ndeadline = "2023-06-30"\n'
 JUNE, A_DAY_LATE = datetime(2023, 6, 20, 12), datetime(2023, 7, 1, 12)
@@ -77,6 +77,28 @@ def test_a_team_resits_in_the_repository_that_it_shares(
     term.collect()
     term.settle()
     assert (grades(term), len(term.marked)) == ([grade, grade, "0.0"], 1)
+
+
+@pytest.mark.parametrize(("is_resit", "grade"), [(True, "6.0"), (False, "10.0")])
+def test_first_work_with_no_time_could_be_of_either_sitting(term, time_machine, is_resit, grade):
+    term.set_rules(RESIT + "cap = 6")
+    time_machine.move_to(JUNE)
+    files = {f"{ADA}/{name}": content for name, content in work(8, 9).items()}
+    term.collect(term.zip(files, time=(2023, 6, 10, 9, 0, 0)))
+    term.settle()
+    assert term.grade() == ("", "late")
+    assert "before the resit" in term.export()
+    if not is_resit:
+        term.set_rules(RESIT.replace("06-01", "06-21") + "cap = 6")
+    term.collect("--on-time", "all")
+    term.settle()
+    assert term.grade() == (grade, "final")
+
+
+def test_a_student_cannot_ask_for_the_resits_cases(term):
+    files = {"A4.py": code(8) + b"NAME = 'a4-resit.txt'", "a4-resit.txt": b"x"}
+    term.collect(term.upload(0, report=9, files=files))
+    assert not (term.course.submitted(ADA, "pca") / "a4-resit.txt").exists()
 
 
 def test_a_resit_has_fresh_secret_cases(tmp_path):

@@ -93,12 +93,16 @@ class Terms(RuleBasedStateMachine):
             self.term.collect(source)
         self.term.collect(source)
 
-    @rule(student=STUDENTS, work=WORK, hours=HOURS)
-    def folder_with_a_timestamp(self, student, work, hours):
+    @rule(student=STUDENTS, work=WORK, hours=HOURS, is_undated_at_first=st.booleans())
+    def folder(self, student, work, hours, is_undated_at_first):
         self.wait(hours)
-        stamp = {"timestamp.txt": self.now.replace(tzinfo=ZONE).isoformat().encode()}
-        files = self.files(student, work) | stamp
-        self.term.collect(self.term.zip({f"{student}/{n}": data for n, data in files.items()}))
+        files = {f"{student}/{name}": data for name, data in self.files(student, work).items()}
+        if is_undated_at_first:
+            self.term.collect(self.term.zip(files, time=self.now.timetuple()[:6]))
+            self.term.settle()
+            self.each_grade_is_right_or_held()
+        stamp = self.now.replace(tzinfo=ZONE).isoformat().encode()
+        self.term.collect(self.term.zip(files | {f"{student}/timestamp.txt": stamp}))
 
     @rule(student=STUDENTS, works=st.lists(st.tuples(WORK, HOURS), min_size=1, max_size=3))
     def push(self, student, works):
