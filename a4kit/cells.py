@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from a4kit.assignment import Assignment
+from a4kit.files import digest
 from a4kit.notebook_file import Cell, source_of
 
 # "Question 4" and "Question 4: Why?" are such headings. "Question 4 revisited" is not.
@@ -32,6 +33,16 @@ def id_of(cell: Cell) -> str | None:
 def role_of(cell: Cell) -> str | None:
     """What the handout made this cell for: "lesson", "question" or "answer"."""
     return cell.get("metadata", {}).get("a4", {}).get("role")
+
+
+def seal_of(text: str) -> str:
+    """The handout stores this with a cell, to tell later whether someone has typed in it."""
+    return digest("".join(text.split()).encode())[:8]
+
+
+def is_edited(cell: Cell) -> bool:
+    seal = cell["metadata"]["a4"].get("seal") if role_of(cell) else None
+    return seal not in (None, seal_of(source_of(cell)))
 
 
 def question_named(cell: Cell) -> int | None:

@@ -46,7 +46,7 @@ _REWRITES = {
     r"\\begin\{eqnarray\*?\}": r"\\begin{darray}{rcl}",
     r"\\end\{eqnarray\*?\}": r"\\end{darray}",
     r"\\(begin|end)\{smallmatrix\}": r"\\\1{matrix}",
-    r"(\\begin\{array\})\s*\{\s*\}": r"\1{c}",
+    r"(\\begin\{array\})\s*\{\s*(?:\*\{\d+\}\s*(?:c|\{c\}))?\}": r"\1{c}",
     r"@\{\}": " ",
     r"\\\\\[\s*-?[\d.]+\s*[a-z]{2}\s*\]": r"\\\\",
     r"(\\(?:left|[bB]igg?l?))\s*(?:<|\\lt\b)": r"\1\\langle ",

@@ -8,13 +8,15 @@ import re
 from dataclasses import dataclass, field
 
 from a4kit.assignment import Assignment, Question
-from a4kit.cells import ends_an_answer, identify
+from a4kit.cells import ends_an_answer, identify, is_edited, role_of
 from a4kit.latex import Macros
 from a4kit.markdown import macros_in
 from a4kit.notebook_file import Cell, source_of
 
 # The picture that a plot question asks for must never pass for the student's own.
-_TARGET = re.compile(r"^\*\*Target\.\*\*.*|!\[.*\]\(attachment:[\w-]+-\d+-\d+\.png\)", re.M)
+_TARGET = re.compile(
+    r"^\*\*Target\.\*\*.*?up to you\.|!\[.*\]\(attachment:[\w-]+-\d+-\d+\.png\)", re.M
+)
 _PLACEHOLDER = re.compile(
     r"^[ \t]*(?:\*Your answer here\.\*|Your answer here\.|# Your code here[ \t]*$)[ \t]*", re.M
 )
@@ -22,15 +24,16 @@ _PLACEHOLDER = re.compile(
 
 @dataclass
 class Answer:
-    # The question's own cell is printed too, so an answer typed into it is not lost.
     prompt: Cell | None = None
     cells: list[Cell] = field(default_factory=list)
+    is_in_the_question: bool = False  # its own cell was typed in, and so is among `cells`
 
 
 @dataclass
 class Answers:
     by_question: dict[int, Answer]
     elsewhere: list[Cell] = field(default_factory=list)  # the student's text under no question
+    left_out: list[Cell] = field(default_factory=list)  # their code under no question
     macros: Macros = field(default_factory=Macros)  # of the whole notebook
     can_tell_own_cells: bool = True
 
@@ -47,16 +50,20 @@ def find_answers(cells: list[Cell], assignment: Assignment) -> Answers:
         if identity.starts in found.by_question:
             current = found.by_question[identity.starts]
             text = _without_heading(source_of(cell), questions[identity.starts])
-            if identity.role == "question" or identity.given:
-                text = _TARGET.sub("", text)
+            is_question = identity.role == "question" or identity.given
+            text = _TARGET.sub("", text) if is_question else text
+            is_typed_in = identity.given and is_edited(cell)
+            current.is_in_the_question |= is_typed_in
             cell = {**cell, "cell_type": "markdown", "source": text}
-            if current.prompt is None and (identity.role == "question" or identity.given):
+            if current.prompt is None and is_question and not is_typed_in:
                 current.prompt = cell
             elif current.prompt is None or text != source_of(current.prompt):
                 _add(cell, current.cells)
         elif identity.given:
             if ends_an_answer(cell, identity):
                 current = None
+            if is_edited(cell):
+                _add(cell, current.cells if current else found.elsewhere)
         elif identity.role == "answer" and identity.made_for in found.by_question:
             own = found.by_question[identity.made_for]
             if identity.original and identity.made_for not in started:
@@ -64,7 +71,9 @@ def find_answers(cells: list[Cell], assignment: Assignment) -> Answers:
             _add(cell, (current or own).cells)
         elif current:
             _add(cell, current.cells)
-        elif cell["cell_type"] != "code" and found.can_tell_own_cells:
+        elif cell["cell_type"] == "code":
+            _add(cell, found.left_out)
+        elif found.can_tell_own_cells:
             _add(cell, found.elsewhere)
     return found
 
@@ -77,6 +86,6 @@ def _without_heading(text: str, question: Question) -> str:
 
 
 def _add(cell: Cell, cells: list[Cell]) -> None:
-    source = _PLACEHOLDER.sub("", source_of(cell))
-    if source.strip() or cell.get("outputs"):
-        cells.append({**cell, "source": source})
+    written = _PLACEHOLDER.sub("", source_of(cell))
+    if written.strip() or cell.get("outputs"):
+        cells.append({**cell, "source": written if role_of(cell) == "answer" else source_of(cell)})

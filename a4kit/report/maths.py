@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import compress, count
+from itertools import compress, count, takewhile
 
 from lxml.html import HtmlElement
 
@@ -46,7 +46,21 @@ def _convert(node: HtmlElement) -> Node:
         drawn = element("colour", drawn, colour=colour[1])
     if node.get("displaystyle") and node.tag != "mtable":
         drawn = element(_size(node), drawn)
-    return drawn
+    return element("script", drawn) if _would_be_tiny(node) else drawn
+
+
+def _would_be_tiny(node: HtmlElement) -> bool:
+    """A script's script would be under 7 pt, and so would the index of a root."""
+    around = takewhile(lambda each: each.get("displaystyle") != "true", node.iterancestors())
+    is_index = node.getparent().tag == "mroot" and node.getprevious() is not None
+    return is_index or (_shrinks(node) and any(map(_shrinks, around)))
+
+
+def _shrinks(node: HtmlElement) -> bool:
+    if (parent := node.getparent()) is None:
+        return False
+    is_script = parent.tag in _SCRIPTS and node is not parent[0] and not parent.get("accent")
+    return is_script or parent.tag == "mfrac" or _size(node) == "script"
 
 
 def _plain(node: HtmlElement) -> Node:

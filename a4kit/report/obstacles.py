@@ -43,9 +43,15 @@ def in_the_report(assignment: Assignment, answers: Answers, report: Report) -> I
 def remarks(assignment: Assignment, answers: Answers, report: Report) -> Iterator[str]:
     """What is worth a look, but need not be changed."""
     for question in assignment.questions:
-        cells = answers.by_question[question.number].cells
+        answer = answers.by_question[question.number]
+        cells = answer.cells
         if question.bonus and not cells:
             yield f"Question {question.number}, the bonus, has no answer."
+        if answer.is_in_the_question:
+            yield (
+                f"You typed in the cell of question {question.number} itself, so all of that cell "
+                "counts as your answer."
+            )
         for other in sorted(set(filter(None, map(question_named, cells))) - {question.number}):
             yield (
                 f'Question {question.number} has a cell headed "Question {other}". '
@@ -59,10 +65,16 @@ def remarks(assignment: Assignment, answers: Answers, report: Report) -> Iterato
             "A tool has removed the marks that tell your cells from the lesson's. So an answer "
             "ends at any heading with # or ##, and text under no question is left out."
         )
+    elif answers.left_out:
+        yield (
+            "Code cells that you added under no question are not in the report. The first starts "
+            f'"{_short(source_of(answers.left_out[0]))}".'
+        )
     if answers.elsewhere:
         yield (
-            "Text that you added under no question is on the last page. If it is an answer, "
-            f'move it below its question. It starts "{_short(source_of(answers.elsewhere[0]))}".'
+            "Cells under no question that you wrote or typed in are on the last page. If one holds "
+            "an answer, move that below its question. The first starts "
+            f'"{_short(source_of(answers.elsewhere[0]))}".'
         )
 
 

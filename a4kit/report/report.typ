@@ -44,8 +44,8 @@
   "strong": strong,
   "struck": strike,
   "underlined": underline,
-  "subscript": sub,
-  "superscript": super,
+  "subscript": sub.with(typographic: false, size: 7pt),
+  "superscript": super.with(typographic: false, size: 7pt),
   "link": (body, url: none) => link(url, body),
   "line break": linebreak,
   "rule": () => line(length: 100%, stroke: 0.4pt + faint),
@@ -83,6 +83,7 @@
   maths.section.update(section.number)
   heading(section.heading, bookmarked: section.number != none)
   if section.prompt != "" {
+    show math.equation: set text(10pt)
     block(below: 1.6em, text(9.5pt, faint, draw(section.prompt)))
   }
   for cell in section.body { block(width: 100%, draw(cell)) }

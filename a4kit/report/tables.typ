@@ -52,6 +52,7 @@
 // The first `head` rows are repeated on each page, and the first `keys` columns in each block.
 #let wide-table(draw, cells: (), head: 0, keys: 0) = layout(room => {
   set text(9pt)
+  show math.equation: set text(10pt)  // so that its scripts have 7 pt
   context {
     let cells = cells.map(cell => (..cell, body: draw(cell.body)))
     let columns = widths(cells, draw, room.width)

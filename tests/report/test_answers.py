@@ -14,6 +14,7 @@ from a4kit.report.answers import find_answers
 from a4kit.report.obstacles import remarks
 from a4kit.report.pdf import typeset
 from grading.authoring.lessons import student_notebook
+from tests.report.helpers import text_of
 
 blank = cache(student_notebook)
 
@@ -109,14 +110,33 @@ def test_an_answer_that_was_moved_into_the_lesson(cells):
     assert cells.answers() == {9: ["far from home"]}
 
 
-def test_an_answer_typed_into_the_question_is_printed_with_it(cells):
-    cells[cells.at("question-2")]["source"] += "\n\nMy answer."
-    assert "My answer." in find_answers(cells, PCA).by_question[2].prompt["source"]
+@pytest.mark.parametrize("number", [q.number for q in PCA.questions])
+def test_an_answer_typed_into_the_question_counts(cells, number):
+    cells[cells.at(f"question-{number}")]["source"] += " My answer."
+    [(found, [text])] = cells.answers().items()
+    assert (found, "My answer." in text, "attachment:" in text) == (number, True, False)
+
+
+def test_words_typed_into_any_text_of_the_lesson_are_kept_and_remarked_on(cells):
+    texts = [cell for cell in cells if cell.cell_type == "markdown"]
+    for cell in texts:
+        cell.source += "\n\n"
+    assert cells.answers() == {}
+    for number, cell in enumerate(texts):
+        cell.source += f"word{number}."
+    found = find_answers(cells, PCA)
+    report = typeset(PCA, "s1", found)
+    printed = text_of(report.pdf)
+    assert [n for n in range(len(texts)) if printed.count(f"word{n}.") != 1] == []
+    said = " ".join(remarks(PCA, found, report))
+    assert "typed in are on the last page" in said and "cell of question 2 itself" in said
 
 
 def test_text_under_no_question_is_kept_apart(cells):
     cells[1:1] = [new_markdown_cell("a stray answer"), new_code_cell("scratch = 1")]
     assert cells.answers() == {None: ["a stray answer"]}
+    found = find_answers(cells, PCA)
+    assert "scratch = 1" in " ".join(remarks(PCA, found, typeset(PCA, "s1", found)))
 
 
 @pytest.mark.parametrize("stripped", [["metadata"], ["id"], ["id", "metadata"]], ids=str)
@@ -153,7 +173,7 @@ def test_headings_under_no_question_say_what_is_answered(cells):
 def test_words_added_to_the_questions_own_heading_are_kept(cells):
     prompt = cells[cells.at("question-1")]
     prompt["source"] = prompt["source"].replace("\n", " Because.\n", 1)
-    assert "Because." in find_answers(cells, PCA).by_question[1].prompt["source"]
+    assert "Because." in find_answers(cells, PCA).by_question[1].cells[0]["source"]
 
 
 def test_remarks_cover_macros_and_formulas_in_every_place(cells):
@@ -188,3 +208,9 @@ def test_no_mishap_loses_or_doubles_a_text(random):
         elif cells[index]["source"] not in typed:
             del cells[index]
     assert sorted(text for texts in cells.answers().values() for text in texts) == sorted(typed)
+
+
+def test_a_comment_like_the_placeholder_stays_in_a_cell_of_the_students_own(cells):
+    text = "def f():\n    # Your code here\n    pass"
+    cells.insert(cells.at("question-2") + 1, new_code_cell(text))
+    assert cells.answers() == {2: [text]}

@@ -73,3 +73,18 @@ def test_each_block_of_a_wide_frame_names_its_rows():
 def test_a_formula_that_cannot_be_broken_is_named():
     report = report_of(rf"$$\underbrace{{{'+'.join(NUMBERS)}}}_n$$")
     assert "does not fit" in report.sections[0].flaws[0]
+
+
+@pytest.mark.parametrize("place", ["{}", "|{}|\n|-|\n|x|"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(r"$x_{i_{j_2}}^{e^2}$", r"$\frac{x^2}{\frac{1}{2}}$", r"$e^{-\frac{1}{2}}$"),
+        *(r"$\sqrt[3]{x}$", r"$\sum_{\substack{i_1 \\ j}} x$", "m<sup>2</sup>"),
+        r"$\begin{pmatrix} x_{i_1} & \frac{a^2}{2} \end{pmatrix}$",
+    ],
+)
+def test_no_script_is_under_7_pt(place, text):
+    letters = PdfDocument(report_of(place.format(text)).pdf)[0].get_textpage()
+    seen = (n for n in range(letters.count_chars()) if letters.get_text_range(n, 1).strip())
+    assert min(FPDFText_GetFontSize(letters, n) for n in seen) > 6.99

@@ -86,6 +86,7 @@ def test_letters_that_no_font_has_are_named(monkeypatch):
         r"\begin{pmatrix} 1 & 2 \\ 3 \end{pmatrix} \left[ \binom{n}{k} \right.",
         r"\begin{aligned} a &= b \\ c &= \underbrace{d + e}_{f} \end{aligned}",
         r"\begin{cases} 1 & x < 0 \\ \overline{y} & \text{else} \end{cases} \boxed{50\%}",
+        r"\left(\begin{array}{*{11}c} 1 & 2 & 3 \\ 4 & 5 & 6 \end{array}\right)",
     ],
 )
 def test_maths_is_typeset(latex):

@@ -9,6 +9,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from a4kit.assignment import Assignment, find_assignment
+from a4kit.cells import role_of, seal_of
 from a4kit.checks.files import use_file
 from a4kit.errors import A4Error
 from a4kit.material import use_material
@@ -36,8 +37,11 @@ use_solutions("{name}")"""
 
 def student_notebook(assignment: Assignment) -> NotebookNode:
     """The lesson with empty answer cells and a target picture for each plot question."""
-    cells = _cells(assignment, _blank_question, show_scratch=False)
-    return new_notebook(cells=list(cells), metadata=from_dict(_METADATA))
+    cells = list(_cells(assignment, _blank_question, show_scratch=False))
+    for cell in cells:
+        if cell.cell_type == "markdown" and role_of(cell) != "answer":
+            cell.metadata.a4.seal = seal_of(cell.source)
+    return new_notebook(cells=cells, metadata=from_dict(_METADATA))
 
 
 def instructor_notebook(assignment: Assignment) -> NotebookNode:
