@@ -13,6 +13,7 @@ from a4kit.report.nodes import Node, element
 MAX_SIDE = 2000  # pixels; a page shows no more, and platforms limit the size of an upload
 POINTS_PER_PIXEL = 0.72
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")  # not EPS, which is a program
 
 Bundle = Mapping[str, str | list[str]]  # one output or attachment in its formats, by MIME type
 
@@ -72,7 +73,7 @@ def _decode(bundle: Bundle) -> bytes:
 
 def _fit_for_print(content: bytes) -> tuple[bytes, str, int]:
     """Return the image upright and no larger than needed, with its suffix and width."""
-    with Image.open(BytesIO(content)) as original:
+    with Image.open(BytesIO(content), formats=_FORMATS) as original:
         is_photo = original.format in ("JPEG", "MPO")
         original.thumbnail((MAX_SIDE, MAX_SIDE))
         image = ImageOps.exif_transpose(original) or original

@@ -6,6 +6,7 @@
 #let (ink, faint, paper) = (rgb("#1b4f72"), luma(95), luma(246))
 
 #set document(title: report.title, author: report.author, keywords: report.keyword)
+#set document(date: none) if report.author == ""  // `collect` needs the same bytes each time
 #set page(paper: "a4", margin: 2.2cm, footer: context {
   set text(9pt, faint)
   [#report.author #h(1fr) #counter(page).display("1 / 1", both: true)]
@@ -44,8 +45,8 @@
   "strong": strong,
   "struck": strike,
   "underlined": underline,
-  "subscript": sub,
-  "superscript": super,
+  "subscript": sub.with(typographic: false, size: 7pt),
+  "superscript": super.with(typographic: false, size: 7pt),
   "link": (body, url: none) => link(url, body),
   "line break": linebreak,
   "rule": () => line(length: 100%, stroke: 0.4pt + faint),
@@ -75,7 +76,7 @@
 }
 
 #block(below: 0.9em, text(22pt, ink, strong(report.title)))
-#block(below: 2.5em, text(13pt)[Report by #report.author])
+#block(below: 2.5em, text(13pt)[Report #if report.author != "" [by #report.author]])
 
 // Every question starts a page, so that a marker who follows its bookmark sees just that answer.
 #for (index, section) in report.sections.enumerate() {
@@ -83,6 +84,7 @@
   maths.section.update(section.number)
   heading(section.heading, bookmarked: section.number != none)
   if section.prompt != "" {
+    show math.equation: set text(10pt)
     block(below: 1.6em, text(9.5pt, faint, draw(section.prompt)))
   }
   for cell in section.body { block(width: 100%, draw(cell)) }

@@ -22,7 +22,7 @@ from grading.collecting.entries import (
     portable_path,
 )
 from grading.collecting.ledger import File, FileStore, HandIn, Kind
-from grading.collecting.parts import candidates, named_for
+from grading.collecting.parts import candidates, named_for, plausibility
 from grading.collecting.receipts import Stamp
 from grading.collecting.work import PARSING, is_untouched
 
@@ -155,14 +155,21 @@ class Sorter:
         """A module or a PDF that came with the notebook goes first, but makes a case."""
         doubts, own = list(edition.doubts), {f.kind: f for f in self.hand_in.files if not f.weak}
         for extract in edition.extracts:
-            if (rival := own.get(extract.kind)) is None:
-                entry = replace(notebook, opener=partial(bytes, extract.content))
+            entry = replace(notebook, opener=partial(bytes, extract.content))
+            rival = own.get(extract.kind)
+            if rival is None or self._is_no_report(rival):
                 self._take(extract.kind, entry, extract.name, weak=extract.is_blank)
             elif not extract.is_blank and rival.digest != digest(extract.content):
+                self._take("other", entry, f"from the notebook/{extract.name}")
                 doubts.append(f"{rival.path} came with it, and is used as the {extract.kind}")
         self._take("notebook", notebook, f"{self.assignment.name}.ipynb")
         if doubts:
             self.hand_in.refusals.append(f"check {notebook.path}: {'; '.join(doubts)}")
+
+    def _is_no_report(self, file: File) -> bool:
+        return file.kind == "report" and not (
+            file.has_questions or plausibility(file.path, self.assignment)
+        )
 
     def _take_code(self, entries: dict[str, Entry]) -> None:
         python = [entry for path, entry in self._left.items() if _is_python(path)]

@@ -9,6 +9,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from a4kit.assignment import Assignment, find_assignment
+from a4kit.cells import role_of, seal_of
 from a4kit.checks.files import use_file
 from a4kit.errors import A4Error
 from a4kit.exercise import Exercise
@@ -42,6 +43,9 @@ def student_notebook(assignment: Assignment) -> NotebookNode:
 
 def notebook_of(cells: list[NotebookNode]) -> NotebookNode:
     """As it is handed out."""
+    for cell in cells:
+        if cell.cell_type == "markdown" and role_of(cell) != "answer":
+            cell.metadata.a4.seal = seal_of(cell.source)
     return new_notebook(cells=cells, metadata=from_dict(_METADATA))
 
 
