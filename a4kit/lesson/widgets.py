@@ -17,6 +17,10 @@ from a4kit.colours import BLUE, GREEN, ORANGE
 from a4kit.lab import CONTROL_MARK
 from a4kit.lesson.notes import note, show_note
 
+# A lesson's variables are copied. Colab's ipywidgets 7 would copy the kernel along with a widget.
+if not hasattr(ipywidgets.Widget, "__deepcopy__"):
+    ipywidgets.Widget.__deepcopy__ = lambda widget, memo: widget
+
 
 @dataclass(frozen=True)
 class Slider:

@@ -15,7 +15,7 @@ from a4kit.material import PACKAGE
 from a4kit.runner.submission.exercise_cells import EDITION, Piece, built_pieces, pieces_of
 from grading.authoring.copy import is_needed_for
 from grading.authoring.files import Files, filled, read_tree
-from grading.authoring.handout import handout_files
+from grading.authoring.handout.files import course_files_for
 from grading.authoring.lessons.single import single_notebook
 from grading.authoring.libraries import KIT
 from grading.files import write_atomically
@@ -29,7 +29,7 @@ def write_single_notebook(assignment: Assignment, path: Path) -> None:
     # Nothing is carried but what the handout has, so this can leak no more than that.
     files = {
         name: content
-        for name, content in handout_files().items()
+        for name, content in course_files_for([assignment]).items()
         if name.startswith(f"{PACKAGE}/") and is_needed_for(name, [assignment])
     }
     pieces = pieces_of(files[assignment.file].decode(), assignment)

@@ -1,6 +1,7 @@
 """A student's notebook, reduced to text and pictures so that it is safe to show."""
 
 import base64
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -15,6 +16,7 @@ from a4kit.errors import A4Error
 from a4kit.latex import Macros
 from a4kit.markdown import macros_in
 from a4kit.notebook_file import Cell, printed_by, read_notebook, source_of
+from a4kit.runner.submission.exercise_cells import EDITION
 
 MAX_BYTES = 30_000_000
 MAX_BLOCKS = 2000  # cells and outputs
@@ -23,6 +25,8 @@ BLOCK_CHARACTERS = 20_000
 
 # Inside <img>, even an SVG runs no script and loads nothing.
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+# Colab pastes a picture into the text itself.
+_IN_THE_TEXT = re.compile(r"!\[[^\]]{0,999}\]\(data:(image/[\w+]+);base64,([\w+/=]+)[^)]{0,99}\)")
 
 
 @dataclass(frozen=True)
@@ -57,11 +61,13 @@ def _within_limits(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _cell_blocks(cell: Cell, question: int | None) -> list[Block]:
-    source = _shortened(source_of(cell))
+    source = source_of(cell)
     if cell["cell_type"] == "code":
-        return [Block("code", source), *map(_output_block, cell.get("outputs", []))]
-    pasted = map(_bundle_block, cell.get("attachments", {}).values())
-    return [Block("markdown", source, question), *pasted]
+        code = source.partition("\n")[0] if EDITION in source else source  # not the packed course
+        return [Block("code", _shortened(code)), *map(_output_block, cell.get("outputs", []))]
+    bundles = [{kind: data} for kind, data in _IN_THE_TEXT.findall(source)]
+    pasted = map(_bundle_block, [*bundles, *cell.get("attachments", {}).values()])
+    return [Block("markdown", _shortened(_IN_THE_TEXT.sub("", source)), question), *pasted]
 
 
 def _output_block(output: dict[str, Any]) -> Block:

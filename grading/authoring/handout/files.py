@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
@@ -29,18 +30,7 @@ def handout_files(url: str | None = None, onto: Path | None = None) -> Files:
 
     `a4 update` looks for corrections at `url`. `onto` is the handout that is being corrected.
     """
-    generated: Files = {}
-    contents = read_tree(material_root() / PACKAGE, PACKAGE)
-    contents |= read_tree(exercise_tests_folder(), "tests")
-    for assignment in assignments().values():
-        generated |= generated_files(assignment)
-        # Records on disk may be stale, and an instructor may have tried an answer in a stub.
-        for name in (assignment.file, *records_on_disk(assignment)):
-            contents.pop(name, None)
-    for assignment in assignments().values():
-        _refuse_copies(assignment, contents)
-    contents |= generated
-
+    contents = course_files_for(assignments().values())
     for assignment in assignments().values():
         name, notebook = assignment.notebook, student_notebook(assignment)
         if onto and (onto / name).is_file():
@@ -56,6 +46,21 @@ def handout_files(url: str | None = None, onto: Path | None = None) -> Files:
     manifest = {"version": MANIFEST_VERSION, "url": url, "files": digests}
     contents[MANIFEST] = (json.dumps(manifest, indent=1) + "\n").encode()
     return dict(sorted(contents.items()))
+
+
+def course_files_for(chosen: Iterable[Assignment]) -> Files:
+    """The package and its tests, with the stubs and the records of these assignments."""
+    contents = read_tree(material_root() / PACKAGE, PACKAGE)
+    contents |= read_tree(exercise_tests_folder(), "tests")
+    for assignment in assignments().values():
+        # Records on disk may be stale, and an instructor may have tried an answer in a stub.
+        for name in (assignment.file, *records_on_disk(assignment)):
+            contents.pop(name, None)
+    for assignment in assignments().values():
+        _refuse_copies(assignment, contents)
+    for assignment in chosen:
+        contents |= generated_files(assignment)
+    return contents
 
 
 def _keep_ids(old: list[Cell], new: list[Cell]) -> None:

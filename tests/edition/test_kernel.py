@@ -1,0 +1,83 @@
+"""A careless student, in a real kernel."""
+
+import copy
+import re
+
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from a4kit.runner.submission.notebooks import code_in_edition
+from tests.collecting.helpers import PCA
+from tests.edition.helpers import exercise_cell, saved
+from tests.lessons.helpers import Kernel, text_of
+
+ONLY_NUM = "def only_num(X, non_num_idx):\n    return np.delete(X, non_num_idx, axis=1)"
+
+
+@pytest.fixture(scope="module")
+def kernel(editions, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hub")
+    with Kernel(folder) as kernel:
+        kernel.execute(editions["pca"].cells[1].source)
+        yield kernel
+    assert not list(folder.iterdir())
+
+
+def checked(kernel, cell, name="only_num"):
+    kernel.execute(cell)
+    return text_of(kernel.execute(f'a4.check("{name}")'))
+
+
+def test_a_cell_counts_once_it_has_run_and_can_be_called_like_any_function(kernel, editions):
+    assert "not run yet" in text_of(kernel.execute('a4.lesson.board("pca")'))
+    assert "✓ Exercise 5" in checked(kernel, ONLY_NUM)
+    assert kernel.value("only_num(np.eye(2), [0])") == [[0], [1]]
+    assert "stays" in text_of(kernel.execute(exercise_cell(editions["pca"], "only_num").source))
+    assert "✓ Exercise 5" in checked(kernel, editions["pca"].cells[1].source)
+    board = kernel.execute('a4.lesson.board("pca")')[0].data["text/html"]
+    assert "passed" in board and "href" not in board
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        (
+            "\n# Mine\ndef only_num(X, idx):\n    return X[99, 99]",
+            r"exercise 5, line 4: return X\[",
+        ),
+        ("def only_num(X, idx):\n    if X:\n    return X", r"on line 2\.(.|\n)*exercise 5, line 3"),
+        ("def only_num(X, idx):\n    return helper(X)", "cannot see your other cells"),
+        (f"{ONLY_NUM}\nonly_num(mine, [0])", "the cell of exercise 5, line 3, was skipped"),
+    ],
+)
+def test_a_mistake_stops_no_run_and_is_told_in_terms_of_cells(kernel, cell, expected):
+    kernel.execute("def helper(X):\n    return X")
+    said = checked(kernel, cell)
+    assert re.search(expected, said), said
+    assert not re.search(r"\.py\b|save|terminal|\bfile\b", said), said
+
+
+def test_what_a_cell_prints_is_shown_once(kernel):
+    assert text_of(kernel.execute(f"{ONLY_NUM}\nprint('mine')")).count("mine") == 1
+    assert "mine" not in text_of(kernel.execute(f"{ONLY_NUM}\n"))
+
+
+def test_the_other_assignment_cannot_be_started_in_the_same_kernel(kernel, editions):
+    outputs = kernel.execute(editions["ssc"].cells[1].source, allow_errors=True)
+    assert "Restart it" in text_of(outputs)
+
+
+def test_after_run_all_the_checks_have_the_module_that_collect_takes(first_solved, tmp_path):
+    notebook = copy.deepcopy(first_solved)
+    start = notebook.cells[1]
+    cells = [exercise_cell(notebook, exercise.name) for exercise in PCA.exercises]
+    first, _, second = cells[0].source.partition("def uncenter")
+    cells[0].source = first
+    cells[3].source = "def mean_impute(X_train, X_test:\n    pass"
+    moved = [start, new_code_cell(f"def uncenter{second}"), *cells[::-1], new_code_cell(ONLY_NUM)]
+    with Kernel(tmp_path) as kernel:
+        kernel.run(new_notebook(cells=moved))
+        module = kernel.value("open(a4.reduction.__file__).read()")
+        results = kernel.value("[result.status for result in a4.check().results]")
+    assert module == code_in_edition(saved(new_notebook(cells=moved)), PCA).source
+    assert results == [*["passed"] * 3, "failed", "passed", "passed", "waiting", "passed"]
