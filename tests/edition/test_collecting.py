@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import zipfile
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
@@ -59,9 +60,10 @@ def test_the_grade_is_that_of_the_same_work_in_a_repository(course, download, so
     rows = exported(course)
     assert (rows[ADA]["grade"], rows[ADA]["status"]) == (rows[ZOE]["grade"], "final")
     assert 8 < float(rows[ADA]["grade"]) < 10
-    a4_grade(course.root, "feedback", "pca", "--output", "pages")
-    [page] = (course.root / "pages").rglob(f"*{ADA}*.html")
-    assert "the cell of exercise 5, line 2: return X[:, 99]" in page.read_text("utf-8")
+    a4_grade(course.root, "feedback", "pca", "--output", "pages.zip")
+    with zipfile.ZipFile(course.root / "pages.zip") as archive:
+        [page] = (archive.read(name) for name in archive.namelist() if "Ada" in name)
+    assert "the cell of exercise 5, line 2: return X[:, 99]" in page.decode()
     blocks = read_blocks(course.submitted(ADA, "pca") / "pca.ipynb", PCA)
     assert sum(block.kind == "picture" for block in blocks) == 3  # the targets
     assert max(len(block.content) for block in blocks if block.kind != "picture") < 5000

@@ -131,7 +131,7 @@ def _exercise(
     functions = " and ".join(f"`{function}`" for function in exercise.functions)
     where = f"in [{assignment.file}](../{assignment.file}), save, and run the next cell"
     if exercise_cells:
-        where = "in the cell below, run it, and then run the check"
+        where = "in the next code cell, run it, and then run the check"
     text = (
         f"### Exercise {exercise.number}: {exercise.title}\n\n{intro.source}\n\n"
         f'Write {functions} {where}. Stuck? Run `a4.hint("{exercise.name}")`.'

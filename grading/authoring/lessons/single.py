@@ -18,8 +18,9 @@ from grading.authoring.lessons.notebooks import (
 )
 
 _MARK = re.compile(r"^(?:import|%reload_ext) (a4(?:\.lesson)?(?:  # needs .*)?)$", re.MULTILINE)
-# It is in the traceback of a kernel that is new, and so has nothing of ours to explain that.
-_ADVICE = '# not found? Run the cell "Start here" at the top'
+# These show in the traceback of a new kernel, which has nothing of ours yet to explain the error.
+_ADVICE = '# not found? Install nothing: run "Start here" at the top'
+_REMINDER = '# After a restart, first run "Start here" at the top.\n'
 _LINK_TO_A_FILE = re.compile(r"(?<!!)\[([^\[\]]+)\]\([\w./-]+\.(?:py|ipynb|md)(?:#[^)]*)?\)")
 
 
@@ -44,7 +45,7 @@ def _exercise(assignment: Assignment, pieces: list[Piece], exercise: Exercise) -
     opening = pieces[:1] if exercise is assignment.exercises[0] else []
     return [
         *_given(opening, "Every exercise starts from this code, which is loaded already."),
-        Cell("code", "\n\n\n".join(pieces[place].text for place in own)),
+        Cell("code", _REMINDER + "\n\n\n".join(pieces[place].text for place in own)),
         *check_cells(exercise),
         *_given(following, "This code is loaded already, and your exercises may use it."),
     ]
