@@ -24,7 +24,10 @@ def inputs(function: str, number: int) -> Values:
 def call(function: str, number: int) -> Any:
     __tracebackhide__ = True  # an error then shows the student's lines alone
     exercise, check, arguments = _case(function, number)
-    with _loaded(saved_work(find_assignment(exercise.assignment))) as loader:
+    work = saved_work(find_assignment(exercise.assignment))
+    if work.submission.program.is_from_cells and not work.submission.line_of(check.function):
+        raise A4Error(f"Run the cell that defines `{check.function}` first.")
+    with _loaded(work) as loader:
         if failure := loader.why_not_callable(check.function):
             raise A4Error(failure.message)
         return make_call(vars(loader.module), check.function, check.calls, arguments)

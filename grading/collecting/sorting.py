@@ -114,6 +114,7 @@ class Sorter:
         except Refused as reason:
             self._left.pop(entry.path, None)
             work = _is_python(entry.path) or _DOCUMENT.search(entry.path)
+            work = work or (entry.path.lower().endswith(".ipynb") and not self._has_work())
             folder = entry.obstacle and "." not in entry.name
             remarks = self.hand_in.refusals if work or folder else self.hand_in.notes
             if (remark := f"{entry.path} was refused: {reason}") not in self.hand_in.refusals:
@@ -145,11 +146,14 @@ class Sorter:
     def _take_edition(self, entries: dict[str, Entry]) -> None:
         contents = {path: entry.read() for path, entry in entries.items()}
         edition = read_edition(contents, self.assignment, self.store)
-        if edition.path:
-            self._take_extracts(edition, entries[edition.path])
-        has_work = any(file.kind == "code" and not file.weak for file in self.hand_in.files)
-        (self.hand_in.notes if has_work else self.hand_in.refusals).extend(edition.unusable)
-        self.keep(entry for path, entry in entries.items() if path != edition.path)
+        is_spare = self._has_work() and all(extract.is_blank for extract in edition.extracts)
+        if edition.path and not is_spare:
+            self._take_extracts(edition, entries.pop(edition.path))
+        (self.hand_in.notes if self._has_work() else self.hand_in.refusals).extend(edition.unusable)
+        self.keep(entries.values())
+
+    def _has_work(self) -> bool:
+        return any(file.kind == "code" and not file.weak for file in self.hand_in.files)
 
     def _take_extracts(self, edition: Edition, notebook: Entry) -> None:
         """A module or a PDF that came with the notebook goes first, but makes a case."""

@@ -11,6 +11,7 @@ from pypdf import PdfReader
 from a4kit.runner.submission import read_submission
 from grading.collecting import typesetting
 from grading.collecting.attempts import ClassAttempts
+from grading.collecting.entries import MAX_FILE
 from grading.collecting.run import collect
 from grading.marking.notebook import read_blocks
 from grading.reference import solution_with
@@ -159,6 +160,7 @@ def unmarked(notebook):
         (unmarked, "an answer may be missing"),
         (lambda notebook: saved(notebook)[:-50], "damaged"),
         (lambda notebook: saved(notebook) + b" " * 2**25, "larger than 30 MB"),
+        (lambda notebook: saved(notebook) + b" " * MAX_FILE, "larger than 100 MB"),
     ],
 )
 def test_what_is_unclear_is_a_case_for_that_student_alone(course, download, solved, mishap, case):
@@ -195,8 +197,8 @@ def test_a_module_or_a_pdf_beside_it_makes_a_case_unless_the_notebook_is_blank(
     outcome = collect(course, PCA, [download(files)])
     [problem] = outcome.problems
     assert problem.student == ADA and "report.pdf came with it" in problem.text
-    assert outcome.unused == {ADA: [f"from the notebook/{name}" for name in (CODE, REPORT)]}
-    assert own.items() <= submitted(course, ZOE).items()
+    assert outcome.unused[ADA] == [f"from the notebook/{name}" for name in (CODE, REPORT)]
+    assert (submitted(course, ZOE), outcome.unused[ZOE]) == (own, ["pca.ipynb"])
 
 
 def test_typesetting_that_takes_too_long_is_a_case(course, download, solved, monkeypatch):

@@ -40,7 +40,7 @@ def pieces_of(stub: str, assignment: Assignment) -> list[Piece]:
 
 
 def built_pieces(assignment: Assignment) -> list[Piece]:
-    stub = (material_root() / assignment.file).read_text(encoding="utf-8")
+    stub = (material_root() / assignment.file).read_text("utf-8-sig", errors="replace")
     return pieces_of(stub, assignment)
 
 
