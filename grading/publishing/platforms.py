@@ -39,7 +39,7 @@ def write_gradebook(
     if gradebook is None:
         listed = _from_roster(standings, students, platform, column)
         write_output(standings.course, path, csv_bytes(listed))
-        return []
+        return [f"The grades are out of {standings.settings.scale.maximum:g}, as the item must be."]
 
     table = read_table(gradebook, [*_STUDENT_IDS, *_OWN_IDS], encoding)
     target = find_grade_column(table, platform, standings.assignment, column)

@@ -53,6 +53,12 @@ def test_canvas_keeps_its_extra_rows_its_commas_and_its_maximum(marked):
     assert f"{CY} is excused" in said
 
 
+def test_a_file_without_the_items_maximum_says_what_the_grades_are_out_of(marked):
+    assert "out of 10" in fill(marked, "canvas", CANVAS.replace("20,00", ""))
+    bare = a4_grade(marked.root, "export", "pca", "--format", "moodle", "--output", "bare.csv")
+    assert "out of 10" in bare
+
+
 def test_a_moodle_worksheet_in_another_language(marked):
     mark(marked, BOB, [0.75])
     fill(marked, "moodle", MOODLE.replace("100,00", "10,00"))
