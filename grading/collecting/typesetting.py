@@ -11,6 +11,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -59,7 +60,7 @@ def _recalled(path: Path, store: FileStore) -> Report | None:
     return report if report and store.has(report.digest) else None
 
 
-def _typeset_elsewhere(notebook: bytes, assignment: Assignment) -> dict:
+def _typeset_elsewhere(notebook: bytes, assignment: Assignment) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
         settings = {"assignment_name": assignment.name, "scratch": scratch}
         python = Interpreter(__name__, settings, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -81,12 +82,14 @@ def main(assignment_name: str, scratch: str) -> None:
     tempfile.tempdir = scratch  # which is removed even if this is killed
     try:
         reply = _typeset(sys.stdin.buffer.read(), find_assignment(assignment_name))
+    except MemoryError:
+        reply = {"problem": f"that needs more than {MAX_MEMORY // MEGABYTE} MB of memory"}
     except Exception as error:  # any part of the JSON may have any shape
-        reply = {"problem": f"{type(error).__name__}: {str(error)[:200]!a}"}
+        reply = {"problem": f"the notebook is damaged ({ascii(error)[:100]})"}
     json.dump(reply, sys.stdout)
 
 
-def _typeset(notebook: bytes, assignment: Assignment) -> dict:
+def _typeset(notebook: bytes, assignment: Assignment) -> dict[str, Any]:
     from a4kit.report.answers import find_answers
     from a4kit.report.pdf import typeset
 

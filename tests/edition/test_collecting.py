@@ -210,6 +210,14 @@ def test_typesetting_that_takes_too_long_is_a_case(course, download, solved, mon
     assert not collect(course, PCA, [source]).problems
 
 
+def test_a_mended_notebook_can_be_put_in_the_students_folder(course, download, solved):
+    collect(course, PCA, [download({f"{entry()}/pca.ipynb": odd_output(solved)})])
+    assert REPORT not in submitted(course)
+    (course.submitted(ADA, "pca") / "mended.ipynb").write_bytes(saved(solved))
+    collect(course, PCA)
+    assert set(submitted(course)) == {CODE, REPORT, "pca.ipynb"}
+
+
 def test_harmless_carelessness_leaves_the_code_as_it_was(blank, solved, tmp_path):
     def read(notebook):
         (tmp_path / "work.ipynb").write_bytes(saved(notebook))
@@ -221,4 +229,6 @@ def test_harmless_carelessness_leaves_the_code_as_it_was(blank, solved, tmp_path
     solved.cells.append(new_code_cell('"""\ndef mean_impute(X): old\n"""\npca = 3'))
     solved.cells.reverse()
     assert read(without_marks(solved)) == expected
-    assert expected.notes == ("Your code was found in work.ipynb.",)
+    assert (expected.notes, expected.flags) == (("Your code was found in work.ipynb.",), ())
+    twice(solved)
+    assert "several cells define `only_num`" in read(solved).flags[0]

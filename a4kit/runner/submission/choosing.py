@@ -76,7 +76,8 @@ def find_submission(folder: Folder, assignment: Assignment) -> Submission | None
     if rivals:
         flags.append(f"{submission.file} was graded, but there is work in {', '.join(rivals)} too.")
         notes.append(flags[-1])
-    flags += [f"{shown(unread)} {folder.remarks[unread]}" for unread in folder.unread[:5]]
+    doubtful = [f for f in folder.remarks if f in work and read[f].program.is_from_cells]
+    flags += [f"{shown(file)} {folder.remarks[file]}" for file in (*folder.unread[:5], *doubtful)]
     links = [shown(link) for link in folder.links if link.endswith(".py")]
     flags += [f"{link} is a link, and was not followed." for link in links[:5]]
     return with_remarks(replace(submission, notes=(*notes, *submission.notes), flags=tuple(flags)))

@@ -84,7 +84,7 @@ class Folder:
         except A4Error as error:
             return self._refuse(path, error.message)
         if code.doubts:
-            self.remarks[path] = f"may not hold what you meant: {'; '.join(code.doubts)}."
+            self.remarks[path] = f"may not hold the code that was meant: {'; '.join(code.doubts)}."
         return code.source
 
     def _refuse(self, path: str, reason: str) -> str:
