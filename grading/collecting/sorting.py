@@ -113,8 +113,8 @@ class Sorter:
             return entry.read()
         except Refused as reason:
             self._left.pop(entry.path, None)
-            work = _is_python(entry.path) or _DOCUMENT.search(entry.path)
-            work = work or (entry.path.lower().endswith(".ipynb") and not self._has_work())
+            may_be_all = entry.path.lower().endswith(".ipynb") and not self._has_work()
+            work = may_be_all or _is_python(entry.path) or _DOCUMENT.search(entry.path)
             folder = entry.obstacle and "." not in entry.name
             remarks = self.hand_in.refusals if work or folder else self.hand_in.notes
             if (remark := f"{entry.path} was refused: {reason}") not in self.hand_in.refusals:
@@ -133,13 +133,14 @@ class Sorter:
 
     def _set_editions_aside(self) -> dict[str, Entry]:
         """The one-notebook edition is known by its content, since students rename and export it."""
-        found = {}
+        found: dict[str, Entry] = {}
         for path, entry in self._left.items():
             if not (_DOCUMENT.search(path) or _ARCHIVE.search(path)):
                 with suppress(Refused):  # whoever takes the file will say so
                     data = entry.read()
                     self._left[path] = replace(entry, opener=partial(bytes, data))  # read it once
-                    found |= {path: self._left[path]} if edition_in(data) else {}
+                    if edition_in(data):
+                        found[path] = self._left[path]
         self._left = {path: entry for path, entry in self._left.items() if path not in found}
         return found
 

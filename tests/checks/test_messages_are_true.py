@@ -17,6 +17,7 @@ from a4kit.checks.attempt import judge_result
 from a4kit.checks.catalogue import select
 from a4kit.checks.records import numbered_cases, public_cases
 from a4kit.exercise import Mismatch, make_call
+from a4kit.runner.submission.program import Program
 from grading.authoring.answers import known_answers
 from grading.reference import solution_with
 
@@ -75,7 +76,10 @@ class Witness:
             )
         if line.removeprefix("Perhaps this is why: ") == advice_on(self.exercise)[name]:
             return True
-        if isinstance(self.error, NameError) and line == undefined_name(self.error.name, file, ()):
+        program = Program("", file)
+        if isinstance(self.error, NameError) and line == undefined_name(
+            self.error.name, program, ()
+        ):
             return True
         if found := re.fullmatch(r"the call changed (.+)", line):
             return all(map(self.is_changed, found[1].split(" and ")))
