@@ -15,7 +15,6 @@ from a4kit.assignment import assignments
 from grading.authoring.handout import handout_files, wheel
 from grading.authoring.lessons import marking_guide
 from grading.authoring.libraries import course_requirements, kit_requirements
-from grading.authoring.single_notebook import write_single_notebook
 from grading.reference import solution_path, stub_source
 from tests.authoring.helpers import append, canaries_in, refuse, snapshot, succeed
 from tests.handout.helpers import MODULE, NOTEBOOK, python, read
@@ -51,7 +50,7 @@ def test_with_a_canary_for_every_answer_the_handout_is_the_same(tmp_path, first_
     assert snapshot(tmp_path / "handout") == snapshot(first_edition)
     # What the one-notebook edition carries is packed, so only equal bytes prove anything.
     succeed(tmp_path, "a4-grade notebook pca --output canaries.ipynb")
-    write_single_notebook(assignments()["pca"], tmp_path / "plain.ipynb")
+    succeed(ROOT, f"a4-grade notebook pca --output '{tmp_path / 'plain.ipynb'}'")
     assert read(tmp_path / "canaries.ipynb") == read(tmp_path / "plain.ipynb")
 
 
