@@ -34,6 +34,8 @@ def pieces_of(stub: str, assignment: Assignment) -> list[Piece]:
             first = min(each.lineno for each in (node, *node.decorator_list)) - 1
             pieces.append((None, lines[start:first]))
             start = node.end_lineno or node.lineno
+            while start < len(lines) and not lines[start][:1].strip():  # its closing comments
+                start += 1
             pieces.append((node.name, lines[first:start]))
     texts = ((name, "\n".join(part).strip()) for name, part in (*pieces, (None, lines[start:])))
     return [Piece(name, text) for name, text in texts if text]
