@@ -72,7 +72,7 @@ def _typeset_elsewhere(notebook: bytes, assignment: Assignment) -> dict[str, Any
             has_failed = python.close()
     if has_failed:
         raise A4Error("the typesetter stopped, perhaps for lack of memory")
-    if problem := (found := json.loads(reply)).get("problem"):
+    if problem := (found := json.loads(reply.splitlines()[-1])).get("problem"):
         raise A4Error(problem)
     return found
 
@@ -86,7 +86,7 @@ def main(assignment_name: str, scratch: str) -> None:
         reply = {"problem": f"that needs more than {MAX_MEMORY // MEGABYTE} MB of memory"}
     except Exception as error:  # any part of the JSON may have any shape
         reply = {"problem": f"the notebook is damaged ({ascii(error)[:100]})"}
-    json.dump(reply, sys.stdout)
+    print(f"\n{json.dumps(reply)}")  # on a line of its own, whatever an import has printed
 
 
 def _typeset(notebook: bytes, assignment: Assignment) -> dict[str, Any]:
