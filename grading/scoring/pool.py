@@ -11,10 +11,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any, Self, cast
+from uuid import uuid4
 
 from joblib import cpu_count
 
@@ -35,6 +36,7 @@ class ClassRules:
     cpu_seconds: float = 10
     confine: bool = True
     hidden: tuple[Path, ...] = ()  # closed to students' code even if among Python's libraries
+    run: str = field(default_factory=lambda: uuid4().hex)  # its launchers share what they build
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def serve(receive: Callable[[], Any], reply: Callable[[object], None]) -> None:
     use_material(receive())
     rules: ClassRules = receive()
     assignment = find_assignment(rules.assignment)
-    with grading_launcher(assignment, rules.confine, rules.hidden) as launcher:
+    with grading_launcher(assignment, rules.confine, rules.hidden, rules.run) as launcher:
         from grading.scoring.grader import Grader  # slow, so the launcher warms up meanwhile
 
         if (shared := receive()) is None:

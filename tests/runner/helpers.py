@@ -20,6 +20,8 @@ ORDINARY = Limits()
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 confined_only = pytest.mark.skipif(not can_confine(), reason="this system cannot confine")
+IS_ROOT = sys.platform == "linux" and os.geteuid() == 0
+root_only = pytest.mark.skipif(not IS_ROOT, reason="confinement without Landlock needs root")
 
 
 def submit(source):

@@ -220,12 +220,12 @@ def modules(simple):
 
 @settings(max_examples=120, deadline=None, derandomize=True, database=None)
 @given(main=modules(SIMPLE), helper=modules([line for line in SIMPLE if "mine" not in line]))
-def test_the_loader_agrees_with_a_plain_import(tmp_path_factory, confined, main, helper):
+def test_the_loader_agrees_with_a_plain_import(tmp_path_factory, landlocked, main, helper):
     state = "\ndef state():\n    return [a, b, c, a is b, b is c, __doc__]\n"
     files = {"A4.py": main + state, "mine.py": f"{helper}\nlog = []"}
     folder = write(tmp_path_factory.mktemp("module"), files)
     submission = read_submission(folder, PCA)
-    assert value(confined, submission, "state") == plainly(folder, "A4.state()")
+    assert value(landlocked, submission, "state") == plainly(folder, "A4.state()")
 
 
 def test_what_scikit_learn_remembers_changes_no_answer(confined):

@@ -5,12 +5,14 @@ Each attempt is also made unconfined, where it must succeed, so that a typo cann
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -18,13 +20,17 @@ import pytest
 
 from a4.checks.pca import assignment as PCA
 from a4kit.errors import A4Error
-from a4kit.runner.worker import Launcher, Returned
+from a4kit.runner.worker import Launcher, Returned, WorkerFault
 from a4kit.runner.worker.forking import ForkStarter
+from grading.authoring.libraries import PYTHON
 from grading.scoring.isolation import grading_launcher, landlock
+from tests.runner import container
 from tests.runner.helpers import (
     PROJECT,
     call,
     confined_only,
+    linux_only,
+    root_only,
     run,
     start_python,
     submit,
@@ -32,18 +38,23 @@ from tests.runner.helpers import (
     write,
 )
 
-IMPORTS = "import fcntl, os, resource, signal, socket, subprocess, sys\n"
+IMPORTS = "import ctypes, fcntl, os, resource, signal, socket, subprocess, sys\n"
+REFUSED = ("PermissionError", "FileNotFoundError")  # without Landlock, a closed file is not there
 
 
-@pytest.fixture(scope="module", params=["newest", 4, 1])
-def strict(request, confined):
+def with_landlock(abi):
+    settings = {"hidden": [], "closed": [], "abi": min(abi, landlock.abi_version())}
+    return Launcher(ForkStarter(sandbox=("grading.scoring.isolation.landlocked:sandbox", settings)))
+
+
+@pytest.fixture(scope="module", params=["landlocked", 4, 1, "jailed"])
+def strict(request):
     """The grader's launcher, and the same using only what older kernels offer."""
-    if request.param == "newest":
-        yield confined
+    if isinstance(request.param, str):
+        yield request.getfixturevalue(request.param)
         return
-    settings = {"hidden": [], "abi": min(request.param, landlock.abi_version())}
-    sandbox = ("grading.scoring.isolation.sandbox:Sandbox", settings)
-    with Launcher(ForkStarter(sandbox=sandbox)) as launcher:
+    request.getfixturevalue("landlocked")
+    with with_landlock(request.param) as launcher:
         yield launcher
 
 
@@ -54,7 +65,7 @@ def is_blocked(strict, local):
         outcome = run(strict, source, target=target)
         then()
         assert isinstance(run(local, source, target=target), Returned)
-        return getattr(outcome, "error", "") == "PermissionError"
+        return getattr(outcome, "error", "") in REFUSED
 
     return is_blocked
 
@@ -104,11 +115,10 @@ def test_the_instructors_files_are_out_of_reach(is_blocked, tmp_path, attempt):
     assert is_blocked(attempt, str(gradebook), untouched)
 
 
-def test_a_readable_file_cannot_be_changed(tmp_path, monkeypatch, confined):
+def test_a_readable_file_cannot_be_changed(tmp_path, monkeypatch, landlocked):
     library = write(tmp_path, {"rich/__init__.py": "kept"}) / "rich/__init__.py"
     monkeypatch.syspath_prepend(tmp_path)
-    sandbox = ("grading.scoring.isolation.sandbox:Sandbox", {"hidden": [], "abi": 1})
-    with Launcher(ForkStarter(sandbox=sandbox)) as launcher:
+    with with_landlock(1) as launcher:
         source = (
             "import os\ndef f(path, flags):\n    return os.read(os.open(path, flags), 9).decode()"
         )
@@ -116,6 +126,40 @@ def test_a_readable_file_cannot_be_changed(tmp_path, monkeypatch, confined):
         for flags in (os.O_RDWR, os.O_TRUNC, os.O_TRUNC | os.O_ACCMODE):
             assert run(launcher, source, path=str(library), flags=flags).error == "PermissionError"
     assert library.read_text() == "kept"
+
+
+def test_both_kinds_of_confinement_show_the_same(landlocked, jailed):
+    source = """
+        import datetime, glob, os, pathlib, sys, tempfile, zoneinfo
+        import numpy, psutil, threadpoolctl
+        from matplotlib import font_manager
+        def f():
+            attempts = [
+                lambda: str(datetime.datetime(2020, 7, 1, tzinfo=zoneinfo.ZoneInfo("Asia/Tokyo"))),
+                lambda: str(datetime.datetime.fromtimestamp(0)),
+                lambda: [len(open(font.fname, "rb").read(9)) for font in fonts],
+                lambda: [pool["internal_api"] for pool in threadpoolctl.threadpool_info()],
+                lambda: psutil.Process().num_threads(),
+                lambda: pathlib.Path("/proc/self/status").read_text()[:5],
+                lambda: (len(open("/dev/urandom", "rb").read(3)), open(os.devnull, "w").write("x")),
+                lambda: os.getcwd() == os.path.expanduser("~") == tempfile.gettempdir(),
+                lambda: os.listdir("/"),
+                lambda: os.listdir(".."),
+                lambda: open("/data.csv", "w"),
+                lambda: open("/home/ada/data.csv"),
+                lambda: open(numpy.__file__, "a"),
+            ]
+            fonts, shown = font_manager.fontManager.ttflist, []
+            for attempt in attempts:
+                try:
+                    shown.append(attempt())
+                except OSError as error:
+                    shown.append(repr(error))
+            return shown
+    """
+    shown = value(jailed, source)
+    assert shown == value(landlocked, source)
+    assert ["Error" in str(each) for each in shown] == [False] * 8 + [True] * 5
 
 
 @pytest.mark.parametrize("kind", ["SOCK_STREAM", "SOCK_DGRAM"])
@@ -150,7 +194,7 @@ def test_other_processes_are_out_of_reach(is_blocked, bystander, attempt):
     [
         "os.fork() or os._exit(0)",
         "subprocess.run([sys.executable, '-c', ''])",
-        "os.memfd_create('more memory')",
+        "if ctypes.CDLL(None).memfd_create(b'more memory', 0) < 0: raise PermissionError",
         "socket.socketpair()",
     ],
 )
@@ -217,7 +261,8 @@ def probe(paths, **options):
 
 
 @confined_only
-def test_an_installed_project_and_a_course_among_the_libraries_stay_closed(tmp_path):
+@pytest.mark.parametrize("setup", [None, pytest.param(container.enter, marks=root_only)])
+def test_an_installed_project_and_a_course_among_the_libraries_stay_closed(tmp_path, setup):
     site = tmp_path / "site-packages"
     for package in ("a4", "a4kit", "solutions", "grading"):
         shutil.copytree(PROJECT / package, site / package)
@@ -230,12 +275,13 @@ def test_an_installed_project_and_a_course_among_the_libraries_stay_closed(tmp_p
     closed = [*course, *bytecode, "solutions/reduction.py", "grading/reference.py"]
     opened = ["rich/__init__.py", "data/table.csv", "a4/evaluation.py"]
     write(site, dict.fromkeys([*course, *bytecode, *opened[:2]], ""))
-    found = probe([site / p for p in opened + closed], path=[site], cwd=site / "data/course/.a4")
-    assert found == ["opened"] * len(opened) + ["PermissionError"] * len(closed)
+    paths = [site / path for path in opened + closed]
+    found = probe(paths, path=[site], cwd=site / "data/course/.a4", preexec_fn=setup)
+    assert found[: len(opened)] == ["opened"] * len(opened)
+    assert set(found[len(opened) :]) in [{error} for error in REFUSED]
 
 
-@confined_only
-def test_the_same_holds_for_an_ordinary_user():
+def test_the_same_holds_for_an_ordinary_user(landlocked):
     if os.geteuid():
         pytest.skip("all these tests are running as one")
     libraries = {sysconfig.get_path("purelib"), sysconfig.get_path("platlib")}
@@ -257,13 +303,74 @@ def test_the_same_holds_for_an_ordinary_user():
 
 
 @pytest.mark.parametrize(
-    ("name", "fake"),
-    [("sys.platform", "darwin"), ("grading.scoring.isolation.landlock.abi_version", int)],
+    "name", ["copy/solutions/reduction.py", "course/submitted/ada/pca/A4.py", "course/secret.txt"]
 )
-def test_a_system_that_cannot_confine_names_the_ways_forward(monkeypatch, name, fake):
-    with monkeypatch.context() as patch, pytest.raises(A4Error, match=r"(?s)Linux.*--unconfined"):
-        patch.setattr(name, fake)
+def test_nothing_runs_if_a_private_file_is_open(tmp_path, monkeypatch, landlocked, name):
+    private = write(tmp_path, {name: ""}) / name
+    write(tmp_path, {"site/rich/__init__.py": ""})
+    (tmp_path / "site/shortcut").symlink_to(private)
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setattr("grading.scoring.isolation.proof.material_root", lambda: tmp_path / "copy")
+    with (
+        grading_launcher(PCA, hidden=[tmp_path / "course"]) as launcher,
+        pytest.raises(WorkerFault, match=f"{name} is still readable"),
+    ):
+        run(launcher, "def f(): pass")
+
+
+@root_only
+def test_nor_does_it_without_landlock(tmp_path, monkeypatch):
+    write(tmp_path, {"rich/__init__.py": ""})
+    (tmp_path / "shortcut").symlink_to(PROJECT / "solutions/reduction.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(landlock, "abi_version", int)
+    with grading_launcher(PCA) as launcher, pytest.raises(WorkerFault, match="still readable"):
+        run(launcher, "def f(): pass")
+
+
+NO_LANDLOCK = {"grading.scoring.isolation.landlock.abi_version": int}
+NOT_ROOT = {"os.geteuid": lambda: 1000}
+
+
+def refusal(changes):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(A4Error, match="--unconfined") as why:
+        for name, fake in changes.items():
+            patch.setattr(name, fake)
         grading_launcher(PCA)
+    return why.value.message
+
+
+@pytest.mark.parametrize(
+    ("changes", "said", "unsaid"),
+    [
+        ({"sys.platform": "darwin"}, f"needs Linux.*docker run .* python:{PYTHON} ", "WSL|root"),
+        ({"sys.platform": "win32"}, "needs Linux.*WSL 2.*docker run", "root"),
+        pytest.param(
+            NO_LANDLOCK | NOT_ROOT, "no Landlock.*not root.*5.13.*as root", "WSL", marks=linux_only
+        ),
+        pytest.param(
+            NO_LANDLOCK | {"os.statvfs": lambda _: SimpleNamespace(f_flag=os.ST_NOEXEC)},
+            "noexec.*TMPDIR",
+            "as root",
+            marks=root_only,
+        ),
+    ],
+)
+def test_a_system_that_cannot_confine_names_the_ways_forward(changes, said, unsaid):
+    message = refusal(changes)
+    assert re.search(said, message, re.DOTALL)
+    assert not re.search(unsaid, message)
+
+
+def test_a_folder_on_which_landlock_has_no_hold_is_named(landlocked):
+    """As on the Windows drives of WSL, a rule is accepted there but opens nothing."""
+    allow = landlock.Ruleset.allow
+
+    def elsewhere(ruleset, path, rights):
+        return path.is_relative_to(PROJECT) or allow(ruleset, path, rights)
+
+    message = refusal(NOT_ROOT | {"grading.scoring.isolation.landlock.Ruleset.allow": elsewhere})
+    assert re.search(f"move {re.escape(str(PROJECT))}.* from /mnt/c", message)
 
 
 def test_opting_out(tmp_path):

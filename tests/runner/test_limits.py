@@ -180,8 +180,7 @@ def test_a_starved_worker_is_not_taken_for_a_sleeper(local):
         assert call(worker, seconds=0.1) == Returned(None)
 
 
-@linux_only
-def test_deleted_files_count_too(local):
+def test_deleted_files_count_too(confined):
     source = """
         import tempfile, time
         def f():
@@ -190,7 +189,7 @@ def test_deleted_files_count_too(local):
                 file.write(bytes(2**19))
             time.sleep(9)
     """
-    assert run(local, source, limits=SMALL).kind == "files"
+    assert run(confined, source, limits=SMALL).kind == "files"
 
 
 def test_the_scratch_folder_holds_only_the_copy_whatever_was_left_in_it(confined):

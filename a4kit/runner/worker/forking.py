@@ -47,7 +47,8 @@ class ForkedProcess(Process):
 class ForkStarter:
     """`modules` are loaded at once, and others when a submission first imports them.
 
-    `sandbox` names a class as "module:Class", with its arguments; see `warm_parent.Sandbox`.
+    `sandbox` names a context manager as "module:name", with its keywords. It is given the
+    temporary folder first, and yields a `warm_parent.Sandbox`.
     """
 
     def __init__(

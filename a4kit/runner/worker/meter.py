@@ -1,9 +1,12 @@
 """Watch a worker from outside, where the student's code cannot touch the measurements."""
 
+import ctypes
 import mmap
+import os
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -103,10 +106,12 @@ class Meter:
 
     def _bytes_in_deleted_files(self) -> int:
         sizes = {}
-        for descriptor in Path(f"/proc/{self._process.pid}/fd").iterdir():
-            with suppress(OSError):
-                if not (file := descriptor.stat()).st_nlink:
-                    sizes[file.st_ino] = file.st_size
+        folder = Path(f"/proc/{self._process.pid}/fd")
+        with _as_owner_of(folder):
+            for descriptor in folder.iterdir():
+                with suppress(OSError):
+                    if not (file := descriptor.stat()).st_nlink:
+                        sizes[file.st_ino] = file.st_size
         return sum(sizes.values())
 
     def _cpu_seconds(self) -> float:
@@ -121,6 +126,22 @@ class Meter:
                 if state in b"RD":  # ready to run, or waiting for the disk
                     return True
         return False
+
+
+@contextmanager
+def _as_owner_of(path: Path) -> Iterator[None]:
+    """In a container, root may not see another user's open files. Only this thread changes."""
+    owner = path.stat()
+    if owner.st_uid == os.geteuid():
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    group, user = libc.setfsgid(owner.st_gid), libc.setfsuid(owner.st_uid)
+    try:
+        yield
+    finally:
+        libc.setfsuid(user)
+        libc.setfsgid(group)
 
 
 def address_space() -> int:

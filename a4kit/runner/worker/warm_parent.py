@@ -11,7 +11,7 @@ import socket
 import tempfile
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -25,7 +25,12 @@ _PR_SET_PDEATHSIG = 1
 
 # Given a scratch folder, prepares in the parent the function by which a worker confines itself.
 # That returns the descriptors which must stay open.
-Sandbox = Callable[[str], Callable[[], list[int]]]
+Prepare = Callable[[str], Callable[[], list[int]]]
+
+
+class Sandbox(NamedTuple):
+    folder: str  # where the scratch folders must lie
+    prepare: Prepare
 
 
 class Running(NamedTuple):
@@ -35,8 +40,8 @@ class Running(NamedTuple):
 
 
 class WarmParent:
-    def __init__(self, control: socket.socket, sandbox: Sandbox | None, root: str, at_home: bool):
-        self._control, self._sandbox, self._root, self._at_home = control, sandbox, root, at_home
+    def __init__(self, control: socket.socket, prepare: Prepare | None, root: str, at_home: bool):
+        self._control, self._prepare, self._root, self._at_home = control, prepare, root, at_home
         self._running: list[Running] = []
         self._spare_folders: list[str] = []
         self._prctl = ctypes.CDLL(None).prctl
@@ -68,7 +73,7 @@ class WarmParent:
     def _fork(self, limits: Limits, connection: socket.socket, lifeline: socket.socket) -> None:
         folders = self._spare_folders
         scratch = folders.pop() if folders else tempfile.mkdtemp(dir=self._root)
-        confine = self._sandbox(scratch) if self._sandbox else None
+        confine = self._prepare(scratch) if self._prepare else None
         parent, pid = os.getpid(), os.fork()
         if pid == 0:
             self._become_worker(parent, connection, limits, scratch, confine)
@@ -93,11 +98,12 @@ class WarmParent:
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 inherited = {int(name) for name in os.listdir("/proc/self/fd")}  # noqa: PTH208
                 apply_limits(limits)
+                os.chdir(scratch)  # in a root of its own, that has another path
                 kept = confine() if confine else []
                 for descriptor in inherited - {0, 1, 2, connection.fileno(), *kept}:
                     with suppress(OSError):
                         os.close(descriptor)
-                Child(connection, limits, scratch, self._at_home).serve()
+                Child(connection, limits, os.curdir, self._at_home).serve()
         except BaseException as error:
             connection.sendall(pack_reply(["fault", repr(error)]))  # counts only before "ready"
         finally:
@@ -124,20 +130,27 @@ def main(
     temporary: str,
 ) -> NoReturn:
     checker, connection = os.getppid(), socket.socket(fileno=control)
-    sandbox_class = pkgutil.resolve_name(sandbox[0]) if sandbox else None
+    open_sandbox = pkgutil.resolve_name(sandbox[0]) if sandbox else None
     prepare_interpreter()
     warm_up(modules)
     # Until here there was nothing to clear up. From here on, leave only between requests.
     signal.signal(signal.SIGTERM, lambda *_: connection.shutdown(socket.SHUT_RD))
-    root = tempfile.mkdtemp(prefix="a4-", dir=temporary)
     try:
-        prepared = sandbox_class(**sandbox[1]) if sandbox and sandbox_class else None
-        gc.freeze()  # the collector would touch every object, and each fork would copy them all
-        WarmParent(connection, prepared, root, at_home).serve(checker)
+        with ExitStack() as stack:
+            folder, prepare = temporary, None
+            if sandbox and open_sandbox:
+                folder, prepare = stack.enter_context(open_sandbox(temporary, **sandbox[1]))
+            root = tempfile.mkdtemp(prefix="a4-", dir=folder)
+            stack.callback(_remove, root)
+            gc.freeze()  # the collector would touch every object, and each fork would copy them all
+            WarmParent(connection, prepare, root, at_home).serve(checker)
     except Exception:
         traceback.print_exc()
     finally:
-        with suppress(OSError):
-            empty(root)
-            Path(root).rmdir()
         os._exit(0)  # unloading the libraries properly takes longer than grading a submission
+
+
+def _remove(folder: str) -> None:
+    with suppress(OSError):
+        empty(folder)
+        Path(folder).rmdir()

@@ -2,11 +2,13 @@
 
 import ctypes
 import os
+import signal
 import struct
 from functools import cache
 
-_CAPABILITY_VERSION_3 = 0x20080522
+_CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)  # version 3, for this thread
 _CAP_DAC_READ_SEARCH = 1 << 2
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
 
 
 @cache
@@ -24,11 +26,36 @@ def call(function: str, *arguments: int | bytes | None) -> int:
     return result
 
 
+def can_open(path: str | os.PathLike[str]) -> bool:
+    """Unlike `os.access`, this asks Landlock too."""
+    try:
+        os.close(os.open(path, os.O_RDONLY))
+    except (PermissionError, FileNotFoundError):
+        return False
+    return True
+
+
+def capabilities() -> int:
+    """Return a bit for each of root's powers that this thread has."""
+    held = ctypes.create_string_buffer(24)
+    call("capget", _CAPABILITY_HEADER, ctypes.addressof(held))
+    return struct.unpack_from("I", held.raw)[0]
+
+
 def drop_privileges() -> None:
     """Give up root's powers for good, but for reading a Python that another user installed."""
-    header, held = struct.pack("Ii", _CAPABILITY_VERSION_3, 0), ctypes.create_string_buffer(24)
-    call("capget", header, ctypes.addressof(held))
-    kept = struct.unpack_from("I", held.raw)[0] & _CAP_DAC_READ_SEARCH
-    call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))
-    set_no_new_privileges = 38
-    call("prctl", set_no_new_privileges, 1, 0, 0, 0)
+    kept = capabilities() & _CAP_DAC_READ_SEARCH
+    call("capset", _CAPABILITY_HEADER, struct.pack("6I", kept, kept, 0, 0, 0, 0))
+    call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+
+
+def become(user: int) -> None:
+    """Change user and group for good, and restore the two settings which that clears."""
+    parent = os.getppid()
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+    call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # or the meter could not see its open files
+    call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    if os.getppid() != parent:
+        raise ProcessLookupError("the launcher has stopped")

@@ -3,9 +3,10 @@
 import os
 import stat
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from grading.scoring.isolation.kernel import call
+from grading.scoring.isolation.kernel import call, can_open, drop_privileges
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # the same on every architecture
 _ASK_VERSION = _PATH_BENEATH = 1
@@ -58,3 +59,19 @@ class Ruleset:
 
     def close(self) -> None:
         os.close(self._descriptor)
+
+
+def beyond_reach(folders: list[Path]) -> list[Path]:
+    """Find those that no rule can open, as on the Windows drives of WSL."""
+
+    def probe() -> list[Path]:
+        ruleset = Ruleset(abi_version())
+        for folder in folders:
+            ruleset.allow(folder, LIST)
+        drop_privileges()
+        ruleset.enforce()
+        ruleset.close()
+        return [folder for folder in folders if not can_open(folder)]
+
+    with ThreadPoolExecutor(1) as thread:  # what it gives up, only that thread loses
+        return thread.submit(probe).result()

@@ -6,6 +6,7 @@ import sysconfig
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from zoneinfo import TZPATH
 
 from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from a4kit.runner.submission.provided import library_names
@@ -18,7 +19,7 @@ _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 
 
 def readable_paths(hidden: list[Path]) -> Iterator[tuple[Path, int]]:
-    """Yield paths with their Landlock rights. Folders in `hidden` are left out of them."""
+    """Yield paths with their rights, for both kinds of confinement, without those in `hidden`."""
     hidden = [*hidden, *(root / name for root in {material_root(), BUNDLED} for name in _PRIVATE)]
 
     standard = {Path(sysconfig.get_path("stdlib")), Path(os.__file__).parent}
@@ -33,7 +34,7 @@ def readable_paths(hidden: list[Path]) -> Iterator[tuple[Path, int]]:
 
     for folder in _shared_library_folders():
         yield from ((file, READ) for file in folder.glob("*.so*") if file.is_file())
-    for name in SYSTEM_PATHS:
+    for name in {*SYSTEM_PATHS, *TZPATH}:  # conda's Python has time zones of its own
         yield from _without(Path(name), hidden)
 
     yield material_root() / PACKAGE, LIST
@@ -70,8 +71,8 @@ def _without(path: Path, hidden: list[Path]) -> Iterator[tuple[Path, int]]:
     if real in hidden:
         return
     if not any(str(secret).startswith(f"{real}/") for secret in hidden):
-        yield real, READ
+        yield path, READ
         return
-    for entry in real.iterdir():
+    for entry in path.iterdir():
         if not entry.is_symlink():
             yield from _without(entry, hidden)

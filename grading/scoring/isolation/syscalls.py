@@ -11,7 +11,7 @@ ALLOWED: dict[str, Numbers] = {
     "sendto": (44, 206), "recvfrom": (45, 207), "ftruncate": (77, 46), "fsync": (74, 82),
     "fdatasync": (75, 83),
     "poll": (7, None), "ppoll": (271, 73), "select": (23, None), "pselect6": (270, 72),
-    # Paths, over which Landlock has the last word
+    # Paths, over which Landlock or the worker's root has the last word
     "mkdir": (83, None), "mkdirat": (258, 34), "rmdir": (84, None), "unlink": (87, None),
     "unlinkat": (263, 35), "rename": (82, None), "renameat": (264, 38), "renameat2": (316, 276),
     "getdents64": (217, 61), "getcwd": (79, 17), "chdir": (80, 49), "fchdir": (81, 50),

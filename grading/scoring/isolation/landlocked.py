@@ -1,21 +1,29 @@
-"""The confinement of a worker. The warm parent prepares it, and each fork steps into it."""
+"""Confinement with Landlock. The warm parent prepares it, and each fork steps into it."""
 
 import os
 import platform
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 
 from a4kit.runner.worker.access import OWN_STATISTICS
+from a4kit.runner.worker.warm_parent import Sandbox
 from grading.scoring.isolation import landlock, seccomp
 from grading.scoring.isolation.kernel import drop_privileges
+from grading.scoring.isolation.proof import prove_confinement
 from grading.scoring.isolation.readable import readable_paths
 
 
-class Sandbox:
-    def __init__(self, hidden: list[str], abi: int | None = None) -> None:
-        self._abi = abi or landlock.abi_version()
+def sandbox(
+    temporary: str, hidden: list[str], closed: list[str], abi: int | None = None
+) -> AbstractContextManager[Sandbox]:
+    return nullcontext(Sandbox(temporary, _Rules(hidden, closed, abi or landlock.abi_version())))
+
+
+class _Rules:
+    def __init__(self, hidden: list[str], closed: list[str], abi: int) -> None:
+        self._abi, self._closed = abi, closed
         self._readable = dict(readable_paths([Path(path) for path in hidden]))
         needed = [*self._readable, Path(os.devnull)]
         self._top_folders = {Path(*path.resolve().parts[:2]) for path in needed} - {Path("/proc")}
@@ -47,14 +55,5 @@ class Sandbox:
         narrowing.enforce()
         narrowing.close()
         seccomp.enforce()
-        _prove_confinement()
+        prove_confinement(self._closed)
         return held
-
-
-def _prove_confinement() -> None:
-    """Never run a submission on faith: the libraries must be open now, and the rest closed."""
-    os.close(os.open(os.__file__, os.O_RDONLY))
-    for path in (__file__, f"/proc/{os.getppid()}/stat"):
-        with suppress(PermissionError):
-            os.close(os.open(path, os.O_RDONLY))
-            raise RuntimeError(f"{path} is still readable")
