@@ -1,12 +1,13 @@
 # The instructor's environment: `conda env create -f environment.yml` in a clone.
-# pyproject.toml lists the dependencies; pip adds those that conda has not brought.
+# It has the Python and the libraries that students get.
 name: a4-grade
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.13
   - git
   - pip
   - pip:
+      - --constraint requirements.lock
       - --editable .

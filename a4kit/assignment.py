@@ -40,7 +40,6 @@ class Library:
 
     name: str  # as it is imported
     requirements: tuple[str, ...]  # as pip installs it
-    conda: tuple[str, ...] = ()  # as conda does, if that differs
     brings: tuple[str, ...] = ()  # other names that can be imported once it is installed
     # Slow modules, to import once for all checks. Each may have a function that uses it once.
     warm: Mapping[str, Callable[[Any], object] | None] = field(default_factory=dict)

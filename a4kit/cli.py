@@ -1,8 +1,10 @@
 """The `a4` command."""
 
+import codecs
 import io
 import pkgutil
 import sys
+import unicodedata
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -14,11 +16,21 @@ from a4kit import commands
 from a4kit.material import PACKAGE, use_material
 from a4kit.workspace import has_other_kit
 
+_SPELLED = str.maketrans({"✓": "[ok]", "✗": "[X]", "○": "[ ]", "−": "-"})
+
+
+def _in_ascii(error: UnicodeError) -> tuple[bytes, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    letters = unicodedata.normalize("NFKD", error.object[error.start : error.end])
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return plain.translate(_SPELLED).encode("ascii", "replace"), error.end
+
 
 def _survive_old_encodings() -> None:
-    """A pipe on Windows has no ✓ or λ, which is no reason to crash."""
+    """A pipe on Windows has no ✓ or ✗, and the reader must still be able to tell them apart."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        codecs.register_error("a4kit.ascii", _in_ascii)
+        sys.stdout.reconfigure(errors="a4kit.ascii")
 
 
 def command_group(

@@ -99,7 +99,6 @@ PANDAS = Library("pandas", ("pandas>=2.2.2",), warm={"pandas": _describe_a_frame
 MATPLOTLIB = Library(
     "matplotlib",
     ("matplotlib>=3.9", "cycler>=0.10"),
-    conda=("matplotlib-base>=3.9",),
     brings=("mpl_toolkits", "pylab", "cycler"),
     warm={"matplotlib.pyplot": _plot_without_drawing},
     signs=("matplotlib", "pylab", "plot", "hist"),  # pandas draws with it too
@@ -116,7 +115,6 @@ NUMBA = Library(
         "numba<0.63; sys_platform == 'darwin' and platform_machine == 'x86_64'",
         "llvmlite>=0.44",
     ),
-    conda=("numba>=0.61",),
     brings=("llvmlite",),
     warm={"numba": None},
     environment={"NUMBA_NUM_THREADS": "1"},

@@ -1,5 +1,7 @@
 """The student's own check: the public cases, on the saved file, with no reference at hand."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
@@ -19,7 +21,7 @@ from a4kit.errors import A4Error, calm_interrupt
 from a4kit.exercise import Case, Exercise
 from a4kit.results import ExerciseResult
 from a4kit.runner.submission import Submission, read_submission
-from a4kit.runner.worker import Call, Failed, Launcher, Limits, Worker, local_launcher
+from a4kit.runner.worker import Call, Failed, Launcher, Limits, Worker, WorkerFault, local_launcher
 from a4kit.runner.worker.plan import Recovery
 from a4kit.workspace import MANIFEST
 
@@ -28,6 +30,18 @@ from a4kit.workspace import MANIFEST
 def warm_launcher() -> Launcher:
     """Student code runs in a process of its own, as it does in grading. This one stays ready."""
     return until_corrected.enter_context(local_launcher(at_home=True))
+
+
+@contextmanager
+def _advice_on_faults() -> Iterator[None]:
+    try:
+        yield
+    except (WorkerFault, OSError) as error:
+        raise WorkerFault(
+            "Your code could not be run, through no fault of its own. Try again. If that does not "
+            "help, make room on the disk, or install the course afresh.\n"
+            f"The cause: {error}"
+        ) from None
 
 
 @dataclass(eq=False)
@@ -45,6 +59,7 @@ class SavedWork:
         self._worker = self._worker or warm_launcher().worker(self.submission)
         return self._worker
 
+    @_advice_on_faults()
     def recovery(self) -> Recovery:
         """How to load the file in this process. A worker goes first, as a line may never end."""
         if self.submission.is_inert:
@@ -53,6 +68,7 @@ class SavedWork:
             worker.load()
         return replace(worker.recovery, left_out=worker.load_failures)
 
+    @_advice_on_faults()
     def check(self, chosen: list[Exercise]) -> AssignmentResults:
         submission = self.submission
         in_notebook = defined_in_notebook(submission.assignment)
@@ -156,6 +172,7 @@ def check(name: str | None = None) -> CheckReport:
     return CheckReport(tuple(saved_work(a).check([e for _, e in pairs]) for a, pairs in groups))
 
 
+@_advice_on_faults()
 def call_saved(assignment: Assignment, function: str, *values: object, seconds: float = 120) -> Any:
     """Call a function of the saved file in a process of its own, for a course's own tests."""
     case = Case({f"argument_{place}": value for place, value in enumerate(values)}, {})

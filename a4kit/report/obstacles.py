@@ -12,7 +12,6 @@ from a4kit.git import Repository
 from a4kit.notebook_file import Cell, source_of
 from a4kit.report.answers import Answers
 from a4kit.report.pdf import Report, Section
-from a4kit.runner.worker import WorkerFault
 
 _STATES = {
     "failed": "failing",
@@ -89,7 +88,7 @@ def in_the_code(root: Path, assignment: Assignment) -> Iterator[str]:
     use_file(assignment.name, root / assignment.file)
     try:
         status = {result.name: result.status for result in check(assignment.name).results}
-    except (A4Error, WorkerFault) as error:
+    except A4Error as error:
         yield f"The exercises could not be checked. {error}"
         return
     for state, words in _STATES.items():

@@ -30,11 +30,6 @@ def course_requirements() -> list[str]:
     return sorted({line for library in course_libraries() for line in library.requirements})
 
 
-def conda_requirements() -> list[str]:
-    """Pip adds the rest, when it installs the handout itself."""
-    return sorted({line for each in course_libraries() for line in each.conda or each.requirements})
-
-
 def require_installed() -> None:
     for library in course_libraries():
         if find_spec(library.name) is None:

@@ -16,6 +16,7 @@ from a4kit.runner.submission.provided import is_course_module
 from a4kit.runner.worker import Launcher, Limits, Mending, Worker
 from grading.reference import given_names, stub_source
 from grading.scoring.cases import grading_cases, reference
+from grading.scoring.newer_syntax import require_known_syntax
 from grading.scoring.resit import is_for_resit, resit_secret
 
 
@@ -59,6 +60,7 @@ class Grader:
         if submission is None:
             blank = tuple(messages.not_started(each, None) for each in self.assignment.exercises)
             return SubmissionResult(str(path), name, blank, file=None)
+        require_known_syntax(submission)
         with launcher.worker(submission, self.limits) as worker:
             results = self.for_code_in(path).grade_exercises(worker, counted)
         notes = (*submission.notes, *worker.notes)

@@ -19,7 +19,7 @@ from typing import IO, Any
 from a4kit.assignment import find_assignment
 from a4kit.errors import A4Error
 from a4kit.material import use_material
-from a4kit.runner.worker import Limits, WorkerFault
+from a4kit.runner.worker import Limits
 from grading.scoring.isolation import grading_launcher
 from grading.scoring.pool import ClassRules, Fault
 
@@ -48,7 +48,7 @@ def serve(receive: Callable[[], Any], reply: Callable[[object], None]) -> None:
 
 
 def _fault(error: Exception) -> Fault:
-    expected = isinstance(error, A4Error | WorkerFault | OSError)
+    expected = isinstance(error, A4Error | OSError)
     return Fault(str(error) if expected else traceback.format_exc().strip())
 
 

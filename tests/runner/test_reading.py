@@ -220,7 +220,6 @@ def test_a_helper_that_never_ends_is_loaded_without_that_statement(tmp_path, loc
         ("from a4.solvers import admm\n", "may not be used"),
         ("x = 1\n%matplotlib inline\n", "line 2: notebook commands"),
         ("def f(): pass\ndef f(): pass\n", "on line 2, counts"),
-        ('def f(d):\n    print(f"is {d["k"]}")\n', "line 2: before Python 3.12"),
     ],
 )
 def test_notes(source, words):

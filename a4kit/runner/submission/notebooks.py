@@ -21,7 +21,9 @@ def definitions_in(content: bytes, max_characters: int) -> str:
         if (max_characters := max_characters - len(text) - 100) < 0:
             break
         statements = parse_statements(text.replace("\r", ""), "")[0]
-        kept += [ast.unparse(each.node) for each in statements if each.node and _defines(each)]
+        # What cannot be parsed stays as it is: it may be an answer, in a newer Python's syntax.
+        wanted = (each for each in statements if each.text or _defines(each))
+        kept += [ast.unparse(each.node) if each.node else each.text for each in wanted]
     return "\n\n".join(kept) + "\n"
 
 

@@ -170,7 +170,8 @@ def _broken(text: str, error: Exception, lines_before: int) -> Statement:
     reason = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + lines_before), _reason(error))
     line = lines_before + (getattr(error, "lineno", None) or 1)
     names = {named[1]} if named else set()
-    return Statement(line, error=reason, binds=names, stray_return=bool(_RETURN.search(text)))
+    has_return = bool(_RETURN.search(text))
+    return Statement(line, error=reason, text=text, binds=names, stray_return=has_return)
 
 
 def _reason(error: Exception) -> str:

@@ -1,7 +1,6 @@
 """What a student, and an instructor, should be told about the text of a submission."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,9 +15,6 @@ MAX_NOTES = 12
 # These import well in the grader, but what they are for is blocked there.
 _BLOCKED = {"asyncio", "subprocess", "socket", "urllib.request", "http.client"}
 
-# f"{row["key"]}" is the one novelty of Python 3.12 that people write without knowing it.
-_NESTED_QUOTES = re.compile(r"""\b[fF](["'])(?:[^{}"']|\{[^{}"']*\})*\{[^{}"']*[\[( ]\1""")
-
 
 def with_remarks(submission: Submission) -> Submission:
     """Add the notes and flags that follow from the text of the code."""
@@ -28,26 +24,12 @@ def with_remarks(submission: Submission) -> Submission:
         if program.conflict_line:
             flags.append(f"{file} has git conflict markers, from line {program.conflict_line}.")
             notes.append(f"{flags[-1]} Keep one version and remove the markers.")
-        if line := _line_for_newer_python(program):
-            notes.append(
-                f"{file}, line {line}: before Python 3.12, an f-string cannot hold its own kind "
-                "of quotes. Use the other kind inside it, as the grader may have Python 3.11."
-            )
-            if sys.version_info < (3, 12):
-                flags.append(f"{file}, line {line}, needs Python 3.12. Grade it with that version.")
     notes += _import_notes(submission)
     for file, program in programs.items():
         notes += _file_notes(file, program)
     if len(notes) > MAX_NOTES:
         notes[MAX_NOTES:] = [f"There are {len(notes) - MAX_NOTES} more notes like these."]
     return replace(submission, notes=tuple(notes), flags=tuple(flags))
-
-
-def _line_for_newer_python(program: Program) -> int | None:
-    for number, line in enumerate(program.source.split("\n"), start=1):
-        if "{" in line and _NESTED_QUOTES.search(line[:300].partition("#")[0]):
-            return number
-    return None
 
 
 def _file_notes(file: str, program: Program) -> Iterator[str]:

@@ -22,6 +22,7 @@ class Statement:
     node: ast.stmt | None = None  # None if it does not compile
     code: bytes = b""  # marshalled, for the worker
     error: str = ""  # why it does not compile; `line` is then the line of the error
+    text: str = ""  # kept only if it cannot be parsed
     stray_return: bool = False  # whether such a statement holds a `return`
     binds: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)  # the globals and attributes that it mentions

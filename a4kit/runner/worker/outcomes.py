@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
+from a4kit.errors import A4Error
 from a4kit.files import MEGABYTE
 
 Kind = Literal[
@@ -13,7 +14,7 @@ HARMLESS = ("exception", "syntax", "missing", "forbidden")  # the process carrie
 MAX_PRINTED = 4000  # characters that are kept of what one call prints
 
 
-class WorkerFault(Exception):
+class WorkerFault(A4Error):
     """The checker itself has failed. This must never become a student's score."""
 
 

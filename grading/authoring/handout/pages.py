@@ -2,15 +2,19 @@
 
 import json
 
+from packaging.version import Version
+
 from a4kit.assignment import Assignment, assignments
 from grading.authoring.files import Files, filled
 from grading.authoring.generated import questions_of
-from grading.authoring.libraries import PYTHON, conda_requirements, course_requirements
+from grading.authoring.libraries import PYTHON, course_requirements, kit_requirements
+from grading.authoring.pins import pinned
 
 _TEMPLATES = {
     "README.md": "README.md",
     "pyproject.toml": "pyproject.toml",
     "environment.yml": "environment.yml",
+    ".python-version": "python-version",
     ".gitignore": "gitignore",
     ".gitattributes": "gitattributes",
     ".github/workflows/check.yml": "check.yml",
@@ -20,7 +24,8 @@ _TEMPLATES = {
 def pages(wheel: str) -> Files:
     everything = list(assignments().values())
     reported = [assignment for assignment in everything if questions_of(assignment)]
-    requirements = [f"a4kit @ {{root:uri}}/{wheel}", *course_requirements()]
+    libraries = pinned([*kit_requirements(), *course_requirements()])
+    requirements = [f"a4kit @ {{root:uri}}/{wheel}", *libraries]
     fields = {
         "title": " · ".join(assignment.title for assignment in everything),
         "rows": "\n".join(_row(assignment, assignment in reported) for assignment in everything),
@@ -30,8 +35,8 @@ def pages(wheel: str) -> Files:
         "report": filled("handout/report.md", vars(reported[0])) if reported else "",
         "wheel": wheel,
         "python": PYTHON,
+        "next_python": f"3.{Version(PYTHON).minor + 1}",
         "requirements": "\n".join(f"    {json.dumps(line)}," for line in requirements),
-        "conda": "\n".join(f"  - {line}" for line in (*conda_requirements(), "pip")),
     }
     return {path: filled(f"handout/{name}", fields).encode() for path, name in _TEMPLATES.items()}
 
