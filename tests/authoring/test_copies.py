@@ -66,6 +66,7 @@ def test_the_course_in_an_installed_wheel_is_verified_and_copied_but_never_edite
     for line in ("a4-grade build", "a4-grade add extra"):
         assert "a4-grade new DIR" in refuse(tmp_path, line)
     assert "✓ pca Exercise 5" in succeed(tmp_path, "a4-grade verify only_num")
+    succeed(tmp_path, "a4-grade gradescope pca --output pca.zip")
     succeed(tmp_path, "a4-grade new mine")
     assert snapshot(tmp_path / "mine/tests/exercises") == snapshot(BUNDLED / "tests/exercises")
     assert (installed / "solutions/__pycache__").is_dir(), "the installed course was not in use"

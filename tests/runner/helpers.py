@@ -17,6 +17,7 @@ from grading.scoring.isolation import can_confine
 
 PROJECT = Path(__file__).parents[2]
 ORDINARY = Limits()
+REFUSED = ("PermissionError", "FileNotFoundError")  # without Landlock, a closed file is not there
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 confined_only = pytest.mark.skipif(not can_confine(), reason="this system cannot confine")

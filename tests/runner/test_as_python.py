@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from a4.checks.pca import assignment as PCA
 from a4kit.runner.submission import read_submission
-from tests.runner.helpers import linux_only, run, value, write
+from tests.runner.helpers import REFUSED, linux_only, run, value, write
 
 HELPER = "state = {'axis': 0}\ndef configure(axis):\n    state['axis'] = axis\n"
 
@@ -156,7 +156,7 @@ def test_what_the_grader_refuses_fails_at_home_too_and_says_why(
 ):
     path = str(write(tmp_path, {"table.csv": "a\n1\n"}) / "table.csv")
     source = f"import asyncio, os, pandas, psutil, shutil, subprocess, sys\ndef f(path): {attempt}"
-    assert run(confined, source, path=path).error == "PermissionError"
+    assert run(confined, source, path=path).error in REFUSED
     assert run(at_home, source, path=path).message.startswith("The grader does not allow")
 
 

@@ -27,6 +27,7 @@ from grading.scoring.isolation import grading_launcher, landlock
 from tests.runner import container
 from tests.runner.helpers import (
     PROJECT,
+    REFUSED,
     call,
     confined_only,
     linux_only,
@@ -39,7 +40,6 @@ from tests.runner.helpers import (
 )
 
 IMPORTS = "import ctypes, fcntl, os, resource, signal, socket, subprocess, sys\n"
-REFUSED = ("PermissionError", "FileNotFoundError")  # without Landlock, a closed file is not there
 
 
 def with_landlock(abi):

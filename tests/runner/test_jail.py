@@ -1,16 +1,21 @@
 """What is special to confinement without Landlock. test_confinement.py has the shared guards."""
 
+import errno
 import json
 import os
 import signal
 import stat
 import subprocess
 import sys
+import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
+from a4.checks.pca import assignment as PCA
+from grading.scoring.isolation import grading_launcher, landlock
 from grading.scoring.isolation.landlock import LIST, READ
 from tests.runner import container
 from tests.runner.helpers import call, ends, root_only, start_python, submit, write
@@ -76,6 +81,17 @@ def test_a_run_in_a_container_has_one_root_and_leaves_nothing_when_killed(tmp_pa
     assert list(tmp_path.iterdir()) == []
 
 
+def test_closing_while_the_root_is_being_built_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(landlock, "abi_version", int)
+    with grading_launcher(PCA):
+        deadline = time.monotonic() + 60
+        while not any(tmp_path.glob("a4-root-*/*")):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+    assert list(tmp_path.iterdir()) == []
+
+
 def facts(folder):
     statuses = {path: path.lstat() for path in folder.rglob("*")}
     return {
@@ -95,8 +111,9 @@ def test_the_root_is_read_only_and_never_harms_the_real_files(tmp_path, monkeypa
     (real / "lib/out").symlink_to(real / "secret")
     (real / "alias").symlink_to("lib")
     before = facts(real)
+    monkeypatch.setattr("grading.scoring.isolation.root.is_overlay", lambda _: False)
     if not can_link:
-        monkeypatch.setattr(os, "link", lambda source, _: os.rmdir(source))  # noqa: PTH106 (fails)
+        monkeypatch.setattr(os, "link", Mock(side_effect=OSError(errno.EXDEV, "another disk")))
     readable = [(real / "alias", LIST), (real / "alias", READ), (real / "lib/usual", READ)]
 
     with shared_root(tmp_path, "run", readable) as root:

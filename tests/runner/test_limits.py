@@ -53,7 +53,7 @@ RUNAWAYS = {
 }
 # Each of these would start a new Python, and they do not depend on how the worker was started.
 ONLY_FORKED = {"exit", "naps", "stubborn input", "loop in a thread", "much in all", "growing list"}
-CASES = [("confined", name) for name in RUNAWAYS]
+CASES = [(method, name) for method in ("landlocked", "jailed") for name in RUNAWAYS]
 CASES += [("spawned", name) for name in RUNAWAYS if name not in ONLY_FORKED]
 
 HEADER = """

@@ -101,4 +101,4 @@ class ForkStarter:
         with self._control, suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self._parent.popen.terminate()  # it may still be loading libraries
-        self._parent.close(patience=30)
+        self._parent.close(patience=START_SECONDS)  # it may have many files to remove

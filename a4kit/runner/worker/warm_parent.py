@@ -8,6 +8,7 @@ import pkgutil
 import select
 import signal
 import socket
+import sys
 import tempfile
 import traceback
 from collections.abc import Callable
@@ -133,13 +134,14 @@ def main(
     open_sandbox = pkgutil.resolve_name(sandbox[0]) if sandbox else None
     prepare_interpreter()
     warm_up(modules)
-    # Until here there was nothing to clear up. From here on, leave only between requests.
-    signal.signal(signal.SIGTERM, lambda *_: connection.shutdown(socket.SHUT_RD))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until here, nothing was to be cleared up
     try:
         with ExitStack() as stack:
             folder, prepare = temporary, None
             if sandbox and open_sandbox:
                 folder, prepare = stack.enter_context(open_sandbox(temporary, **sandbox[1]))
+            # From here on, leave only between requests.
+            signal.signal(signal.SIGTERM, lambda *_: connection.shutdown(socket.SHUT_RD))
             root = tempfile.mkdtemp(prefix="a4-", dir=folder)
             stack.callback(_remove, root)
             gc.freeze()  # the collector would touch every object, and each fork would copy them all

@@ -8,6 +8,7 @@ from functools import cache
 
 _CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)  # version 3, for this thread
 _CAP_DAC_READ_SEARCH = 1 << 2
+_OVERLAYFS_SUPER_MAGIC = 0x794C7630
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
 
 
@@ -33,6 +34,13 @@ def can_open(path: str | os.PathLike[str]) -> bool:
     except (PermissionError, FileNotFoundError):
         return False
     return True
+
+
+def is_overlay(path: os.PathLike[str]) -> bool:
+    """Tell whether it lies on overlayfs, as a container's files usually do."""
+    facts = ctypes.create_string_buffer(256)
+    call("statfs", os.fsencode(path), ctypes.addressof(facts))
+    return struct.unpack_from("l", facts.raw)[0] == _OVERLAYFS_SUPER_MAGIC
 
 
 def capabilities() -> int:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import a4kit
 from a4kit.runner.worker.scratch import empty
+from grading.scoring.isolation.kernel import is_overlay
 from grading.scoring.isolation.landlock import READ
 
 SCRATCH = "a4-scratch"  # the folder in the root that holds the workers' own
@@ -75,6 +76,7 @@ class _Builder:
 
     def __init__(self, root: Path) -> None:
         self._root = str(root)
+        self._links_are_cheap = not is_overlay(root.parent)  # there, each first syncs a full copy
         self._folders = {Path("/"): Path("/")}  # their real paths
 
     def build(self, readable: Iterable[tuple[Path, int]]) -> None:
@@ -119,23 +121,24 @@ class _Builder:
             elif stat.S_ISLNK(status.st_mode):
                 Path(inside).symlink_to(os.path.realpath(real))
             elif stat.S_ISREG(status.st_mode):
-                _link_or_copy(real, inside, status)
+                self._add_file(real, inside, status)
             elif stat.S_ISCHR(status.st_mode):
                 os.mknod(inside, stat.S_IFCHR, status.st_rdev)
                 Path(inside).chmod(0o666 if real == os.devnull else 0o444)
+
+    def _add_file(self, real: str, inside: str, status: os.stat_result) -> None:
+        """A link shares the real file's permissions, which must let a worker read but not write."""
+        is_read_only = status.st_mode & (stat.S_IROTH | stat.S_IWOTH) == stat.S_IROTH
+        is_a_workers = status.st_uid in USERS or status.st_gid in USERS
+        if self._links_are_cheap and is_read_only and not is_a_workers:
+            with suppress(OSError):  # on another file system, say
+                os.link(real, inside)
+                return
+        Path(inside).touch(exist_ok=False)  # never write through a link that is there already
+        shutil.copy2(real, inside)  # with its time, or Python would distrust the bytecode
+        Path(inside).chmod(0o444)
 
 
 def _make_folder(path: str, mode: int) -> None:
     Path(path).mkdir(exist_ok=True)
     Path(path).chmod(mode)  # whatever the umask is
-
-
-def _link_or_copy(real: str, inside: str, status: os.stat_result) -> None:
-    """A link shares the real file's permissions, which must let a worker read but not write."""
-    is_read_only = status.st_mode & (stat.S_IROTH | stat.S_IWOTH) == stat.S_IROTH
-    if is_read_only and status.st_uid not in USERS and status.st_gid not in USERS:
-        with suppress(OSError):  # on another file system, say
-            return os.link(real, inside)
-    Path(inside).touch(exist_ok=False)  # never write through a link that is there already
-    shutil.copy2(real, inside)  # with its time, or Python would distrust the bytecode
-    return Path(inside).chmod(0o444)
