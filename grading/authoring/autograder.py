@@ -12,6 +12,7 @@ from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from grading.authoring.files import Files, filled, read_tree
 from grading.authoring.libraries import KIT, PYTHON, course_requirements, kit_requirements
 from grading.authoring.pins import pinned
+from grading.authoring.stale import require_built
 from grading.course import Course
 from grading.files import write_atomically
 from grading.material import BUNDLED
@@ -33,6 +34,7 @@ def write_autograder(assignment: Assignment, course: Course | None, path: Path) 
     if course:
         secret = course.secret
         cpu_seconds = load_settings(course.root).assignments[assignment.name].cpu_seconds
+    require_built(assignment)
     fields = {"assignment": assignment.name, "cpu_seconds": cpu_seconds, "python": PYTHON}
     files = {
         **{name: filled(f"gradescope/{name}", fields).encode() for name in _SCRIPTS},

@@ -19,13 +19,11 @@ def command(name: str, output: Path) -> None:
     from a4kit.assignment import find_assignment
     from grading.authoring.autograder import write_autograder
     from grading.authoring.build import use_material_here
-    from grading.authoring.stale import require_built
     from grading.course import Course
     from grading.opening import open_course
 
     use_material_here()
     assignment, course = find_assignment(name), Course.around()
-    require_built(assignment)
     write_autograder(assignment, course and open_course(course), output)
     secret = "this course's secret" if course else "a secret of its own"
     click.echo(

@@ -7,6 +7,7 @@ import sys
 import zipfile
 from importlib.metadata import packages_distributions
 
+import numpy as np
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -87,20 +88,21 @@ def test_scores_and_messages_are_those_of_the_course_also_without_landlock(cours
     assert sum(test["score"] for test in results["tests"]) == expected["score"] == 6
     assert sum(test["max_score"] for test in results["tests"]) == 8
     assert results["output"].splitlines()[1:] == expected["notes"] != []
-    assert "<b>bold</b>" in with_visibility(results, "visible")[0]["output"]
+    assert any("<b>bold</b>" in test["output"] for test in with_visibility(results, "visible"))
     assert results["output_format"] == results["test_output_format"] == "text"
 
 
 ONLY_PUBLIC = """
-right = mean_impute
-def mean_impute(X):
-    return right(X) + (np.asarray(X, float).tobytes() not in {known!r})
+right = only_num
+def only_num(X, non_num_idx):
+    return right(X, non_num_idx) if repr(np.asarray(X).tolist()) in {known!r} else None
 """
 
 
 def test_nothing_visible_tells_how_the_secret_cases_went(home):
-    cases = [case for check in PCA.exercises[0].checks for case in public_arguments(check)]
-    known = [case["X"].astype(float).tobytes() for case in cases]
+    [exercise] = [each for each in PCA.exercises if each.name == "only_num"]
+    cases = [case for check in exercise.checks for case in public_arguments(check)]
+    known = [repr(np.asarray(case["X"]).tolist()) for case in cases]
     both = [
         grade(home, {"A4.py": solution(home) + more, RESIT_FILE: ""})
         for more in ("", ONLY_PUBLIC.format(known=known))

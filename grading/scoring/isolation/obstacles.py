@@ -11,7 +11,7 @@ from a4kit.material import material_root
 from grading.material import BUNDLED
 from grading.scoring.isolation import kernel, landlock, seccomp
 
-_IN_DOCKER = (
+_IN_DOCKER = (  # a test keeps this Python the same as the handout's
     "grade in Docker. In a folder that holds your course, and your clone of this project as a4, "
     'run\n      docker run --rm -it -v "${PWD}:/teaching" -w /teaching '
     'python:3.13 bash -c "pip install -c a4/requirements.lock ./a4 && bash"'
