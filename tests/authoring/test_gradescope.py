@@ -68,7 +68,7 @@ def solution(home, module="reduction"):
 
 
 MISTAKES = """
-def mean_impute(X):
+def mean_impute(X_train, X_test):
     raise ValueError("<b>bold</b> \\udc80")
 def only_num(X, non_num_idx):
     return open("/home/ada/data.csv").read()
@@ -95,7 +95,8 @@ def test_scores_and_messages_are_those_of_the_course_also_without_landlock(cours
 ONLY_PUBLIC = """
 right = only_num
 def only_num(X, non_num_idx):
-    return right(X, non_num_idx) if repr(np.asarray(X).tolist()) in {known!r} else None
+    is_public = repr(np.asarray(X).tolist()) in {known!r}
+    return right(X, non_num_idx) if is_public or {always} else None
 """
 
 
@@ -103,10 +104,8 @@ def test_nothing_visible_tells_how_the_secret_cases_went(home):
     [exercise] = [each for each in PCA.exercises if each.name == "only_num"]
     cases = [case for check in exercise.checks for case in public_arguments(check)]
     known = [repr(np.asarray(case["X"]).tolist()) for case in cases]
-    both = [
-        grade(home, {"A4.py": solution(home) + more, RESIT_FILE: ""})
-        for more in ("", ONLY_PUBLIC.format(known=known))
-    ]
+    endings = [ONLY_PUBLIC.format(known=known, always=always) for always in (True, False)]
+    both = [grade(home, {"A4.py": solution(home) + end, RESIT_FILE: ""}) for end in endings]
     right, learnt = (sum(test["score"] for test in results["tests"]) for results in both)
     assert right == 8 > learnt
     first, second = (results | {"tests": with_visibility(results, "visible")} for results in both)
