@@ -7,7 +7,6 @@ import sys
 import zipfile
 from importlib.metadata import packages_distributions
 
-import numpy as np
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -93,17 +92,17 @@ def test_scores_and_messages_are_those_of_the_course_also_without_landlock(cours
 
 
 ONLY_PUBLIC = """
-right = only_num
-def only_num(X, non_num_idx):
-    is_public = repr(np.asarray(X).tolist()) in {known!r}
-    return right(X, non_num_idx) if is_public or {always} else None
+right = approx_X_from_X_with_score
+def approx_X_from_X_with_score(X, *others):
+    is_public = repr(X.tolist()) in {known!r}
+    return right(X, *others) if is_public or {always} else None
 """
 
 
 def test_nothing_visible_tells_how_the_secret_cases_went(home):
-    [exercise] = [each for each in PCA.exercises if each.name == "only_num"]
+    [exercise] = [each for each in PCA.exercises if each.name == "approx_X_from_X_with_score"]
     cases = [case for check in exercise.checks for case in public_arguments(check)]
-    known = [repr(np.asarray(case["X"]).tolist()) for case in cases]
+    known = [repr(case["X_with_score"].tolist()) for case in cases]
     endings = [ONLY_PUBLIC.format(known=known, always=always) for always in (True, False)]
     both = [grade(home, {"A4.py": solution(home) + end, RESIT_FILE: ""}) for end in endings]
     right, learnt = (sum(test["score"] for test in results["tests"]) for results in both)
