@@ -68,6 +68,8 @@ def test_the_course_in_an_installed_wheel_is_verified_and_copied_but_never_edite
     assert "✓ pca Exercise 5" in succeed(tmp_path, "a4-grade verify only_num")
     succeed(tmp_path, "a4-grade new mine")
     assert snapshot(tmp_path / "mine/tests/exercises") == snapshot(BUNDLED / "tests/exercises")
+    succeed(tmp_path / "mine", "a4-grade handout ../handout")
+    assert "osqp==" in read(tmp_path / "handout/pyproject.toml")
     assert (installed / "solutions/__pycache__").is_dir(), "the installed course was not in use"
     assert snapshot(installed) == before
 
