@@ -15,7 +15,7 @@ from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from a4kit.runner.submission.provided import closed_modules, open_entries, text_digest
 from grading.reference import given_names, solution_path
 
-SCORING_VERSION = 3  # raise it whenever a change to the engine can change a score
+SCORING_VERSION = 4  # raise it whenever a change to the engine can change a score
 
 _WORDING = {"title", "hints", "mistakes", "mistake", "description"}  # keywords of the checks
 _COMPARE = "a4kit.checks.compare"  # its functions take the name to show first
