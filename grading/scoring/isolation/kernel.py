@@ -31,7 +31,7 @@ def can_open(path: str | os.PathLike[str]) -> bool:
     """Unlike `os.access`, this asks Landlock too."""
     try:
         os.close(os.open(path, os.O_RDONLY))
-    except (PermissionError, FileNotFoundError):
+    except OSError:
         return False
     return True
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,7 @@ def private_files(courses: Iterable[Path]) -> Iterator[Path]:
         yield from course.glob("secret.txt")
         folders = os.walk(course / "submitted")
         files = (Path(folder, name) for folder, _, names in folders for name in names)
-        yield from islice((file for file in files if not file.is_symlink()), 1)
+        yield from islice(filterfalse(os.path.islink, files), 1)
 
 
 def prove_confinement(closed: list[str]) -> None:
