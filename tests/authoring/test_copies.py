@@ -17,6 +17,7 @@ from grading.authoring import trial
 from grading.cli import main
 from grading.material import BUNDLED
 from grading.scoring import isolation
+from grading.scoring.isolation.obstacles import Obstacle
 from tests.authoring.helpers import append, refuse, snapshot, succeed
 from tests.handout.helpers import read, replace
 from tests.lessons.helpers import Kernel, text_of
@@ -83,7 +84,7 @@ def test_verify_says_so_where_it_cannot_confine(tmp_path, monkeypatch):
         succeed(folder, line)
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(isolation, "_obstacle", lambda: "that needs Linux")
+    monkeypatch.setattr(isolation, "obstacle", lambda: Obstacle("that needs Linux", ()))
     monkeypatch.setattr(trial, "run_command", spy)
     said = CliRunner().invoke(main, ["verify", "only_num"]).output
     assert "without confinement" in said
