@@ -14,7 +14,7 @@ import solutions
 from a4kit.assignment import assignments
 from grading.authoring.handout import handout_files, wheel
 from grading.authoring.lessons import marking_guide
-from grading.authoring.libraries import kit_requirements
+from grading.authoring.libraries import course_requirements, kit_requirements
 from grading.reference import solution_path, stub_source
 from tests.authoring.helpers import append, canaries_in, refuse, snapshot, succeed
 from tests.handout.helpers import MODULE, NOTEBOOK, python, read
@@ -86,6 +86,8 @@ def test_the_engine_comes_as_one_wheel(first_edition):
     project = tomllib.loads(read(first_edition / "pyproject.toml"))["project"]
     pinned = f"a4kit @ {{root:uri}}/kit/{path.name}"
     assert project["dependencies"][0] == pinned
+    names = {line.partition("==")[0] for line in project["dependencies"]}
+    assert {re.split("[<>]", line)[0] for line in course_requirements()} <= names
     with zipfile.ZipFile(path) as packed:
         files = {name: packed.read(name) for name in packed.namelist()}
     about = {name.partition("/")[2]: text for name, text in files.items() if ".dist-info/" in name}

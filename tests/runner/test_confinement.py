@@ -32,7 +32,7 @@ from tests.runner.helpers import (
     write,
 )
 
-IMPORTS = "import fcntl, os, resource, signal, socket, subprocess, sys\n"
+IMPORTS = "import ctypes, fcntl, os, resource, signal, socket, subprocess, sys\n"
 
 
 @pytest.fixture(scope="module", params=["newest", 4, 1])
@@ -150,7 +150,7 @@ def test_other_processes_are_out_of_reach(is_blocked, bystander, attempt):
     [
         "os.fork() or os._exit(0)",
         "subprocess.run([sys.executable, '-c', ''])",
-        "os.memfd_create('more memory')",
+        "if ctypes.CDLL(None).memfd_create(b'more memory', 0) < 0: raise PermissionError",
         "socket.socketpair()",
     ],
 )
