@@ -17,6 +17,7 @@ from grading.authoring import trial
 from grading.cli import main
 from grading.material import BUNDLED
 from grading.scoring import isolation
+from grading.scoring.isolation.obstacles import Obstacle
 from tests.authoring.helpers import append, refuse, snapshot, succeed
 from tests.handout.helpers import read, replace
 from tests.lessons.helpers import Kernel, text_of
@@ -66,8 +67,11 @@ def test_the_course_in_an_installed_wheel_is_verified_and_copied_but_never_edite
     for line in ("a4-grade build", "a4-grade add extra"):
         assert "a4-grade new DIR" in refuse(tmp_path, line)
     assert "✓ pca Exercise 5" in succeed(tmp_path, "a4-grade verify only_num")
+    succeed(tmp_path, "a4-grade gradescope pca --output pca.zip")
     succeed(tmp_path, "a4-grade new mine")
     assert snapshot(tmp_path / "mine/tests/exercises") == snapshot(BUNDLED / "tests/exercises")
+    succeed(tmp_path / "mine", "a4-grade handout ../handout")
+    assert "osqp==" in read(tmp_path / "handout/pyproject.toml")
     assert (installed / "solutions/__pycache__").is_dir(), "the installed course was not in use"
     assert snapshot(installed) == before
 
@@ -80,7 +84,7 @@ def test_verify_says_so_where_it_cannot_confine(tmp_path, monkeypatch):
         succeed(folder, line)
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(isolation, "_obstacle", lambda: "that needs Linux")
+    monkeypatch.setattr(isolation, "obstacle", lambda: Obstacle("that needs Linux", ()))
     monkeypatch.setattr(trial, "run_command", spy)
     said = CliRunner().invoke(main, ["verify", "only_num"]).output
     assert "without confinement" in said

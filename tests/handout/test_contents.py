@@ -89,7 +89,9 @@ def test_the_engine_comes_as_one_wheel(first_edition):
     [path] = (first_edition / "kit").iterdir()
     project = tomllib.loads(read(first_edition / "pyproject.toml"))["project"]
     pinned = f"a4kit @ {{root:uri}}/kit/{path.name}"
-    assert project["dependencies"] == [pinned, *course_requirements()]
+    assert project["dependencies"][0] == pinned
+    names = {line.partition("==")[0] for line in project["dependencies"]}
+    assert {re.split("[<>]", line)[0] for line in course_requirements()} <= names
     with zipfile.ZipFile(path) as packed:
         files = {name: packed.read(name) for name in packed.namelist()}
     about = {name.partition("/")[2]: text for name, text in files.items() if ".dist-info/" in name}

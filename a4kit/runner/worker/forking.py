@@ -47,7 +47,8 @@ class ForkedProcess(Process):
 class ForkStarter:
     """`modules` are loaded at once, and others when a submission first imports them.
 
-    `sandbox` names a class as "module:Class", with its arguments; see `warm_parent.Sandbox`.
+    `sandbox` names a context manager as "module:name", with its keywords. It is given the
+    temporary folder first, and yields a `warm_parent.Sandbox`.
     """
 
     def __init__(
@@ -100,4 +101,4 @@ class ForkStarter:
         with self._control, suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         self._parent.popen.terminate()  # it may still be loading libraries
-        self._parent.close(patience=30)
+        self._parent.close(patience=START_SECONDS)  # it may have many files to remove
