@@ -5,19 +5,23 @@ import io
 import textwrap
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from packaging.requirements import Requirement
 
 from a4kit.assignment import Assignment
+from a4kit.cells import seal_of
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE
+from a4kit.notebook_file import read_notebook, source_of
 from a4kit.runner.submission.exercise_cells import EDITION, Piece, built_pieces, pieces_of
 from grading.authoring.copy import is_needed_for
 from grading.authoring.files import Files, filled, read_tree
 from grading.authoring.handout.files import course_files_for
 from grading.authoring.lessons.single import single_notebook
 from grading.authoring.libraries import KIT
+from grading.course import Course
 from grading.files import write_atomically
 
 _ALWAYS_NEEDED = ("click", "ipywidgets", "numpy", "psutil", "rich")
@@ -26,6 +30,10 @@ _ALWAYS_NEEDED = ("click", "ipywidgets", "numpy", "psutil", "rich")
 def write_single_notebook(assignment: Assignment, path: Path) -> None:
     if path.suffix != ".ipynb":
         raise A4Error(f"Colab and Jupyter would not open {path}. End its name in .ipynb.")
+    if course := Course.around():
+        course.refuse_as_output(path)
+    if path.exists() and not _is_as_written(path):
+        raise A4Error(f"{path} exists, and may hold someone's work. Choose another name.")
     # Nothing is carried but what the handout has, so this can leak no more than that.
     files = {
         name: content
@@ -46,8 +54,17 @@ def write_single_notebook(assignment: Assignment, path: Path) -> None:
         filled(f"notebook/{name}", fields).strip() for name in ("opening.md", "start.py")
     )
     notebook = single_notebook(assignment, pieces, opening, start)
-    notebook.metadata["a4"] = {"edition": fields["edition"]}
+    notebook.metadata["a4"] = {"edition": fields["edition"], "seal": _seal(notebook)}
     write_atomically(path, f"{nbformat.writes(notebook)}\n".encode())
+
+
+def _is_as_written(path: Path) -> bool:
+    notebook = read_notebook(path)
+    return notebook.get("metadata", {}).get("a4", {}).get("seal") == _seal(notebook)
+
+
+def _seal(notebook: dict[str, Any]) -> str:
+    return seal_of("".join(map(source_of, notebook["cells"])))
 
 
 def _given(pieces: list[Piece]) -> list[str]:

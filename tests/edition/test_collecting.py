@@ -232,3 +232,12 @@ def test_harmless_carelessness_leaves_the_code_as_it_was(blank, solved, tmp_path
     assert (expected.notes, expected.flags) == (("Your code was found in work.ipynb.",), ())
     twice(solved)
     assert "several cells define `only_num`" in read(solved).flags[0]
+
+
+def test_an_erased_student_leaves_no_report_behind(course, download, solved):
+    answer(solved, "1-text").source = "Unmistakable words."
+    collect(course, PCA, [download({f"{entry()}/pca.ipynb": saved(solved)})])
+    report = submitted(course)[REPORT]
+    a4_grade(course.root, "forget", ADA, "--yes")
+    left = helpers.files_in(course.root).values()
+    assert report not in left and not any(b"Unmistakable" in content for content in left)

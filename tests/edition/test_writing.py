@@ -66,6 +66,8 @@ def test_an_added_assignment_runs_and_is_scored_as_one_notebook(tmp_path):
         tmp_path, "a4-grade score --assignment rows out/mine.ipynb"
     )
 
+    assert "someone's work" in refuse(tmp_path, "a4-grade notebook rows --output out/mine.ipynb")
+    succeed(tmp_path, "a4-grade notebook rows --output out/rows.ipynb")
     assert "End its name in .ipynb" in refuse(tmp_path, "a4-grade notebook rows --output rows.txt")
     append(tmp_path / "a4" / "rows.py", "\nimport math\n")
     assert "a4-grade build" in refuse(tmp_path, "a4-grade notebook rows --output rows.ipynb")
