@@ -15,7 +15,12 @@ from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 
 
-def find_sparse_sol(Y: np.ndarray, i: int, N: int, penalty: float = 1.957) -> np.ndarray:
+def find_sparse_sol(
+    Y: np.ndarray,
+    i: int,
+    N: int,
+    penalty: float = 1.957,
+) -> np.ndarray:
     """Exercise 1. Write point `i` as a sparse, affine mix of others.
 
     With y for column `i` of `Y`, and Y_others for the other columns in
@@ -48,7 +53,10 @@ def find_sparse_sol(Y: np.ndarray, i: int, N: int, penalty: float = 1.957) -> np
     raise NotImplementedError  # replace this line with your code
 
 
-def coefficient_matrix(Y: np.ndarray, penalty: float = 1.957) -> np.ndarray:
+def coefficient_matrix(
+    Y: np.ndarray,
+    penalty: float = 1.957,
+) -> np.ndarray:
     """Exercise 2. Collect the sparse representations of all points.
 
     Parameters
@@ -242,7 +250,8 @@ def cluster_subspaces(
     The result has the keys "n_clusters", "labels", "dimensions",
     "bases" and "offsets".
     """
-    L = normalized_laplacian(affinity_matrix(coefficient_matrix(Y, penalty)))
+    C = coefficient_matrix(Y, penalty)
+    L = normalized_laplacian(affinity_matrix(C))
     if n_clusters is None:
         n_clusters = estimate_n_subspaces(L)
     labels = run_k_means(spectral_embedding(L, n_clusters), n_clusters)

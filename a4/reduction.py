@@ -17,7 +17,9 @@ from a4.evaluation import helpful_eq as helpful_eq
 from a4.evaluation import mean_squared_error as mean_squared_error
 
 
-def center_and_scale(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def center_and_scale(
+    X: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Exercise 1a. Give every column mean 0 and standard deviation 1.
 
     The standard deviation is that of the population: its variance
@@ -72,7 +74,10 @@ def uncenter_and_unscale(
 
 
 def svd_to_components_and_score(
-    U: np.ndarray, Sigma_elements: np.ndarray, V_transpose: np.ndarray, k: int
+    U: np.ndarray,
+    Sigma_elements: np.ndarray,
+    V_transpose: np.ndarray,
+    k: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Exercise 2. Read `k` components and their scores off an SVD.
 
@@ -105,7 +110,10 @@ def svd_to_components_and_score(
 
 
 def score_new_data(
-    new_X: np.ndarray, orig_center: ArrayLike, orig_std: ArrayLike, components: np.ndarray
+    new_X: np.ndarray,
+    orig_center: ArrayLike,
+    orig_std: ArrayLike,
+    components: np.ndarray,
 ) -> np.ndarray:
     """Exercise 3. Express new rows in components found on other data.
 
@@ -152,7 +160,10 @@ def pca(X: np.ndarray, k: int) -> dict[str, np.ndarray]:
     }
 
 
-def mean_impute(X_train: np.ndarray, X_test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def mean_impute(
+    X_train: np.ndarray,
+    X_test: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
     """Exercise 4. Fill every gap (NaN) with its column's training mean.
 
     That mean is taken over the values that are present in `X_train`.
@@ -201,7 +212,11 @@ def only_num(X: np.ndarray, non_num_idx: list[int]) -> np.ndarray:
     raise NotImplementedError  # replace this line with your code
 
 
-def replace_num_with_score(X: np.ndarray, non_num_idx: list[int], score: ArrayLike) -> np.ndarray:
+def replace_num_with_score(
+    X: np.ndarray,
+    non_num_idx: list[int],
+    score: ArrayLike,
+) -> np.ndarray:
     """Exercise 6. Put the scores in place of the numerical columns.
 
     From here on you may assume that the categorical columns come first,
@@ -227,7 +242,10 @@ def replace_num_with_score(X: np.ndarray, non_num_idx: list[int], score: ArrayLi
 
 
 def preprocess(
-    X_train: np.ndarray, X_test: np.ndarray, non_num_idx: list[int], pca_k: int = False
+    X_train: np.ndarray,
+    X_test: np.ndarray,
+    non_num_idx: list[int],
+    pca_k: int = False,
 ) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray] | None]:
     """Given. Prepare both sets, learning from the training set alone.
 
@@ -287,7 +305,9 @@ def repeated_cross_validation(
 
 
 def approx_X_from_X_with_score(
-    X_with_score: np.ndarray, pca_dict: dict[str, np.ndarray], non_num_idx: list[int]
+    X_with_score: np.ndarray,
+    pca_dict: dict[str, np.ndarray],
+    non_num_idx: list[int],
 ) -> np.ndarray:
     """Exercise 8. Rebuild the numerical features from their scores.
 

@@ -53,7 +53,7 @@ COMMON_MISTAKES = {
     ),
     "wrong arguments": "Does this call pass what the other function's docstring asks for?",
     "signature": "Keep the parameters of the `def` line as they were handed out.",
-    "syntax error": "Python cannot read this code. Look at the line below, and the one before it.",
+    "syntax error": "Look at the line below, and the one before it.",
     "too slow": "A right answer needs well under a second for all these cases.",
     "endless recursion": "The function calls itself without end, perhaps through a given function.",
 }
