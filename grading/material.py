@@ -12,6 +12,7 @@ from a4kit.material import PACKAGE, SOLUTIONS, material_root, use_material
 BUNDLED = Path(__file__).resolve().parents[1]
 _IN_WHEEL = Path(__file__).with_name("bundled")  # what is no package cannot lie in site-packages
 LOCK = (_IN_WHEEL if _IN_WHEEL.is_dir() else BUNDLED) / "requirements.lock"
+PYTHON = "3.13"  # the newest for which every library has wheels on every system
 _OWN_MARK = ".a4-own"
 _QUESTION_HEADER = re.compile(r"^ *# *%%.*\b(?:question|target)\b.*", re.MULTILINE)
 

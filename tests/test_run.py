@@ -5,8 +5,7 @@ import subprocess
 
 import pytest
 
-from grading.authoring.libraries import PYTHON
-from grading.material import BUNDLED
+from grading.material import BUNDLED, PYTHON
 
 # It tells its version, makes an environment of a copy of itself, and "installs" a uv there.
 STAND_IN = """#!/bin/sh
@@ -31,7 +30,7 @@ esac
 @pytest.fixture
 def home(tmp_path):
     home = tmp_path / "my home"
-    for name in ("run", "requirements.lock", "grading/authoring/libraries.py"):
+    for name in ("run", "requirements.lock", "grading/material.py"):
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(BUNDLED / name, home / name)
     (home / "bin").mkdir()

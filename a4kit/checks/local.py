@@ -39,7 +39,7 @@ def _advice_on_faults() -> Iterator[None]:
     except (WorkerFault, OSError) as error:
         raise WorkerFault(
             "Your code could not be run, through no fault of its own. Try again. If that does not "
-            "help, make room on the disk, or install the course afresh.\n"
+            "help, make room on the disk, restart, or set the course up afresh.\n"
             f"The cause: {error}"
         ) from None
 

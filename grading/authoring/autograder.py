@@ -10,12 +10,12 @@ from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from grading.authoring.files import Files, filled, read_tree
-from grading.authoring.libraries import KIT, PYTHON, course_requirements, kit_requirements
+from grading.authoring.libraries import KIT, course_requirements, kit_requirements
 from grading.authoring.pins import pinned
 from grading.authoring.stale import require_built
 from grading.course import Course
 from grading.files import write_atomically
-from grading.material import BUNDLED
+from grading.material import BUNDLED, PYTHON
 from grading.scoring.gradescope import SECRET_FILE
 from grading.settings import load_settings
 

@@ -18,7 +18,6 @@ from a4kit.runner.submission.provided import library_names
 from grading.material import master_path
 
 KIT = Path(a4kit.__file__).parent
-PYTHON = "3.13"  # the newest for which every library has wheels on every system
 
 
 def kit_requirements() -> list[str]:

@@ -16,7 +16,7 @@ from a4kit.runner.submission.provided import is_course_module
 from a4kit.runner.worker import Launcher, Limits, Mending, Worker
 from grading.reference import given_names, stub_source
 from grading.scoring.cases import grading_cases, reference
-from grading.scoring.newer_syntax import require_known_syntax
+from grading.scoring.newer_python import require_known_library, require_known_syntax
 from grading.scoring.resit import is_for_resit, resit_secret
 
 
@@ -63,6 +63,7 @@ class Grader:
         require_known_syntax(submission)
         with launcher.worker(submission, self.limits) as worker:
             results = self.for_code_in(path).grade_exercises(worker, counted)
+        require_known_library(results)
         notes = (*submission.notes, *worker.notes)
         imports = tuple(sorted(filter(is_course_module, submission.imported)))
         return SubmissionResult(

@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 
 from a4.checks.pca import assignment as PCA
 from a4kit.checks.records import public_arguments
-from grading.authoring.libraries import PYTHON
+from grading.material import PYTHON
 from grading.scoring.resit import RESIT_FILE
 from tests.authoring.helpers import append, refuse, succeed
 from tests.runner import container

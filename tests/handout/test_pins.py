@@ -9,9 +9,8 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from uv import find_uv_bin
 
-from grading.authoring.libraries import PYTHON
 from grading.authoring.pins import pinned
-from grading.material import BUNDLED
+from grading.material import BUNDLED, PYTHON
 from tests.handout.helpers import read
 
 SYSTEMS = ["x86_64-pc-windows-msvc", "x86_64-apple-darwin", "aarch64-apple-darwin", "linux"]

@@ -22,7 +22,7 @@ from a4.checks.pca import assignment as PCA
 from a4kit.errors import A4Error
 from a4kit.runner.worker import Launcher, Returned, WorkerFault
 from a4kit.runner.worker.forking import ForkStarter
-from grading.authoring.libraries import PYTHON
+from grading.material import PYTHON
 from grading.scoring.isolation import grading_launcher, landlock
 from tests.runner import container
 from tests.runner.helpers import (

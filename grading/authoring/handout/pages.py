@@ -7,8 +7,9 @@ from packaging.version import Version
 from a4kit.assignment import Assignment, assignments
 from grading.authoring.files import Files, filled
 from grading.authoring.generated import questions_of
-from grading.authoring.libraries import PYTHON, course_requirements, kit_requirements
+from grading.authoring.libraries import course_requirements, kit_requirements
 from grading.authoring.pins import pinned
+from grading.material import PYTHON
 
 _TEMPLATES = {
     "README.md": "README.md",

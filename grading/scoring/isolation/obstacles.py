@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from a4kit.material import material_root
-from grading.material import BUNDLED
+from grading.material import BUNDLED, PYTHON
 from grading.scoring.isolation import kernel, landlock, seccomp
 
-_IN_DOCKER = (  # a test keeps this Python the same as the handout's
+_IN_DOCKER = (
     "grade in Docker. In a folder that holds your course, and your clone of this project as a4, "
     'run\n      docker run --rm -it -v "${PWD}:/teaching" -w /teaching '
-    'python:3.13 bash -c "pip install -c a4/requirements.lock ./a4 && bash"'
+    f'python:{PYTHON} bash -c "pip install -c a4/requirements.lock ./a4 && bash"'
 )
 _ELSEWHERE = "grade on another Linux, or in a virtual machine"
 _CAPABILITIES = {  # with their numbers. A Docker container has all of them by default

@@ -10,7 +10,8 @@ from a4.checks.pca import assignment as PCA
 from a4kit.checks.local import warm_launcher
 from a4kit.errors import A4Error
 from grading.reference import solution_with
-from grading.scoring.newer_syntax import NEWEST_MINOR
+from grading.scoring import newer_python
+from grading.scoring.newer_python import NEWEST_MINOR
 from tests.checks.conftest import grader_of
 
 ANSWER = "def only_num(X, non_num_idx):\n{}\n    return np.delete(X, non_num_idx, axis=1)\n"
@@ -62,3 +63,14 @@ def test_it_is_found_wherever_the_work_is(tmp_path, files, place):
 )
 def test_a_true_mistake_costs_its_exercise(tmp_path, line):
     assert score(tmp_path, {"A4.py": solution_with(PCA, ANSWER.format(line))}) == 7
+
+
+@pytest.mark.parametrize("line", ["    from itertools import newer", "    import math; math.newer"])
+def test_a_name_that_an_older_grader_lacks_holds_the_grade(tmp_path, monkeypatch, line):
+    files = {"A4.py": solution_with(PCA, ANSWER.format(line))}
+    monkeypatch.setattr(newer_python, "PYTHON", f"3.{sys.version_info.minor}")
+    assert score(tmp_path, files) == 7
+    monkeypatch.setattr(newer_python, "PYTHON", f"3.{sys.version_info.minor + 1}")
+    with pytest.raises(A4Error, match="only_num uses a name"):
+        score(tmp_path, files)
+    assert score(tmp_path, {"A4.py": solution_with(PCA, ANSWER.format("    np.typo"))}) == 7
