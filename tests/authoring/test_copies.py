@@ -157,5 +157,5 @@ def test_the_handouts_pages_follow_the_declarations(copy):
     assert "| `extra` | `notebooks/extra.ipynb` | `a4/extra.py` | None |" in readme
     assert "a4 report" not in readme
     settings = read(copy / "handout/pyproject.toml") + read(copy / "handout/environment.yml")
-    assert settings.count("scikit-learn>=") == 2
+    assert "scikit-learn==" in settings
     assert not re.search(r"ssc|cvxpy|numba|\$(?!maths|`)", readme + settings)
