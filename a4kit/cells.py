@@ -12,6 +12,10 @@ from a4kit.assignment import Assignment
 from a4kit.files import digest
 from a4kit.notebook_file import Cell, source_of
 
+# Cells of the one-notebook edition import this module first. Only its top cell provides it, so no
+# cell can load a copy of the course that happens to be installed.
+STARTED = "start_here"
+
 # "Question 4" and "Question 4: Why?" are such headings. "Question 4 revisited" is not.
 _QUESTION_HEADING = re.compile(r"\s*#{1,6} *Question +(\d{1,3}) *(?:$|[:.(–—-])", re.I | re.M)
 _LESSON_HEADING = re.compile(r"##? |### Exercise ")

@@ -46,7 +46,7 @@ board("pca")
 #    on an exercise, so if you are stuck, go on.
 # 4. **Questions are answered in this notebook**, in the cells under each question (double-click a
 #    text cell to edit it). A few clear sentences beat a page. Your code may use and overwrite any
-#    variable: the lesson's cells, which have the line `import a4.lesson`, keep their own.
+#    variable: the lesson's cells, which import `a4.lesson`, keep their own.
 # 5. Now and then you are asked to **predict** a result. That is not graded, and a wrong guess
 #    teaches you more than no guess.
 # 6. **Back another day?** Run all cells first, from the menu. That brings back the variables, and

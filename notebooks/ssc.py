@@ -47,7 +47,7 @@ board("ssc")
 #    on an exercise, so if you are stuck, go on.
 # 4. **Questions are answered in this notebook**, in the cells under each question (double-click a
 #    text cell to edit it). Your code may use and overwrite any variable: the lesson's cells, which
-#    have the line `import a4.lesson`, keep their own.
+#    import `a4.lesson`, keep their own.
 # 5. Now and then you are asked to **predict** a result. That is not graded, and a wrong guess
 #    teaches you more than no guess.
 # 6. Sliders and buttons work only after their cell has run. When you come back another day,

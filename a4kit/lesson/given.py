@@ -18,15 +18,15 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
+from a4kit.cells import STARTED
 from a4kit.colours import ORANGE
 from a4kit.errors import A4Error
 from a4kit.lesson.needs import Standing, exercises_called, standing_of
 from a4kit.lesson.notes import show_note
 from a4kit.material import PACKAGE
 
-_MARK = re.compile(
-    rf"^(?:import|%reload_ext) {PACKAGE}\.lesson(?: +# needs ([^#\n]+))? *(?:#.*)?$", re.M
-)
+_IMPORT = rf"(?:import|%reload_ext) (?:{STARTED}, )?{PACKAGE}\.lesson"
+_MARK = re.compile(rf"^{_IMPORT}(?: +# needs ([^#\n]+))? *(?:#.*)?$", re.M)
 # Jupyter gives a cell that the student adds or copies a random id.
 _STUDENTS_ID = re.compile(r"[\da-f-]{36}|.+-answer-\d+-.+")
 _IS_COLAB = "google.colab" in sys.modules

@@ -1,10 +1,13 @@
 """The kernel of the one-notebook edition, in which running an exercise's cell writes the module."""
 
+import sys
 from importlib import import_module
+from types import ModuleType
 
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 
 from a4kit.assignment import Assignment, find_assignment
+from a4kit.cells import STARTED
 from a4kit.checks.files import use_file
 from a4kit.colours import ORANGE
 from a4kit.lesson.notes import show_note
@@ -48,6 +51,7 @@ def start_notebook(shell: InteractiveShell, assignment_name: str) -> None:
     use_file(assignment.name, writer.path)  # not that of a handout in the notebook's folder
     shell.events.register("pre_run_cell", writer.before_cell)
     shell.events.register("post_run_cell", writer.after_cell)
+    sys.modules[STARTED] = ModuleType(STARTED)
     import_module(f"{PACKAGE}.lesson")
     given = vars(import_module(f"{PACKAGE}.{assignment.module}"))
     shell.push({name: value for name, value in given.items() if not name.startswith("__")})

@@ -68,6 +68,18 @@ def test_the_other_assignment_cannot_be_started_in_the_same_kernel(kernel, editi
     assert "Restart it" in text_of(outputs)
 
 
+def test_a_cell_that_is_run_too_early_loads_no_installed_course(editions, tmp_path):
+    start, *cells = (cell.source for cell in editions["pca"].cells if cell.cell_type == "code")
+    check = next(cell for cell in cells if 'a4.check("only_num")' in cell)
+    with Kernel(tmp_path) as kernel:
+        for cell in (cells[0], check):
+            [error] = kernel.execute(cell, allow_errors=True)
+            assert error.evalue == "No module named 'start_here'"
+        assert "Ready" in text_of(kernel.execute(start))
+        kernel.execute(ONLY_NUM)
+        assert "✓ Exercise 5" in text_of(kernel.execute(check))
+
+
 def test_after_run_all_the_checks_have_the_module_that_collect_takes(first_solved, tmp_path):
     notebook = copy.deepcopy(first_solved)
     start = notebook.cells[1]

@@ -6,6 +6,7 @@ from functools import partial
 from nbformat import NotebookNode
 
 from a4kit.assignment import Assignment
+from a4kit.cells import STARTED
 from a4kit.exercise import Exercise
 from a4kit.runner.submission.exercise_cells import Piece
 from grading.authoring.lessons.master import Cell
@@ -19,7 +20,7 @@ from grading.authoring.lessons.notebooks import (
 
 _MARK = re.compile(r"^(?:import|%reload_ext) (a4(?:\.lesson)?(?:  # needs .*)?)$", re.MULTILINE)
 # These show in the traceback of a new kernel, which has nothing of ours yet to explain the error.
-_ADVICE = '# not found? Install nothing: run "Start here" at the top'
+_ADVICE = "# not found? Install nothing: run the top cell"
 _REMINDER = '# After a restart, first run "Start here" at the top.\n'
 _LINK_TO_A_FILE = re.compile(r"(?<!!)\[([^\[\]]+)\]\([\w./-]+\.(?:py|ipynb|md)(?:#[^)]*)?\)")
 
@@ -63,6 +64,6 @@ def _adapt(cell: NotebookNode) -> None:
             link = f'(data:image/png;base64,{bundle["image/png"]} "Target")'
             cell.source = cell.source.replace(f"(attachment:{name})", link)
         return
-    cell.source = _MARK.sub(rf"import \1  {_ADVICE}", cell.source, count=1)
+    cell.source = _MARK.sub(rf"import {STARTED}, \1  {_ADVICE}", cell.source, count=1)
     if "jupyter" in cell.metadata:  # Colab folds a cell that has a title
         cell.source, cell.metadata.cellView = re.sub(r"\A# ", "#@title ", cell.source), "form"
