@@ -34,7 +34,8 @@ def _skip_repeated_questions() -> None:
 
     def signature(function: Any, **options: Any) -> inspect.Signature:
         is_its_own = inspect.isfunction(function) and "sklearn." in str(function.__module__)
-        return (remember if is_its_own and not options.get("globals") else ask)(function, **options)
+        is_fixed = (is_its_own or function is np.unique) and not options.get("globals")
+        return (remember if is_fixed else ask)(function, **options)
 
     inspect.Signature.from_callable = staticmethod(signature)  # type: ignore[method-assign, assignment]
     if tables := sys.modules.get("narwhals.stable.v2.dependencies"):  # "Is it a data frame?"
@@ -50,6 +51,8 @@ def _find_clusters(cluster: Any) -> None:
 def _describe_a_frame(pd: Any) -> None:
     frame = pd.DataFrame([[1.0, None], [2.0, 3.0]])
     str(frame.fillna(frame.mean()).describe())
+    if preprocessing := sys.modules.get("sklearn.preprocessing"):  # it imports more for a frame
+        preprocessing.StandardScaler().fit(frame)
 
 
 def _solve_a_program(cp: Any) -> None:
@@ -95,7 +98,12 @@ SCIKIT_LEARN = Library(
     },
     environment={"JOBLIB_MULTIPROCESSING": "0"},  # n_jobs=-1 then works, one job at a time
 )
-PANDAS = Library("pandas", ("pandas>=2.2.2",), warm={"pandas": _describe_a_frame})
+PANDAS = Library(
+    "pandas",
+    ("pandas>=2.2.2",),
+    warm={"pandas": _describe_a_frame},
+    signs=("run_k_means",),  # one of its checks passes a frame
+)
 MATPLOTLIB = Library(
     "matplotlib",
     ("matplotlib>=3.9", "cycler>=0.10"),
