@@ -362,8 +362,9 @@ def test_a_system_that_cannot_confine_names_the_ways_forward(changes, said, unsa
     assert not re.search(unsaid, message)
 
 
-def test_a_folder_on_which_landlock_has_no_hold_is_named(landlocked):
+def test_a_folder_on_which_landlock_has_no_hold_is_named(landlocked, tmp_path, monkeypatch):
     """As on the Windows drives of WSL, a rule is accepted there but opens nothing."""
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))  # the project may lie in the usual one
     allow = landlock.Ruleset.allow
 
     def elsewhere(ruleset, path, rights):
