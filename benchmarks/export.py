@@ -36,7 +36,8 @@ RULES = 'timezone = "UTC"\n[assignments.pca]\ndeadline = "2024-03-30 23:59"\n'
 OURS = {
     "export, csv": "a4-grade export pca --output grades.csv",
     "export, Brightspace": (
-        "a4-grade export pca --format brightspace --gradebook gradebook.csv --output filled.csv"
+        "a4-grade export pca --format brightspace --gradebook gradebook.csv --out-of 10 "
+        "--output filled.csv"
     ),
     "generate_feedback": "nbgrader generate_feedback pca",
     "feedback, zipped": "a4-grade feedback pca --output feedback.zip",

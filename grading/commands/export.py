@@ -29,6 +29,12 @@ from grading.terminal import encoding_option, printable
     help="Your own export from the platform, to fill in. Without it, the roster is used.",
 )
 @click.option("--column", help="The grade item to fill in, if its name does not tell.")
+@click.option(
+    "--out-of",
+    metavar="POINTS",
+    type=click.FloatRange(0, 10**6, min_open=True),
+    help="That item's maximum, if --gradebook does not give it.",
+)
 @encoding_option
 def command(
     name: str,
@@ -36,6 +42,7 @@ def command(
     output: Path,
     gradebook: Path | None,
     column: str | None,
+    out_of: float | None,
     encoding: str | None,
 ) -> None:
     """Write the grades, and list who has none yet.
@@ -50,6 +57,8 @@ def command(
 
     if form == "csv" and (gradebook or column):
         raise click.UsageError("--gradebook and --column need the --format of a platform.")
+    if out_of and not gradebook:
+        raise click.UsageError("--out-of is for an item in your --gradebook.")
     if output.suffix.lower() in (".xlsx", ".xls"):
         raise click.UsageError("The grades are written as CSV. Let --output end in .csv.")
     if gradebook and output.exists() and output.samefile(gradebook):
@@ -59,6 +68,6 @@ def command(
     if form == "csv":
         write_table(standings, output)
     else:
-        remarks = write_gradebook(standings, form, output, gradebook, column, encoding)
+        remarks = write_gradebook(standings, form, output, gradebook, column, encoding, out_of)
     lines = [*summary(standings), *changes_since_last_export(standings), "", f"Wrote {output}."]
     click.echo(printable("\n".join([*lines, *remarks])))

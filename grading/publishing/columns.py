@@ -24,12 +24,12 @@ _NUMBER = re.compile(
 @dataclass(frozen=True)
 class GradeColumn:
     index: int
-    maximum: float | None  # None if the file does not say
+    maximum: float
     decimal_comma: bool
 
 
 def find_grade_column(
-    table: Table, platform: str, assignment: Assignment, wanted: str | None
+    table: Table, platform: str, assignment: Assignment, wanted: str | None, out_of: float | None
 ) -> GradeColumn:
     worksheet = _worksheet_maximum(table) if platform == "moodle" else None
     if worksheet is not None and wanted is None:
@@ -44,17 +44,19 @@ def find_grade_column(
         stated = [row.cells[worksheet] for row in table.rows]
     else:
         stated = [row.cells[index] for row in table.rows if _is_points_possible(row)]
-    maximum = next(filter(None, stated), "")
-    if not maximum:
-        return GradeColumn(index, None, False)
-    if not (number := _NUMBER.fullmatch(maximum)):
-        raise A4Error(
-            f"{table.name}: the maximum of {table.header[index]!r} is no number: {maximum!r}."
-        )
+    text, heading = next(filter(None, stated), "0"), table.header[index]
+    if not (number := _NUMBER.fullmatch(text)):
+        raise A4Error(f"{table.name}: the maximum of {heading!r} is no number: {text!r}.")
     whole = re.sub(r"\D", "", number["whole"])
-    return GradeColumn(
-        index, float(f"{whole}.{number['part'] or 0}") or None, number["mark"] == ","
-    )
+    maximum = float(f"{whole}.{number['part'] or 0}") or out_of
+    if maximum is None:
+        raise A4Error(
+            f"{table.name} does not say how many points {heading!r} is out of. Look that up on the "
+            "platform, and give it with --out-of."
+        )
+    if out_of not in (None, maximum):
+        raise A4Error(f"{table.name} has {heading!r} out of {maximum:g}, not {out_of:g}.")
+    return GradeColumn(index, maximum, number["mark"] == ",")
 
 
 def _is_points_possible(row: Row) -> bool:

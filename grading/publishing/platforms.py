@@ -30,10 +30,12 @@ def write_gradebook(
     gradebook: Path | None = None,
     column: str | None = None,
     encoding: str | None = None,
+    out_of: float | None = None,
 ) -> list[str]:
     """Fill in the teacher's own export `gradebook`, or else make a file from the roster.
 
-    Returns what the teacher should know before importing it.
+    `out_of` is the maximum of the item in `gradebook`. Returns what the teacher should know before
+    importing it.
     """
     students = _with_platform_ids(standings, platform)
     if gradebook is None:
@@ -42,8 +44,8 @@ def write_gradebook(
         return [f"The grades are out of {standings.settings.scale.maximum:g}, as the item must be."]
 
     table = read_table(gradebook, [*_STUDENT_IDS, *_OWN_IDS], encoding)
-    target = find_grade_column(table, platform, standings.assignment, column)
     owners, remarks = _match_rows(table, students, platform)
+    target = find_grade_column(table, platform, standings.assignment, column, out_of)
     by_id = {each.student.id: each for each in standings.students}
     rows = [[*map(Verbatim, table.header)]]
     written: dict[Row, str] = {}
@@ -152,7 +154,7 @@ def _fill(
         # Keeping the old grade would publish it anew, and an empty cell would erase it.
         return None, f"has no final grade, but {held} on the platform. That row is left out."
     grade, top = standing.grade, standings.settings.scale.maximum
-    if target.maximum and target.maximum != top:
+    if target.maximum != top:
         grade = round(grade * Decimal(str(target.maximum)) / Decimal(str(top)), 4).normalize()
     text = f"{grade:f}".replace(".", "," if target.decimal_comma else ".")
     cells = (*row.raw[: target.index], text, *row.raw[target.index + 1 :])
@@ -173,7 +175,7 @@ def _pitfalls(
         if 0 in grades:
             yield "Some versions of Moodle skip a grade of 0. Look for those in its preview."
     if platform == "brightspace":
-        if target.maximum and max(grades, default=0) > target.maximum:
+        if max(grades, default=0) > target.maximum:
             yield "Brightspace caps grades at the maximum, unless the item has 'Can Exceed' ticked."
         if {"lastname", "firstname", "email"}.intersection(map(fold, table.header)):
             yield "Brightspace advises against importing names and addresses: export without them."
@@ -189,8 +191,6 @@ def _same(cell: str, grade: Decimal) -> bool:
 def _describe(table: Table, target: GradeColumn, standings: Standings) -> str:
     top = standings.settings.scale.maximum
     said = f"The grades are in the column {table.header[target.index]!r}"
-    if target.maximum is None:
-        return f"{said}, out of {top:g}. The file does not give that item's maximum: check it."
     if target.maximum != top:
         return f"{said}, converted from {top:g} to its {target.maximum:g} points."
     return f"{said}."

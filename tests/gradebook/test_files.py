@@ -161,5 +161,6 @@ def test_brightspaces_maximum_in_another_spelling(ten):
 def test_an_item_that_might_be_another_is_asked_about(ten):
     text = f"Student,ID,SIS User ID,Assignment 4 (1),PCA quiz (2)\nx,1,{ADA},,3\ny,2,{CY},,4\n"
     assert "--column" in fill(ten, "canvas", text, code=1)
-    fill(ten, "canvas", text.replace("Assignment 4", "Assignment A4: dimensionality reduction"))
+    named = text.replace("Assignment 4", "Assignment A4: dimensionality reduction")
+    fill(ten, "canvas", named, "--out-of", "10")
     assert [*read_rows(ten.root / "ours.csv")[0].values()][3:] == ["10.0", "3"]

@@ -18,7 +18,8 @@ from tests.marking.helpers import ADA, BOB, a4_grade, jupyter_lab, nbgrader, rea
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "instructor.md").read_text(encoding="utf-8")
 GRADEBOOK = """\
-OrgDefinedId,Username,Last Name,First Name,A4 Points Grade,End-of-Line Indicator
+OrgDefinedId,Username,Last Name,First Name,A4 Points Grade <Numeric MaxPoints:10>,\
+End-of-Line Indicator
 #s0000001,#ada,Voorbeeld,Ada,,#
 #s0000002,#bob,Berg,Bob,,#
 """

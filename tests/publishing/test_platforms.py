@@ -53,8 +53,16 @@ def test_canvas_keeps_its_extra_rows_its_commas_and_its_maximum(marked):
     assert f"{CY} is excused" in said
 
 
-def test_a_file_without_the_items_maximum_says_what_the_grades_are_out_of(marked):
-    assert "out of 10" in fill(marked, "canvas", CANVAS.replace("20,00", ""))
+def test_an_unknown_maximum_is_asked_for(marked):
+    without = CANVAS.replace("20,00", "")
+    assert "--out-of" in fill(marked, "canvas", without, code=1)
+    assert not (marked.root / "ours.csv").exists()
+    assert "out of 20, not 100" in fill(marked, "canvas", CANVAS, "--out-of", "100", code=1)
+    fill(marked, "canvas", without, "--out-of", "100")
+    assert written(marked) == without.replace("A;;;", "A;100;;").replace("12,00", "65")
+
+
+def test_a_file_made_from_the_roster_says_what_the_grades_are_out_of(marked):
     bare = a4_grade(marked.root, "export", "pca", "--format", "moodle", "--output", "bare.csv")
     assert "out of 10" in bare
 
