@@ -1,15 +1,13 @@
 """Gradescope's autograder zip: two scripts, the engine, the course with its solutions, a secret."""
 
-import io
 import secrets
-import stat
 import zipfile
 from pathlib import Path
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, SOLUTIONS, material_root
-from grading.authoring.files import Files, filled, read_tree
+from grading.authoring.files import filled, read_tree, zipped
 from grading.authoring.libraries import KIT, course_requirements, kit_requirements
 from grading.authoring.pins import pinned
 from grading.authoring.stale import require_built
@@ -45,7 +43,7 @@ def write_autograder(assignment: Assignment, course: Course | None, path: Path) 
         **read_tree(material_root() / PACKAGE, PACKAGE),
         **read_tree(material_root() / SOLUTIONS, SOLUTIONS),
     }
-    write_atomically(path, _zipped(files), private=True)
+    write_atomically(path, zipped(files, _SCRIPTS, _MARK), private=True)
 
 
 def _secret_in(path: Path) -> bytes:
@@ -61,15 +59,3 @@ def _requirements() -> list[str]:
     """The students' libraries but for Jupyter, and Ruff, by which the grader knows newer syntax."""
     kit = [line for line in kit_requirements() if not line.startswith("jupyter")]
     return pinned([*kit, *course_requirements(), "ruff"])
-
-
-def _zipped(files: Files) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.comment = _MARK
-        for name, data in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, or the modes of a zip from Windows would be ignored
-            entry.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()

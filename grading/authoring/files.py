@@ -1,6 +1,9 @@
 """Files in memory, by their path with forward slashes: read from a folder or from a template."""
 
-from collections.abc import Mapping
+import io
+import stat
+import zipfile
+from collections.abc import Container, Mapping
 from pathlib import Path
 from string import Template
 
@@ -27,6 +30,19 @@ def read_file(path: Path) -> bytes:
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         write_atomically(folder / name, content)
+
+
+def zipped(files: Files, executable: Container[str] = (), comment: bytes = b"") -> bytes:
+    """It has no dates, so the same files give the same bytes."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.comment = comment
+        for name, data in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the modes of a zip from Windows would be ignored
+            entry.external_attr = (stat.S_IFREG | (0o755 if name in executable else 0o644)) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
 
 
 def filled(template: str, fields: Mapping[str, object]) -> str:

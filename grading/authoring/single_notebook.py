@@ -1,9 +1,7 @@
 """The one-notebook edition: a lesson that carries the engine and its part of the course."""
 
 import base64
-import io
 import textwrap
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +15,7 @@ from a4kit.material import PACKAGE
 from a4kit.notebook_file import read_notebook, source_of
 from a4kit.runner.submission.exercise_cells import EDITION, Piece, built_pieces, pieces_of
 from grading.authoring.copy import is_needed_for
-from grading.authoring.files import Files, filled, read_tree
+from grading.authoring.files import Files, filled, read_tree, zipped
 from grading.authoring.handout.files import course_files_for
 from grading.authoring.lessons.single import single_notebook
 from grading.authoring.libraries import KIT
@@ -72,9 +70,5 @@ def _given(pieces: list[Piece]) -> list[str]:
 
 
 def _packed(files: Files) -> str:
-    """A zip as lines of text. It has no dates, so the same files give the same text."""
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name, content in sorted(files.items()):
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return textwrap.fill(base64.b64encode(data.getvalue()).decode(), width=400)
+    """A zip as lines of text."""
+    return textwrap.fill(base64.b64encode(zipped(files)).decode(), width=400)

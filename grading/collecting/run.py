@@ -228,9 +228,8 @@ class Collection:
 
     def show(self, wanted: Mapping[str, Attempt | None]) -> None:
         """Write only these students' folders, each with that attempt if one is given."""
-        self.ledger.teams = TEAMS.read(
-            self._course, self._name
-        )  # only a whole collect changes them
+        # Only a whole collect changes the teams.
+        self.ledger.teams = TEAMS.read(self._course, self._name)
         writer = self._writer(wanted)
         stored = PROBLEMS.read(self._course, self._name)
         held = {s: text for s, text in stored.items() if s not in wanted or text != INTERRUPTED}
