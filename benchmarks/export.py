@@ -26,7 +26,7 @@ from grading.gradebook.marks import record_marks
 from grading.gradebook.score_writer import ScoreWriter
 from grading.gradebook.scores import load_scores
 from grading.nbgrader.setup import init_course
-from grading.publishing.grades import load_standings
+from grading.ledger.rebuild import load_standings
 
 SCRIPTS = Path(sys.executable).parent
 N_GRADED = 6

@@ -1,15 +1,12 @@
 """Storing files so that a kill leaves either the old one or the new one."""
 
-import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from uuid import uuid4
 
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE, digest, read_start, regular_files
-
-_HASHED_BYTES = 32 * MEGABYTE  # a longer file is known by its start and its size
+from a4kit.files import read_start
 
 
 def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
@@ -58,17 +55,3 @@ def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
         shutil.rmtree(workshop)
     except OSError as error:
         raise A4Error(f"Cannot write {folder}: {error.strerror}.") from None
-
-
-def folder_digest(folder: Path) -> str:
-    """Changes with any file's name or content. Not with its time, which a copy would reset."""
-    if folder.is_symlink() or folder.parent.is_symlink():
-        raise OSError("its folder is a link, and links are never followed")
-    paths = sorted(regular_files(folder), key=lambda path: path.split("/"))
-    return digest(b"".join(os.fsencode(f"/{p}\0{file_digest(folder / p)}") for p in paths))
-
-
-def file_digest(path: Path) -> str:
-    start = read_start(path, _HASHED_BYTES) or b""
-    size = len(start) if len(start) < _HASHED_BYTES else path.lstat().st_size
-    return f"{digest(start)}+{size}"

@@ -2,10 +2,9 @@
 
 import json
 import math
-import re
 import tomllib
 from collections.abc import Collection
-from datetime import UTC, date, datetime, time
+from datetime import datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, TypeVar
@@ -18,6 +17,8 @@ from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.files import MEGABYTE
 from a4kit.text import decode
+from grading.dates import read_moment
+from grading.rules.policy import PARTS, LateRule, Number, Part, Scale
 from grading.students import student_key
 
 FILE_NAME = "course.toml"
@@ -41,9 +42,13 @@ maximum = 10  # the grade for all points, without the bonus
 decimals = 1
 
 [late]
-points_per_day = 1  # off the grade, for each day or part of one
-grace_minutes = 0
+# points_per_day = 1     # off the grade, for each day or part of one; 1 unless set
+# percent_per_day = 10   # in place of points: this share of the grade
+# limit = 3              # the most that lateness can cost, in points or in per cent
+# slip_days = 2          # free days, for the whole course
 # fail_after_days = 3
+# canvas_deducts = true  # whether Canvas has a late policy of its own
+grace_minutes = 0
 
 [grading]
 confine = true      # false runs students' code with your own rights
@@ -73,9 +78,7 @@ teams = true  # false if everyone works alone on this one, whatever teams the ro
 """
 
 # The kinds of value. The text is what an error asks for.
-_Number = Annotated[float, Meta(ge=0, le=1e6), "a number from 0 to a million, without quotes"]
 _Seconds = Annotated[float, Meta(ge=0.01, le=1e6), "a number from 0.01 up, without quotes"]
-_Decimals = Annotated[int, Meta(ge=0, le=6), "a whole number from 0 to 6, without quotes"]
 _Jobs = Annotated[int, Meta(ge=1, le=1024), "a whole number from 1 to 1024, without quotes"]
 _Switch = Annotated[bool, "true or false, without quotes"]
 _Text = Annotated[str | None, "text in quotes"]
@@ -85,27 +88,8 @@ _Section = TypeVar("_Section", bound=Struct)
 
 
 class Weights(Struct, frozen=True):
-    code: _Number = 40  # once they are loaded, the two add up to 1
-    report: _Number = 60
-
-    @property
-    def required(self) -> list[str]:
-        """The parts that a student must hand in."""
-        return [part for part in ("code", "report") if getattr(self, part)]
-
-
-class Scale(Struct, frozen=True):
-    minimum: _Number = 0
-    maximum: _Number = 10
-    cap: _Number = 10
-    fail: _Number = 0
-    decimals: _Decimals = 1
-
-
-class LateRule(Struct, frozen=True):
-    points_per_day: _Number = 1
-    grace_minutes: _Number = 0
-    fail_after_days: _Number = math.inf
+    code: Number = 40
+    report: Number = 60
 
 
 class Resit(Struct, frozen=True):
@@ -122,7 +106,7 @@ class AssignmentSettings(Struct, frozen=True):
     extensions: dict[str, datetime]  # by student, as typed
     handed_in: dict[str, datetime]
     release_model_answers: bool
-    weights: Weights
+    weights: dict[Part, float]  # of the parts that count. They add up to 1
     late: LateRule
     cpu_seconds: float
     resit: Resit | None
@@ -146,7 +130,7 @@ class _GradingSection(Struct, frozen=True):
 class _ResitSection(Struct, frozen=True):
     opens: Any = None
     deadline: Any = None
-    cap: _Number = math.inf
+    cap: Number = math.inf
     students: _Ids = None
     extensions: _Table = field(default_factory=dict)
     handed_in: _Table = field(default_factory=dict)
@@ -164,7 +148,7 @@ class _AssignmentSection(Struct, frozen=True):
 
 
 class _File(Struct, frozen=True):
-    version: _Number = 1
+    version: Number = 1
     material: _Text = None
     timezone: _Text = None
     weights: Weights = Weights()
@@ -189,7 +173,7 @@ def named_material(root: Path) -> str | None:
 def load_settings(root: Path) -> Settings:
     """Read the course.toml in `root`. Whatever it leaves out has the template's value."""
     values = _parse(root / FILE_NAME)
-    if _checked(values.get("version", 1), _Number, "version") != 1:
+    if _checked(values.get("version", 1), Number, "version") != 1:
         _refuse("version", "is not 1, so a newer release of a4 wrote this file")
     file = _overridden(_File(), values, "")
     _refuse_unknown(file.assignments, assignments(), "assignments", "an assignment of this course")
@@ -221,6 +205,8 @@ def _overridden(defaults: _Section, values: object, where: str) -> _Section:
     """`defaults` with the table `values` laid over it, key by key."""
     table, kinds = _checked(values, _Table, where), {f.name: f.type for f in fields(defaults)}
     _refuse_unknown(table, kinds, where, "a setting")
+    if isinstance(defaults, LateRule):
+        defaults = _in_unit_of(table, defaults, where)  # type: ignore[assignment]
     changes = {}
     for key, value in table.items():
         if isinstance(section := getattr(defaults, key), Struct):
@@ -228,6 +214,17 @@ def _overridden(defaults: _Section, values: object, where: str) -> _Section:
         else:
             changes[key] = _checked(value, kinds[key], f"{where}.{key}")
     return replace(defaults, **changes)
+
+
+def _in_unit_of(table: dict[str, Any], rule: LateRule, where: str) -> LateRule:
+    """Points and per cent replace each other, and a limit holds only in its own unit."""
+    if table.get("points_per_day") and table.get("percent_per_day"):
+        _refuse(f"{where}.percent_per_day", "takes the place of points_per_day. Remove one")
+    if "slip_days" in table and where != ".late":
+        _refuse(f"{where}.slip_days", "is for the whole course. Move it to [late]")
+    if ("points_per_day" if rule.percent_per_day else "percent_per_day") in table:
+        return replace(rule, points_per_day=0, percent_per_day=0, limit=math.inf)
+    return rule
 
 
 def _checked(value: object, kind: Any, where: str) -> Any:
@@ -258,7 +255,7 @@ def _assignment(assignment: Assignment, file: _File, zone: ZoneInfo | None) -> A
         _per_student(own.extensions, zone, f"{where}.extensions"),
         _per_student(own.handed_in, zone, f"{where}.handed_in"),
         own.release_model_answers,
-        weights if has_report else Weights(code=1, report=0),
+        weights if has_report else {"code": 1},
         own.late,
         file.grading.cpu_seconds or assignment.cpu_seconds,
         _resit(own.resit, deadline, zone, f"{where}.resit"),
@@ -273,7 +270,7 @@ def _resit(
         return None
     if own.opens is None or own.deadline is None:
         _refuse(where, "needs both opens and deadline")
-    is_day = len(str(own.opens).strip()) <= len("2027-06-01")
+    is_day = ":" not in str(own.opens)
     opens = _moment(f"{own.opens} 00:00" if is_day else own.opens, zone, f"{where}.opens")
     deadline = _moment(own.deadline, zone, f"{where}.deadline")
     if not (first or opens) <= opens < deadline:
@@ -283,11 +280,11 @@ def _resit(
     return Resit(opens, deadline, own.cap, own.students, extensions, handed_in)
 
 
-def _shares(weights: Weights, where: str) -> Weights:
+def _shares(weights: Weights, where: str) -> dict[Part, float]:
     total = weights.code + weights.report
     if round(total, 6) not in (1, 100):
         _refuse(f"{where}.code", f"and {where}.report add up to {total:g}, not 100")
-    return Weights(weights.code / total, weights.report / total)
+    return {part: getattr(weights, part) / total for part in PARTS if getattr(weights, part)}
 
 
 def _scale(values: dict[str, Any]) -> Scale:
@@ -317,29 +314,6 @@ def _per_student(times: dict[str, Any], zone: ZoneInfo | None, where: str) -> di
 
 def _moment(value: object, zone: ZoneInfo | None, where: str) -> datetime:
     try:
-        return parse_moment(value, zone)
+        return read_moment(str(value), zone)
     except ValueError as error:
         _refuse(where, str(error))
-
-
-def parse_moment(value: object, zone: ZoneInfo | None) -> datetime:
-    """A time as it is typed, in UTC. A ValueError says what it must be."""
-    text = str(value).strip() if isinstance(value, str | date) else ""
-    text = re.sub(r"(?<=[ T])24:00(:00)?", "23:59", text)  # which lasts to the end of the day
-    try:
-        moment = datetime.fromisoformat(re.sub(r" +(\d):", r" 0\1:", text.replace("/", "-")))
-    except ValueError:
-        raise ValueError(
-            f'must be a time with the year first, as in "2027-03-27 23:59", not {value}'
-        ) from None
-    if not 1970 < moment.year < 3000:
-        raise ValueError(f"is in the year {moment.year}")
-    if len(text) <= len("2027-03-27"):  # a day alone lasts to its end
-        moment = datetime.combine(moment, time(23, 59))
-    if moment.tzinfo is None:
-        if zone is None:
-            raise ValueError('needs a zone. Set timezone = "Europe/Amsterdam" or the like')
-        moment = moment.replace(tzinfo=zone)
-        if moment.utcoffset() != moment.replace(fold=1).utcoffset():
-            raise ValueError("falls in the hour when the clocks change. Add +01:00 or the like")
-    return moment.astimezone(UTC)

@@ -11,6 +11,7 @@ from grading.tables import fold
 
 # Ids become folder names, and nbgrader puts them in glob patterns and addresses.
 _VALID_ID = re.compile(r"\w([\w.@' -]{0,98}\w)?")
+_NO_TEAM = ("", "none", "n/a", "na", "#n/a", "null", "nan", "no team", "solo", "individual", "tbd")
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -26,6 +27,8 @@ class Student:
     repository: str = ""
     platform_ids: dict[str, str] = field(default_factory=dict)  # such as {"canvas": "5501"}
     team: str = ""
+    is_imported: bool = False  # from a class list, and not only entered through nbgrader
+    is_removed: bool = False  # through nbgrader
 
     @property
     def name(self) -> str:
@@ -47,9 +50,23 @@ def student_key(text: str) -> str:
     return re.sub(r"^s(?=\d+$)", "", text.strip().lstrip("#'").casefold())
 
 
+def team_key(name: str) -> str:
+    """One spelling for a team's name. A placeholder is no team."""
+    key = name.strip().casefold()
+    return "" if key.strip("-–—?. ") in _NO_TEAM else key
+
+
 def name_words(name: str) -> list[str]:
     words = re.split(r"[\s,._-]+", name.casefold().translate(_PLAIN_LETTERS))
     return [word for word in map(fold, words) if word]
+
+
+def could_be(name: str, listed: str) -> bool:
+    """Whether two names differ by no more than a middle name, or one is not known."""
+    ours, theirs = set(name_words(name)), set(name_words(listed))
+    if len(ours) == 1:  # Canvas runs the words together
+        return sum(word in "".join(ours) for word in theirs) >= min(2, len(theirs))
+    return ours <= theirs or theirs <= ours
 
 
 def _name_keys(name: str) -> set[str]:

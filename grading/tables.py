@@ -21,6 +21,7 @@ from a4kit.text import guess_encoding
 MAX_BYTES = 50 * MEGABYTE
 MAX_ROWS = 200_000
 MAX_COLUMNS = 1_000
+MAX_LINE = 500_000  # characters
 HEADER_WITHIN = 50  # rows of titles and notes that may stand above the header
 
 _BINARY = re.compile(r"\A%PDF-|[\x00-\x08]")  # a small PDF can be all printable
@@ -151,6 +152,8 @@ def _readings(path: Path, encoding: str | None) -> Iterator[tuple[Table, Iterato
             f"{', '.join(words[:3]) or 'a word'} is wrong, name the right one with --encoding."
         )
         table = replace(table, remarks=(remark,))
+    if re.search(rf"(?m)^.{{{MAX_LINE}}}", text.replace("\r", "\n")):
+        raise A4Error(f"{path.name} has a line of more than {MAX_LINE:,} characters.")
     for delimiter in ",;\t|":
         lines = _lines(text.removeprefix("\ufeff"), delimiter)
         yield replace(table, delimiter=delimiter), _filled(lines)

@@ -1,6 +1,7 @@
 """What the instructor's commands share on the terminal."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterable
 
 import click
@@ -20,3 +21,15 @@ def printable(text: str) -> str:
 def listed(names: Iterable[str], most: int = 4) -> str:
     names = list(names)
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def grouped(reasons: Iterable[tuple[str, str]]) -> list[str]:
+    """Indented lines that give each reason once, above the students whom it concerns."""
+    students = defaultdict(list)
+    for student, reason in reasons:
+        students[reason].append(student)
+    return [
+        line
+        for reason in sorted(students)
+        for line in (f"  {reason}", f"    {', '.join(students[reason])}")
+    ]

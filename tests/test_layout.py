@@ -20,8 +20,8 @@ MODULES = {
     for path in (ROOT / package).rglob("*.py")
 }
 ROOMS = [
-    *("gradebook", "scoring", "opening", "collecting", "authoring", "marking"),
-    *("publishing", "similarity", "nbgrader", "demo", "commands"),
+    *("rules", "gradebook", "scoring", "reading", "ledger", "opening", "collecting", "authoring"),
+    *("marking", "publishing", "similarity", "nbgrader", "demo", "commands"),
 ]
 
 

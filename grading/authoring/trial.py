@@ -11,10 +11,10 @@ from a4kit.results import SubmissionResult
 from grading.authoring.files import write_tree
 from grading.authoring.handout import write_handout
 from grading.course import Course
+from grading.ledger.rebuild import load_standings
 from grading.material import BUNDLED
 from grading.programs import run_command, try_command
 from grading.scoring.isolation import can_confine
-from grading.scoring.staleness import load_results
 from grading.settings import FILE_NAME, settings_template
 
 
@@ -47,10 +47,11 @@ class Trial:
             write_tree(download / student, {assignment.file: f"{source}\n# {student}\n".encode()})
         run_command(f"a4-grade collect {name} ../{download.name}", root)
         run_command(f"nbgrader autograde {name}", root)
-        graded = load_results(self._course, assignment)
+        everyone = load_standings(self._course, assignment).students
+        graded = {each.student.id: each.result for each in everyone if each.result}
         if lost := set(students) - set(graded):
             raise A4Error(f"{len(lost)} of the simulated hand-ins for {name} were not collected.")
-        return [graded[student].result for student in students]
+        return [graded[student] for student in students]
 
     def _student_copy(self, folder: Path, assignment: Assignment, source: str) -> Path:
         shutil.copytree(

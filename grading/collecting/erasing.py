@@ -1,120 +1,169 @@
-"""`a4-grade forget`. Each step can be repeated, so running it again finishes after a kill."""
+"""`a4-grade forget`. It deletes by key, and lists what it may not touch. It can be repeated."""
 
 import re
 import shutil
 import tomllib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
+from typing import TypeVar
 
+from msgspec.structs import replace
+
+from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from a4kit.text import decode
-from grading.collecting.forgotten import Forgotten
-from grading.collecting.ledger import FileStore, Ledger, Sender, collected_assignments, drop_owner
+from grading.collecting.forgotten import FORMER_MEMBER, Forgotten, without_names
 from grading.collecting.traces import holds_mention, mentions_of
 from grading.course import Course
 from grading.files import write_atomically
-from grading.gradebook.database import connect
-from grading.gradebook.erasure import digests_in_use, drop_free_pages, erase
+from grading.gradebook import kinds
+from grading.gradebook.database import Connection, connect, drop_free_pages
+from grading.gradebook.facts import COURSE_WIDE, Facts, assignments_with_facts, digests_in_use
+from grading.gradebook.kinds import Match, Sender
 from grading.gradebook.outputs import outputs
-from grading.gradebook.students import load_class
+from grading.gradebook.shown import MarkBook, Shown
+from grading.gradebook.students import drop_rows, load_class
+from grading.ledger.intake import hand_sender
+from grading.ledger.owners import Ownership
+from grading.ledger.rebuild import load_standings, open_ledger
 from grading.settings import FILE_NAME
 from grading.students import Matcher, Student
 
-_BY_STUDENT = ("submitted", "autograded", "feedback")
+T = TypeVar("T")
 
 
 @dataclass
 class Erased:
     kept: list[str] = field(default_factory=list)  # their teams' work
     deleted: list[Path] = field(default_factory=list)  # exports and the like
+    comments: list[str] = field(default_factory=list)  # on others' work, that may name them
     unreached: list[Path] = field(default_factory=list)
 
 
 class Eraser:
-    """Use it while holding collect's lock."""
-
     def __init__(self, course: Course, typed: str) -> None:
-        self._course, listed = course, load_class(course)
-        everyone = (
-            {id_: Student(id_) for id_ in listed.in_gradebook} | listed.known | listed.removed
-        )
-        matcher, self._everyone = Matcher(everyone.values()), list(everyone.values())
-        self._forgotten = Forgotten(course, listed.roster.values())
-        is_again = self._forgotten.has_id(typed) and not matcher.by_id(typed)
-        self.student = Student(typed) if is_again else matcher.one(typed)
-        self._is_again, self._matcher = is_again, Matcher([self.student])
-        self._forgotten = Forgotten(
-            course, (s for s in listed.roster.values() if s != self.student)
-        )
-        self._stand_in = f"forgotten{len(self._forgotten) + 1}"
+        self._course, self._erased = course, Erased()
+        self._take_in()
+        with connect(course) as db:
+            listed = load_class(db)
+            is_again = Forgotten(course, db, ()).has_id(typed) and not listed.matcher.by_id(typed)
+            self.student = Student(typed) if is_again else listed.matcher.one(typed)
+            self._others = [
+                s for s in (listed.known | listed.removed).values() if s != self.student
+            ]
+            self._forgotten, self._is_again = Forgotten(course, db, self._others), is_again
+            self._forgotten.learn(self.student, ())
+
+    def _take_in(self) -> None:
+        for assignment in assignments().values():
+            load_standings(self._course, assignment)
 
     def run(self) -> Erased:
-        course, id_, erased = self._course, self.student.id, Erased()
-        settings = self._settings_without_them()
+        """Hold both of the course's locks meanwhile."""
+        course, id_ = self._course, self.student.id
+        self._take_in()
+        write_atomically(course.root / FILE_NAME, self._settings_without_them())
         with connect(course, write=True) as db:
-            ledgers = {name: Ledger.load(db, name) for name in collected_assignments(db)}
-            own = [h for each in ledgers.values() for h in each.hand_ins if h.owners == [id_]]
+            roster, names = load_class(db).roster.keys() - {id_}, assignments_with_facts(db)
+            accounts = [sender for name in names for sender in self._erase_work(db, name)]
             if not self._is_again:
-                self._forgotten.add(db, self.student, (h.sender for h in own))
-            names = {h.sender.name for h in own if h.sender.user and not h.teammates}
-            mentions = mentions_of(self.student, self._everyone, names)
-            written = outputs(course, db)
-            senders: set[str] = set()
-            for name, ledger in ledgers.items():
-                shared = [h for h in ledger.hand_ins if id_ in h.holders and h.holders != [id_]]
-                mates = sorted({mate for h in shared for mate in h.holders} - {id_})
-                erased.kept += [f"{name}, with {', '.join(mates)}"] * bool(mates)
-                gone = self._take_out_of(ledger)
-                senders |= {sender.key for sender in gone}
-                ledger.save(db, name)
-                for sender in gone:
-                    _remove(course.root / "unmatched" / name / sender.ticket)
-            drop_owner(db, id_)
-            senders -= {h.sender.key for each in ledgers.values() for h in each.hand_ins}
-            erase(db, id_, senders, lambda text: mentions.sub(self._stand_in, text))
-            in_use = digests_in_use(db)
-            self._clear_folders(mentions)
-            write_atomically(course.root / FILE_NAME, settings)
-        for path in FileStore(course.file_store).folder.glob("*"):
+                self._forgotten.add(db, self.student, accounts)
+            _scrub(db, kinds.OWNERS, COURSE_WIDE, id_, lambda ids: _without(ids, id_) or None)
+            for facts, name in product(kinds.ABOUT_STUDENTS, (COURSE_WIDE, *names)):
+                facts.erase(db, name, [id_])
+            for assignment in assignments().values():
+                MarkBook(db, assignment).show(id_, Shown())
+            drop_rows(db, roster)
+            # Before the commit: a folder that a kill left behind would be taken in again.
+            theirs = [
+                course.root / shelf / id_ for shelf in ("submitted", "autograded", "feedback")
+            ]
+            theirs += [folder / id_ for folder in course.root.glob("unused/*")]
+            for path in (*theirs, *(p for p in course.state.glob("*") if p.suffix != ".lock")):
+                _remove(path)
+        self._sweep(mentions_of(self.student, self._others, {s.name for s in accounts if s.user}))
+        return self._erased
+
+    def _erase_work(self, db: Connection, name: str) -> list[Sender]:
+        """Their own uploads go, and those of their team lose their name. Returns their accounts."""
+        id_, senders = self.student.id, kinds.SENDERS.load(db, name)
+        matches, teams = kinds.MATCHES.load(db, name), kinds.TEAMS.load(db, name)
+        ownership, uploads = Ownership(matches, teams), kinds.UPLOADS.load(db, name)
+        if ownership.with_teammates([id_]) != [id_]:
+            kinds.HEIRS.add(db, name, {self._forgotten.key_of(id_): teams[id_]})
+        if mates := _without(ownership.team_of(id_), id_):
+            self._erased.kept.append(f"{name}, with {', '.join(mates)}")
+        own = {kinds.sender_of(key) for key in matches if matches[key].owners == (id_,)}
+        own |= {key for key, sender in senders.items() if sender.students == (id_,)}
+        own |= {hand_sender(id_, name).id} & senders.keys()
+        gone = [key for key in matches if ownership.holders[key] == [id_]]
+        for key, match in ownership.open.items():
+            if self._forgotten.sender_of(senders[kinds.sender_of(key)], match.names):
+                own.add(kinds.sender_of(key))
+                gone.append(key)
+                _remove(self._course.root / "unmatched" / name / key[: kinds.TICKET])
+        shared = {key: u for key, u in uploads.items() if key not in gone and u.sender in own}
+        gone += (own | {*map(kinds.sender_of, gone)}) - {
+            u.sender for k, u in uploads.items() if k not in gone
+        }
+        for facts in kinds.ABOUT_WORK:
+            facts.erase(db, name, gone)
+        for key, upload in shared.items():
+            heirs = _without(matches[key].owners, id_) or _without(ownership.holders[key], id_)
+            _rewrite(db, kinds.UPLOADS, name, key, without_names(upload))
+            _rewrite(db, kinds.MATCHES, name, key, Match(owners=heirs))
+            _rewrite(db, kinds.SENDERS, name, upload.sender, FORMER_MEMBER)
+            _rewrite(db, kinds.FETCHES, name, upload.sender, None)
+        _scrub(
+            db, kinds.SENDERS, name, id_, lambda s: replace(s, students=_without(s.students, id_))
+        )
+        _scrub(
+            db,
+            kinds.MATCHES,
+            name,
+            id_,
+            lambda m: replace(
+                m, owners=_without(m.owners, id_), candidates=_without(m.candidates, id_), reason=""
+            ),
+        )
+        numbers = {senders[sender].user for sender in own if senders[sender].platform == "moodle"}
+        for number, row in kinds.PARTICIPANTS.load(db, name).items():
+            if Matcher([self.student]).by_id(row.email) or (number in numbers and not row.group):
+                kinds.PARTICIPANTS.erase(db, name, [number])
+        return [senders[sender] for sender in own]
+
+    def _sweep(self, mentions: re.Pattern[str]) -> None:
+        """Drop the scores and files that are nobody's any more, and search what is left."""
+        course, erased = self._course, self._erased
+        for name, assignment in assignments().items():
+            with open_ledger(course, assignment) as ledger:
+                students = ledger.standings.students
+                in_use = {work.key for each in students for work in each.story.works["code"]}
+                kinds.SCORES.erase(ledger.db, name, ledger[kinds.SCORES].keys() - in_use)
+                for each in students:
+                    tasks = (t for t, mark in each.marks.items() if mentions.search(mark.comment))
+                    erased.comments += (f"{name}, {each.student.id}, {task}" for task in tasks)
+        with connect(course) as db:
+            in_use, written = digests_in_use(db), outputs(course, db)
+        for path in course.file_store.glob("*"):
             if path.name not in in_use:
                 _remove(path)
         drop_free_pages(course)
-        inside = (path for path in course.root.rglob("*") if path != course.database)
-        for path in sorted({*inside, *written}):
+        for path in sorted({*course.root.rglob("*"), *written} - {course.database}):
             if mentions.search(path.name) or holds_mention(path, mentions):
                 is_ours = written.get(path) and path.is_relative_to(course.root)
                 (erased.deleted if is_ours else erased.unreached).append(path)
         for path in erased.deleted:
             path.unlink()
-        return erased
-
-    def _take_out_of(self, ledger: Ledger) -> list[Sender]:
-        """Returns the senders of the hand-ins that go."""
-        id_, kept, gone = self.student.id, [], []
-        for each in ledger.hand_ins:
-            is_stray = not each.owners and self._forgotten.has_sent(each.sender, each.names)
-            if is_stray or each.holders == [id_]:
-                gone.append(each.sender)
-                continue
-            if id_ in each.holders:
-                each.owners = [owner for owner in each.owners if owner != id_] or each.teammates
-                each.teammates = [m for m in each.teammates if m != id_ and m not in each.owners]
-            kept.append(each)
-        ledger.hand_ins = kept
-        numbers = {sender.user for sender in gone if sender.platform == "moodle"}
-        ledger.participants = {
-            number: row
-            for number, row in ledger.participants.items()
-            if number not in numbers and not self._forgotten.has_id(row.email)
-        }
-        return gone
 
     def _settings_without_them(self) -> bytes:
         """Without their lines, and without their place in a list."""
         old = (self._course.root / FILE_NAME).read_bytes()
 
         def drop(found: re.Match[str]) -> str:
-            return "" if self._matcher.by_id(found["id"].strip("\"'")) else found[0]
+            return "" if Matcher([self.student]).by_id(found["id"].strip("\"'")) else found[0]
 
         quoted = r"\"[^\"\n]+\"|'[^'\n]+'"
         text = re.sub(
@@ -127,22 +176,23 @@ class Eraser:
             raise A4Error(f"Take {self.student.id} out of {FILE_NAME} yourself first.") from None
         return old if text == decode(old) else text.encode()
 
-    def _clear_folders(self, mentions: re.Pattern[str]) -> None:
-        root, id_ = self._course.root, self.student.id
-        theirs = [root / shelf / id_ for shelf in _BY_STUDENT]
-        theirs += [folder / id_ for folder in root.glob("unused/*")]
-        for path in (*theirs, *(p for p in self._course.state.glob("*") if p.suffix != ".lock")):
-            _remove(path)
-        # A team's files get the names that the gradebook now has for them.
-        paths = (p for shelf in (*_BY_STUDENT, "unused") for p in root.glob(f"{shelf}/*/*/**/*"))
-        for path in sorted(paths, reverse=True):
-            is_generated = path.relative_to(root).parts[0] in ("autograded", "feedback")
-            if is_generated and holds_mention(path, mentions):
-                write_atomically(
-                    path, mentions.sub(self._stand_in, decode(path.read_bytes())).encode()
-                )
-            if mentions.search(path.name):
-                path.replace(path.with_name(mentions.sub(self._stand_in, path.name)))
+
+def _rewrite(db: Connection, facts: Facts[T], name: str, key: str, content: T | None) -> None:
+    facts.erase(db, name, [key])
+    facts.add(db, name, {key: content})
+
+
+def _scrub(
+    db: Connection, facts: Facts[T], name: str, id_: str, clean: Callable[[T], T | None]
+) -> None:
+    """Rewrite each fact that has, or ever had, `id_` in a list of students."""
+    now = facts.load(db, name)
+    for key in facts.keys_naming(db, name, id_):
+        _rewrite(db, facts, name, key, clean(now[key]) if key in now else None)
+
+
+def _without(ids: Iterable[str], id_: str) -> tuple[str, ...]:
+    return tuple(each for each in ids if each != id_)
 
 
 def _remove(path: Path) -> None:

@@ -4,53 +4,64 @@ import hmac
 import re
 from collections.abc import Iterable
 
-from grading.collecting.ledger import Sender
+from msgspec.structs import replace
+
 from grading.course import Course
 from grading.gradebook.database import Connection
-from grading.gradebook.documents import COURSE_WIDE, Documents
+from grading.gradebook.facts import COURSE_WIDE
+from grading.gradebook.kinds import FORGOTTEN, Sender
+from grading.rules.facts import Upload
 from grading.students import Matcher, Student, name_words, student_key
 
-_HASHES = Documents("forgotten", list[str])  # of the other clues, by that of the student's id
+FORMER_MEMBER = Sender("a former member", "a former member")
+
+
+def without_names(upload: Upload) -> Upload:
+    """An erased student's upload, as their team keeps it. Code needs its names to run."""
+    files = (replace(f, path="report.pdf") if f.kind == "report" else f for f in upload.files)
+    return replace(upload, source=FORMER_MEMBER.name, files=tuple(files), notes=())
 
 
 class Forgotten:
     """Someone who has been entered in the class list again is not forgotten any more."""
 
-    def __init__(self, course: Course, roster: Iterable[Student]) -> None:
-        self._course, self._stored = course, _HASHES.read(course, COURSE_WIDE)
-        self._secret = course.secret if self._stored else b""
-        students = list(roster) if self._stored else []
-        self._present, back = Matcher(students), {self._id(student.id) for student in students}
-        self._hashes = {
-            h for key, own in self._stored.items() if key not in back for h in (key, *own)
-        }
+    def __init__(self, course: Course, db: Connection, roster: Iterable[Student]) -> None:
+        stored = FORGOTTEN.load(db, COURSE_WIDE)  # the other clues' hashes, by that of the id
+        self._course, self._secret = course, course.secret if stored else b""
+        students = list(roster) if stored else []
+        self._present, back = Matcher(students), {self.key_of(student.id) for student in students}
+        self._keys = {h: key for key, own in stored.items() if key not in back for h in (key, *own)}
 
-    def __len__(self) -> int:
-        return len(self._stored)
-
-    def add(self, db: Connection, student: Student, senders: Iterable[Sender]) -> None:
+    def learn(self, student: Student, senders: Iterable[Sender]) -> list[str]:
+        """Recognise them from now on. Returns the hashes of the clues."""
         self._secret = self._course.secret
         aliases = filter(None, (student.username, student.handle, student.email))
-        clues = {*map(self._id, aliases), *(self._hash(s.key) for s in senders if s.user)}
+        clues = {*map(self.key_of, aliases), *(self._hash(s.address) for s in senders if s.user)}
         clues.update([self._name(student.name)] if student.name else ())
-        _HASHES.put(db, COURSE_WIDE, {self._id(student.id): sorted(clues)})
-        self._hashes |= {self._id(student.id), *clues}
+        self._keys |= dict.fromkeys([self.key_of(student.id), *clues], self.key_of(student.id))
+        return sorted(clues)
+
+    def add(self, db: Connection, student: Student, senders: Iterable[Sender]) -> None:
+        FORGOTTEN.add(db, COURSE_WIDE, {self.key_of(student.id): self.learn(student, senders)})
 
     def has_id(self, text: str) -> bool:
-        return bool(self._hashes and text) and self._id(text) in self._hashes
+        return bool(self._keys and text) and self.key_of(text) in self._keys
 
-    def has_sent(self, sender: Sender, paths: Iterable[str] = ()) -> bool:
-        """By their account, or by clues that point to them and to nobody in the class."""
-        if not self._hashes or sender.student:
-            return False
-        if self._hash(sender.key) in self._hashes:
-            return True
+    def sender_of(self, sender: Sender, paths: Iterable[str] = ()) -> str | None:
+        """The key of the erased student whose account it is, or to whom alone the clues point."""
+        if not self._keys or sender.students:
+            return None
+        if key := self._keys.get(self._hash(sender.address)):
+            return key
         words = [sender.name, *re.findall(r"[^\W_]+", " ".join([sender.name, *paths]))]
-        if any(map(self._present.by_id, words)) or self._present.by_name(sender.name):
-            return False
-        return any(map(self.has_id, words)) or self._name(sender.name) in self._hashes
+        if self._present.by_name(sender.name):
+            return None
+        if key := self._keys.get(self._name(sender.name)):
+            return key
+        keys = (self._keys.get(self.key_of(word)) for word in words)
+        return None if any(map(self._present.by_id, words)) else next(filter(None, keys), None)
 
-    def _id(self, text: str) -> str:
+    def key_of(self, text: str) -> str:
         return self._hash(f"id {student_key(text)}")
 
     def _name(self, name: str) -> str:

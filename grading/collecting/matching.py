@@ -2,157 +2,167 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from msgspec import structs
 
 from a4kit.assignment import assignments
-from grading.collecting.ledger import HandIn, Ledger, Sender
-from grading.collecting.moodle import Participant
-from grading.students import Matcher, Student, as_id, is_valid_id, name_words, student_key
-from grading.tables import fold
+from grading.gradebook import kinds
+from grading.gradebook.facts import COURSE_WIDE
+from grading.gradebook.kinds import Match, Sender
+from grading.ledger.ledger import Ledger
+from grading.reading.moodle import Worksheet, group_key
+from grading.students import Matcher, Student, as_id, could_be, is_valid_id, student_key
+
+_MOODLE_ADVICE = (
+    "For a group, collect the grading worksheet too. `Default group` is the one folder of all who "
+    "are in no group. Under blind marking, reveal the identities and download again"
+)
 
 
 @dataclass
-class Unmatched:
-    """Work that needs a person to say whose it is."""
-
-    sender: Sender
+class Doubt:
     reason: str
     candidates: list[Student]
-    hand_ins: list[HandIn] = field(default_factory=list)
+
+
+def match_uploads(ledger: Ledger) -> None:
+    """Find the owners of each upload that has none, and apply the teacher's decisions."""
+    finder, decisions = OwnerFinder(ledger), kinds.OWNERS.load(ledger.db, COURSE_WIDE)
+    senders, ownership = ledger[kinds.SENDERS], ledger.ownership
+    matches = {key: structs.replace(m) for key, m in ledger[kinds.MATCHES].items()}
+    by_sender: dict[str, list[Match]] = defaultdict(list)
+    for key, match in sorted(matches.items()):
+        id_ = kinds.sender_of(key)
+        sender = senders[id_]
+        if owners := decisions.get(id_) or sender.students:
+            match.owners, match.team = () if match.is_dismissed else owners, ""
+        elif key in ownership.open and (group := finder.group_of(sender, match)):
+            (match.team, match.owners), match.reason = group, ""
+        elif not (match.is_dismissed or ownership.members.get(match.team)):
+            by_sender[id_].append(match)
+    finder.match({senders[id_]: own for id_, own in by_sender.items()})
+    ledger.add(kinds.MATCHES, {k: m for k, m in matches.items() if m != ledger[kinds.MATCHES][k]})
 
 
 class OwnerFinder:
     """Matches senders to the roster or, without one, lets folders and numbers name students."""
 
-    def __init__(
-        self, students: Iterable[Student], has_roster: bool, teams: dict[str, list[str]]
-    ) -> None:
-        """`teams` has the members of each."""
-        self._teams = teams
-        self._team_of = {id_: team for team, members in teams.items() for id_ in members}
-        self._students = {student.id: student for student in students}
+    def __init__(self, ledger: Ledger) -> None:
+        listed, self._team_of = ledger.students, ledger[kinds.TEAMS]
+        self._has_roster, self._teams = listed.is_imported, ledger.ownership.members
+        self._students = (listed.roster if self._has_roster else listed.known) | listed.removed
         self._matcher = Matcher(self._students.values())
-        self._has_roster = has_roster
         self._by_repository = {s.repository: s for s in self._students.values() if s.repository}
+        self._worksheet = Worksheet(ledger[kinds.PARTICIPANTS])
 
-    def match(self, hand_ins: list[HandIn], decisions: dict[str, list[str]]) -> list[Unmatched]:
-        """Set the owners of each hand-in that has none yet. Returns what stays open."""
-        senders: dict[str, list[HandIn]] = defaultdict(list)
-        for hand_in in hand_ins:
-            if hand_in.sender.key in decisions:
-                hand_in.owners = decisions[hand_in.sender.key]
-            elif not hand_in.owners and (members := self._team_named(hand_in)):
-                hand_in.owners = members
-            else:
-                senders[hand_in.sender.key].append(hand_in)
-        waiting = [own for own in senders.values() if not all(h.owners for h in own)]
+    def match(self, uploads: Mapping[Sender, list[Match]]) -> None:
+        waiting = [sender for sender, own in uploads.items() if not all(m.owners for m in own)]
         # Folders go first: without a roster, they decide how an id is spelled.
-        waiting.sort(key=lambda own: bool(own[0].sender.platform))
-        verdicts = [(own, self._identify(own)) for own in waiting]
+        waiting.sort(key=lambda sender: (bool(sender.platform), sender.address))
+        verdicts = {sender: self._identify(sender, uploads[sender]) for sender in waiting}
+        claims: dict[tuple[str, str], dict[Sender, bool]] = defaultdict(dict)  # whether it is sure
+        for sender, own in uploads.items():
+            for owner in (owner for match in own for owner in match.owners):
+                claims[sender.platform, owner][sender] = True
+        for sender, verdict in verdicts.items():
+            if not isinstance(verdict, Doubt):
+                claims[sender.platform, verdict[0].id].setdefault(sender, verdict[1])
 
-        claims: dict[tuple[str, str], dict[str, bool]] = defaultdict(dict)
-        for hand_in in hand_ins:
-            for owner in hand_in.owners:
-                claims[hand_in.sender.platform, owner][hand_in.sender.key] = True
-        for own, verdict in verdicts:
-            if not isinstance(verdict, Unmatched):
-                claims[own[0].sender.platform, verdict[0].id].setdefault(
-                    own[0].sender.key, verdict[1]
-                )
-
-        unmatched = []
-        for own, verdict in verdicts:
-            sender, open_ones = own[0].sender, [h for h in own if not h.owners]
-            if not isinstance(verdict, Unmatched):
-                student, sure = verdict
+        for sender, verdict in verdicts.items():
+            if not isinstance(verdict, Doubt):
+                student, is_sure = verdict
                 rivals = [
-                    s for k, s in claims[sender.platform, student.id].items() if k != sender.key
+                    sure
+                    for s, sure in claims[sender.platform, student.id].items()
+                    if s.id != sender.id
                 ]
                 # One student has one account, so a second is a namesake or a wrong number.
-                if sender.user and rivals and (any(rivals) or not sure):
+                if sender.user and rivals and (any(rivals) or not is_sure):
                     reason = f"another {sender.platform.title()} account also fits {_show(student)}"
-                    verdict = Unmatched(sender, reason, [student])
+                    verdict = Doubt(reason, [student])
+            for match in (match for match in uploads[sender] if not match.owners):
+                if isinstance(verdict, Doubt):
+                    match.reason, match.candidates = (
+                        verdict.reason,
+                        tuple(s.id for s in verdict.candidates),
+                    )
                 else:
-                    for hand_in in open_ones:
-                        hand_in.owners = [student.id]
-                    continue
-            verdict.hand_ins = open_ones
-            unmatched.append(verdict)
-        for hand_in in hand_ins:
-            teams = (
-                self._teams[self._team_of[id_]] for id_ in hand_in.owners if id_ in self._team_of
-            )
-            hand_in.teammates = sorted(set().union(*teams) - set(hand_in.owners))
-        return unmatched
+                    others, unknown = self._numbers(match.names)
+                    wrong = ", ".join([s.id for s in others if s != student] + unknown)
+                    match.owners, match.team, match.candidates = (student.id,), "", ()
+                    match.reason = wrong and f"a file's name has the number {wrong}"
 
-    def _team_named(self, hand_in: HandIn) -> list[str]:
-        """The members, if it has a team's name or several members' numbers, and no other clue."""
-        if not self._teams or hand_in.sender.student:
-            return []
-        name = hand_in.sender.name
-        numbered = self._numbers([name, *hand_in.names])[0]
+    def group_of(self, sender: Sender, match: Match) -> tuple[str, tuple[str, ...]] | None:
+        """The team whose name or members' numbers it has, or else the members of Moodle's group."""
+        if rows := [row for row in self._worksheet.rows_of(sender) if row.group]:
+            fits = [
+                self._matcher.by_id(row.email) or self._matcher.by_name(row.name) for row in rows
+            ]
+            is_clear = all(len(found) == 1 for found in fits)
+            return ("", tuple(sorted(found[0].id for found in fits))) if is_clear else None
+        if not self._teams:
+            return None
+        name, numbered = sender.name, self._numbers([sender.name, *match.names])[0]
         # A platform may put the uploader's name after the group's.
-        cuts = [cut.start() for cut in re.finditer("-", name)]
-        uploaders = {at: self._matcher.by_name(name[at:]) for at in cuts}
-        heads = [name, *(name[:at] for at in cuts if uploaders[at])]
-        teams: set[str | None] = {fold(head) for head in heads if fold(head) in self._teams}
+        uploaders = {
+            cut.start(): self._matcher.by_name(name[cut.start() :])
+            for cut in re.finditer("-", name)
+        }
+        heads = {group_key(name), *(group_key(name[:at]) for at in uploaders if uploaders[at])}
+        teams: set[str | None] = {team for team in self._teams if group_key(team) in heads}
         if not teams and len(numbered) < 2:
-            return []
-        named = [*numbered, *self._owners(hand_in)[0], *self._matcher.by_name(name)]
+            return None
+        named = [*numbered, *self._owners(sender)[0], *self._matcher.by_name(name)]
         named += [found[0] for found in uploaders.values() if len(found) == 1]
         team, *others = teams | {self._team_of.get(student.id) for student in named}
-        return self._teams[team] if team and not others else []
+        return (team, ()) if team and not others else None
 
-    def _identify(self, own: list[HandIn]) -> tuple[Student, bool] | Unmatched:
+    def _identify(self, sender: Sender, own: list[Match]) -> tuple[Student, bool] | Doubt:
         """The student, and whether more than a name says so."""
-        sender = own[0].sender
-        numbered, unknown = self._numbers(name for hand_in in own for name in hand_in.names)
-        owners, name = self._owners(own[0])
+        numbered, unknown = self._numbers(name for match in own for name in match.names)
+        if members := [row for row in self._worksheet.rows_of(sender) if row.group]:
+            known = (self._matcher.by_id(r.email) or self._matcher.by_name(r.name) for r in members)
+            candidates = _unique(student for found in known for student in found)
+            return Doubt("not every member of this group is on the roster", candidates)
+        if sender.platform == "moodle" and not sender.user:
+            return Doubt(_MOODLE_ADVICE, numbered)
+        owners, name = self._owners(sender)
         if not owners:  # an account that was matched before has not changed hands
-            earlier = (owner for hand_in in own for owner in hand_in.owners)
+            earlier = (owner for match in own for owner in match.owners)
             owners = _unique(self._students[id_] for id_ in earlier if id_ in self._students)
-        if (
-            not owners
-            and not self._has_roster
-            and (new := self._newcomer(sender, numbered, unknown))
-        ):
+        if not (owners or self._has_roster) and (new := self._newcomer(sender, numbered, unknown)):
             return new, True
         if len(owners) == 1:
             strangers = [student for student in numbered if student != owners[0]]
-            if strangers and self._has_roster and not sender.student:
+            if strangers and self._has_roster:
                 reason = f"it comes from {_show(owners[0])}, but has the number of"
-                return Unmatched(sender, f"{reason} {_show(*strangers)}", owners + strangers)
-            wrong = ", ".join([student.id for student in strangers] + unknown)
-            if wrong and (note := f"a file's name has the number {wrong}") not in own[-1].notes:
-                own[-1].notes.append(note)
+                return Doubt(f"{reason} {_show(*strangers)}", owners + strangers)
             return owners[0], True
 
         named = owners or self._matcher.by_name(name)
         candidates = _unique(named + numbered)
         if not sender.user and not owners and re.fullmatch(r"#?s?\d+", sender.name, re.IGNORECASE):
-            return Unmatched(sender, f"the number {sender.name} is not on the roster", candidates)
+            return Doubt(f"the number {sender.name} is not on the roster", candidates)
         if len(numbered) > 1:
-            return Unmatched(sender, f"it has the numbers of {_show(*numbered)}", candidates)
+            return Doubt(f"it has the numbers of {_show(*numbered)}", candidates)
         if numbered:
             student = numbered[0]
             # Only a platform vouches for a name. A folder's may be anything.
-            unnamed = not sender.user or _could_be(name, student.name)
+            unnamed = not sender.user or could_be(name, student.name)
             if student in named or (not named and unnamed):
                 return student, True
-            return Unmatched(
-                sender, f"the name is {name}, the number that of {_show(student)}", candidates
-            )
+            return Doubt(f"the name is {name}, the number that of {_show(student)}", candidates)
         if unknown:
-            return Unmatched(
-                sender, f"the number {', '.join(unknown)} is not on the roster", candidates
-            )
+            return Doubt(f"the number {', '.join(unknown)} is not on the roster", candidates)
         if len(named) == 1:
             return named[0], False
         if named:
-            return Unmatched(sender, f"it has no number, and fits {_show(*named)}", candidates)
+            return Doubt(f"it has no number, and fits {_show(*named)}", candidates)
         nobody = "nobody on the roster fits" if self._has_roster else "there is no roster"
-        return Unmatched(sender, f"it has no student number, and {nobody}", [])
+        advice = f". {_MOODLE_ADVICE}" if sender.platform == "moodle" else ""
+        return Doubt(f"it has no student number, and {nobody}{advice}", [])
 
     def _numbers(self, paths: Iterable[str]) -> tuple[list[Student], list[str]]:
         """The students whose ids are in these file names, and the numbers that are nobody's."""
@@ -170,14 +180,14 @@ class OwnerFinder:
                     unknown[student_key(word)] = word.lower()
         return _unique(found), list(unknown.values())
 
-    def _owners(self, hand_in: HandIn) -> tuple[list[Student], str]:
+    def _owners(self, sender: Sender) -> tuple[list[Student], str]:
         """Who the account, folder or repository says it belongs to, and its name without ids."""
-        sender, by_id = hand_in.sender, self._matcher.by_id
-        if sender.student in self._students:
-            return [self._students[sender.student]], ""
-        if listed := self._by_repository.get(sender.key.removeprefix("git  ")):
+        by_id = self._matcher.by_id
+        if listed := self._by_repository.get(sender.address.removeprefix("git ")):
             return [listed], ""
-        if found := self._matcher.by_platform_id(sender.platform, sender.user):
+        # Moodle's download has only names. The worksheet's addresses tell namesakes apart.
+        by_address = [s for row in self._worksheet.rows_of(sender) for s in by_id(row.email)]
+        if found := by_address or self._matcher.by_platform_id(sender.platform, sender.user):
             return found, ""
         if not sender.user and (found := by_id(sender.name)):
             return found, ""
@@ -211,30 +221,9 @@ class OwnerFinder:
         return student
 
 
-def _could_be(name: str, listed: str) -> bool:
-    """Whether two names differ by no more than a middle name, or one is not known."""
-    ours, theirs = set(name_words(name)), set(name_words(listed))
-    if len(ours) == 1:  # Canvas runs the words together
-        return sum(word in "".join(ours) for word in theirs) >= min(2, len(theirs))
-    return ours <= theirs or theirs <= ours
-
-
 def _unique(students: Iterable[Student]) -> list[Student]:
     return list({student.id: student for student in students}.values())
 
 
 def _show(*students: Student) -> str:
     return " and ".join(f"{s.name} ({s.id})" if s.name else s.id for s in students)
-
-
-def participants_by_student(ledger: Ledger, students: Iterable[Student]) -> dict[str, Participant]:
-    """The rows of Moodle's worksheet, also of those who have handed in nothing yet."""
-    matcher = Matcher(students if ledger.participants else ())
-    owners = {h.sender.user: h.owners for h in ledger.hand_ins if h.sender.platform == "moodle"}
-    found: dict[str, Participant] = {}
-    for number, row in ledger.participants.items():
-        fitting = matcher.by_id(row.email) or matcher.by_name(row.name)
-        found |= dict.fromkeys(
-            owners.get(number) or [s.id for s in fitting if not fitting[1:]], row
-        )
-    return found

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from a4kit.errors import A4Error
-from grading.collecting import moodle
 from grading.collecting.forgotten import Forgotten
 from grading.course import Course
 from grading.gradebook.database import connect
-from grading.gradebook.students import enrol, load_class
+from grading.gradebook.students import ClassList, enrol, take_in_class
+from grading.reading import moodle
 from grading.students import Matcher, Student, as_id, is_valid_id, student_key
 from grading.tables import Row, Table, fold, read_tables
 
@@ -19,7 +19,7 @@ from grading.tables import Row, Table, fold, read_tables
 _HEADINGS = {
     "number": (
         "student id, student number, student no, student nr, studentnummer, matrikelnummer, "
-        "OrgDefinedId, SIS User ID, ID number, id-nummer, s-number, id, identifier, number"
+        "OrgDefinedId, SIS User ID, ID number, id-nummer, s-number, SID, id, identifier, number"
     ),
     "username": "username, SIS Login ID, login, login id, gebruikersnaam",
     "first_name": "first name, given name, forename, voornaam, vorname",
@@ -28,12 +28,24 @@ _HEADINGS = {
     "name": "full name, student name, name, student, volledige naam, naam, vollständiger Name",
     "email": "email, email address, mail, e-mailadres, e-mail-adresse",
     "handle": "github username, github, github handle, gitlab username, git username, handle",
-    "team": "team, team name, project team",  # a "group" is often a whole tutorial
+    # A "group" is often a whole tutorial.
+    "team": "team, team name, project team, team number, team no, team nr, team id, teamnaam",
+    "role": "role, roles",
     "repository": (
         "repository, repository url, repo, repo url, student repository url, git url, git, url"
     ),
 }
 FIELDS = {name: headings.split(", ") for name, headings in _HEADINGS.items()}
+_STAFF = (
+    "teacher",
+    "instructor",
+    "lecturer",
+    "ta",
+    "hta",
+    "assistant",
+    "teachingassistant",
+    "staff",
+)
 
 
 @dataclass
@@ -41,6 +53,8 @@ class Changes:
     """What an import did."""
 
     columns: dict[str, str] = field(default_factory=dict)  # the heading read for each field
+    roster: list[Student] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # headings
     added: list[Student] = field(default_factory=list)
     updated: list[Student] = field(default_factory=list)
     absent: list[Student] = field(default_factory=list)  # on the roster, but not in this file
@@ -54,14 +68,25 @@ def import_roster(
     """Add and update students. Nobody is removed, and an empty cell erases nothing."""
     known_headings = [heading for headings in FIELDS.values() for heading in headings]
     tables = read_tables(path, [id_column or "", *known_headings], encoding)
-    changes, students = Changes(), load_class(course)
-    roster, matcher = students.roster, Matcher((students.known | students.removed).values())
-    forgotten = Forgotten(course, roster.values())
+    with connect(course, write=True) as db:
+        students = take_in_class(db)
+        forgotten = Forgotten(course, db, students.roster.values())
+        changes, listed = _read(tables, id_column, students, forgotten)
+        enrol(db, listed)
+    return changes
+
+
+def _read(
+    tables: list[Table], id_column: str | None, students: ClassList, forgotten: Forgotten
+) -> tuple[Changes, list[Student]]:
+    changes, roster, matcher = Changes(), students.roster, students.matcher
     listed: dict[str, tuple[str, Student]] = {}
 
     for table, columns, row in _rows(tables, id_column, changes):
         cells = {name: _tidy(row.cells[at]) for name, at in columns.items()}
-        if _is_no_student(cells):
+        if "team" in columns:  # 1.0 and #1 are names of their own
+            cells["team"] = row.cells[columns["team"]]
+        if fold(cells.get("role", "")) in _STAFF or _is_no_student(cells):
             changes.skipped.append(f"line {row.line}: {' '.join(row.cells).strip()}")
             continue
         student = _student(cells, table, row)
@@ -77,16 +102,15 @@ def import_roster(
                 f"{student.id}. Correct or remove one of them."
             )
     if not listed:
-        raise A4Error(f"{path.name} lists no students.")
+        raise A4Error(f"{tables[0].path.name} lists no students.")
 
     changes.absent = [s for s in roster.values() if student_key(s.id) not in listed]
     for _, student in listed.values():
         if roster.get(student.id) != student:
             (changes.updated if student.id in roster else changes.added).append(student)
         roster[student.id] = student
-    with connect(course, write=True) as db:
-        enrol(db, (student for _, student in listed.values()))
-    return changes
+    changes.roster = [*roster.values()]
+    return changes, [student for _, student in listed.values()]
 
 
 def _rows(
@@ -103,6 +127,8 @@ def _rows(
             changes.remarks.append(f"Not read: {error.message}")
         else:
             changes.columns |= {name: table.header[at] for name, at in columns.items()}
+            unread = (h for at, h in enumerate(table.header) if h and at not in columns.values())
+            changes.unread += unread
             yield from ((table, columns, row) for row in table.rows)
 
 
@@ -180,7 +206,7 @@ def _student(cells: dict[str, str], table: Table, row: Row) -> Student:
         repository = os.path.abspath(table.path.parent / repository)  # noqa: PTH100
     team = cells.get("team", "")
     platform_ids = {"canvas": cells["canvas"]} if cells.get("canvas") else {}
-    return Student(id_, first, last, email, username, handle, repository, platform_ids, team)
+    return Student(id_, first, last, email, username, handle, repository, platform_ids, team, True)
 
 
 def _recognise(new: Student, numbered: bool, matcher: Matcher, where: str) -> Student | None:
@@ -208,5 +234,9 @@ def _merge(old: Student, new: Student) -> Student:
     details = {name: value for name, value in vars(new).items() if value}
     if new.name:
         details["first_name"] = new.first_name
-    details |= {"id": old.id, "platform_ids": old.platform_ids | new.platform_ids}
+    details |= {
+        "id": old.id,
+        "is_removed": False,
+        "platform_ids": old.platform_ids | new.platform_ids,
+    }
     return replace(old, **details)

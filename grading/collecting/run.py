@@ -1,288 +1,224 @@
-"""One run of `a4-grade collect`.
+"""One run of `a4-grade collect`. Files go into the store first, so a kill loses nothing."""
 
-Files go into the store, then into the ledger, and only then into submitted/. Each step can be
-repeated, so the next run finishes whatever a kill interrupted.
-"""
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from functools import cached_property
-
-from filelock import FileLock, Timeout
+from msgspec.structs import replace
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.attempts import Attempt
-from grading.collecting.deadlines import EXTENSIONS, Deadlines
-from grading.collecting.fetching import fetch_all
-from grading.collecting.forgotten import Forgotten
-from grading.collecting.ledger import FEEDBACK, FOLDERS, FileStore, HandIn, Ledger
-from grading.collecting.matching import OwnerFinder, Unmatched, participants_by_student
-from grading.collecting.problems import Problem, open_problems
-from grading.collecting.receipts import ANYONE, INTERRUPTED, PROBLEMS, RECEIPTS
-from grading.collecting.repositories import PLACEHOLDER, roster_remotes
-from grading.collecting.sources import Sources
-from grading.collecting.submitted import FolderWriter
-from grading.collecting.teams import are_teams_fixed, members_of, roster_teams
+from grading.collecting.forgotten import FORMER_MEMBER, Forgotten, without_names
+from grading.collecting.matching import match_uploads
 from grading.course import Course
+from grading.gradebook import kinds
 from grading.gradebook.database import connect
-from grading.gradebook.decisions import TEAMS, TIMES, VOUCHED
-from grading.gradebook.students import load_class
+from grading.gradebook.kinds import Match, Participant, Sender
+from grading.gradebook.shown import MarkBook
+from grading.gradebook.store import FileStore
+from grading.ledger.folders import contents_of, write_folder
+from grading.ledger.ledger import Ledger
+from grading.ledger.rebuild import open_ledger
 from grading.progress import with_progress
-from grading.settings import FILE_NAME, load_settings
-from grading.students import Matcher, Student, is_valid_id
+from grading.reading import canvas, moodle
+from grading.reading.entries import Refused, portable_path, safe_path
+from grading.reading.fetching import Fetched, Fetcher
+from grading.reading.git import without_password
+from grading.reading.repositories import PLACEHOLDER, roster_remotes
+from grading.reading.sources import Sources, read_delivery
+from grading.rules.facts import Upload
+from grading.rules.grade import ends_a_day
+from grading.settings import load_settings
 
 
 @dataclass
-class Outcome:
-    changed: list[str] = field(default_factory=list)  # students whose folder was written
-    unmatched: list[Unmatched] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    unused: dict[str, list[str]] = field(default_factory=dict)  # paths, by student
+class Harvest:
+    """What one run has read."""
+
+    senders: dict[str, Sender] = field(default_factory=dict)
+    uploads: list[tuple[Upload, Match]] = field(default_factory=list)
+    fetched: dict[str, Fetched] = field(default_factory=dict)  # by sender
+    unreachable: dict[str, str | None] = field(default_factory=dict)  # the reason, by student
+    participants: dict[str, Participant] = field(default_factory=dict)
+    late_times: dict[str, datetime] = field(default_factory=dict)  # by Canvas's id
+    remarks: list[str] = field(default_factory=list)
+
+
+def read_sources(
+    course: Course,
+    assignment: Assignment,
+    sources: Sequence[str],
+    git: bool = True,
+    encoding: str | None = None,
+    item: str | None = None,
+) -> Harvest:
+    """Read `sources` and, with `git`, the roster's repositories. Hold collect's lock meanwhile."""
+    with connect(course, write=True) as db:
+        MarkBook(db, assignment).take_in()  # for the deadlines
+        ledger = Ledger(course, db, assignment, load_settings(course.root))
+        roster, policy, deadlines = (
+            ledger.students.roster.values(),
+            ledger.policy,
+            _deadlines(ledger),
+        )
+        forgotten, heirs = Forgotten(course, db, roster), ledger[kinds.HEIRS]
+        fetches, looks = ledger[kinds.FETCHES], ledger[kinds.LOOKS]
+    patterns = [source for source in sources if PLACEHOLDER.search(source)]
+    if patterns and not roster:
+        raise A4Error("A pattern is filled in from the roster. Run `a4-grade roster` first.")
+    store = FileStore(course.file_store)
+    with ExitStack() as open_files:
+        opened = Sources(assignment, open_files, encoding)
+        for source in sources:
+            if source not in patterns:
+                opened.add(source)
+        harvest = _read_tables(opened, forgotten, item)
+        erased = [
+            forgotten.sender_of(d.sender, (e.path for e in d.entries)) for d in opened.deliveries
+        ]
+        deliveries = [
+            (d, key)
+            for d, key in zip(opened.deliveries, erased, strict=True)
+            if not key or key in heirs
+        ]
+        remotes = [remote for remote in opened.remotes if not forgotten.sender_of(remote.sender)]
+        if count := len(opened.deliveries) + len(opened.remotes) - len(deliveries) - len(remotes):
+            harvest.remarks.append(f"Hand-ins left out, since their student was erased: {count}.")
+        for pattern in patterns or ([""] if git else []):
+            listed, unfit = roster_remotes(roster, pattern)
+            remotes = [*{remote.sender.id: remote for remote in remotes + listed}.values()]
+            harvest.unreachable |= unfit
+        worksheet = moodle.Worksheet(harvest.participants)
+        for delivery, key in with_progress("Read", deliveries, len(deliveries)):
+            rows = worksheet.rows_of(delivery.sender) if harvest.participants else None
+            upload, match = read_delivery(delivery, assignment, store, rows)
+            if key:
+                upload, match = without_names(upload), Match(team=heirs[key])
+            harvest.senders[upload.sender] = FORMER_MEMBER if key else delivery.sender
+            harvest.uploads.append((upload, match))
+
+    granted = (row.extension for row in harvest.participants.values() if row.extension)
+    deadlines |= {time.replace(tzinfo=policy.zone) for time in granted}
+    fetcher = Fetcher(
+        assignment,
+        store,
+        fetches,
+        looks,
+        lambda span: any(ends_a_day(span, d, policy) for d in deadlines),
+    )
+    for remote, result in zip(remotes, fetcher.fetch_all(remotes), strict=True):
+        students = remote.sender.students
+        if isinstance(result, Refused):
+            text = f"cannot read {without_password(remote.url)}: {result}"
+            harvest.unreachable = dict.fromkeys(students, text) | harvest.unreachable
+            harvest.remarks += [] if students else [f"Not collected: {text}"]
+        else:
+            harvest.senders[remote.sender.id] = remote.sender
+            harvest.uploads += result.uploads
+            harvest.fetched[remote.sender.id] = result
+            harvest.unreachable |= dict.fromkeys(students)
+    return harvest
+
+
+def _deadlines(ledger: Ledger) -> set[datetime]:
+    """Each that someone may have. Without a roster, course.toml's students are not known yet."""
+    rules, first = ledger.rules, ledger.deadline
+    found = {first, *rules.extensions.values()}
+    found |= {time for key, time in ledger[kinds.TIMES].items() if key.endswith("extensions")}
+    found |= {first + extra for extra in ledger[kinds.EXTRA_TIME].values()} if first else set()
+    found |= {
+        row.extension.replace(tzinfo=ledger.policy.zone)
+        for row in ledger[kinds.PARTICIPANTS].values()
+        if row.extension
+    }
+    found |= {rules.resit.deadline, *rules.resit.extensions.values()} if rules.resit else set()
+    return {time for time in found if time}
+
+
+def _read_tables(opened: Sources, forgotten: Forgotten, item: str | None) -> Harvest:
+    harvest = Harvest(remarks=opened.remarks)
+    folders = {d.sender.name for d in opened.deliveries if d.sender.platform == "moodle"}
+    for table in opened.tables:
+        if canvas.is_late_report(table):
+            harvest.late_times |= canvas.read_late_report(table, opened.assignment, item)
+        elif not folders:
+            raise A4Error("Give Moodle's worksheet together with Moodle's download.")
+        else:
+            rows = moodle.read_participants(table, folders).items()
+            harvest.participants |= {n: row for n, row in rows if not forgotten.has_id(row.email)}
+    return harvest
 
 
 def collect(
-    course: Course, assignment: Assignment, sources: Sequence[str] = (), git: bool = True
-) -> Outcome:
-    """Collect `sources` and the roster's repositories, asking nothing."""
-    with open_collection(course, assignment) as collection:
-        collection.gather(sources, git)
-        return collection.publish()
-
-
-@contextmanager
-def open_collection(
-    course: Course, assignment: Assignment, patience: float = 0
-) -> Iterator["Collection"]:
-    with collect_lock(course, patience):
-        yield Collection(course, assignment)
-
-
-@contextmanager
-def collect_lock(course: Course, patience: float = 0) -> Iterator[None]:
-    try:
-        with FileLock(course.state / "collect.lock", timeout=patience):
-            yield
-    except Timeout:
-        raise A4Error("Another `a4-grade collect` is running in this course.") from None
-    except OSError as error:
-        raise A4Error(f"Stopped: {error}. Mend that and run it again.") from None
-
-
-class Collection:
-    def __init__(self, course: Course, assignment: Assignment) -> None:
-        self._course, self._assignment, self._name = course, assignment, assignment.name
-        settings = load_settings(course.root)
-        self._zone = settings.timezone
-        self._required = settings.assignments[assignment.name].weights.required
-        self._class = load_class(course)
-        self.forgotten = Forgotten(course, self._class.roster.values())
-        self.store = FileStore(course.file_store)
-        with connect(course) as db:
-            self.ledger = Ledger.load(db, assignment.name)
-        self._strays: list[str] = []  # repositories that cannot be read, and are nobody's
-        self._roster_teams = roster_teams(course, self._name, self._class.roster.values())
-        if self.ledger.teams != self._roster_teams and not are_teams_fixed(course, self._name):
-            self.update_teams()
-
-    def update_teams(self) -> None:
-        self.ledger.teams = self._roster_teams
-
-    @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(self._class.known.values())
-
-    def gather(
-        self, sources: Sequence[str], git: bool = True, encoding: str | None = None
-    ) -> list[str]:
-        """Read the sources into the ledger. Returns remarks on how they were read."""
-        roster = self._class.roster.values()
-        patterns = [source for source in sources if PLACEHOLDER.search(source)]
-        if patterns and not roster:
-            raise A4Error("A pattern is filled in from the roster. Run `a4-grade roster` first.")
-        with ExitStack() as open_files:
-            opened = Sources(self._assignment, open_files, encoding)
-            for source in sources:
-                if source not in patterns:
-                    opened.add(source)
-            platforms = {delivery.sender.platform for delivery in opened.deliveries}
-            if opened.worksheet and "moodle" not in platforms:
-                raise A4Error("Give Moodle's worksheet together with Moodle's download.")
-            self._leave_out_forgotten(opened)
-            self.ledger.participants |= opened.worksheet
-            for pattern in patterns or [""] * git:
-                remotes, unfit = roster_remotes(roster, pattern)
-                opened.remotes += remotes
-                self.ledger.unreachable |= unfit
-            now = datetime.now(UTC)
-            deliveries = with_progress("Read", opened.deliveries, len(opened.deliveries))
-            self.record(opened.read(delivery, self.store, now) for delivery in deliveries)
-        if opened.remotes:
-            deadlines = Deadlines(self._course, self._assignment)
-            fetched, self._strays = fetch_all(
-                opened.remotes, self._assignment, self.store, self.ledger, deadlines
-            )
-            self.record(fetched)
-        self._save()
-        if self.ledger.teams != self._roster_teams:
-            opened.remarks.append(
-                "The teams have changed since grades went out, and the old ones still count. "
-                f"To take the new ones: a4-grade collect {self._name} --update-teams"
-            )
-        return opened.remarks
-
-    def _leave_out_forgotten(self, opened: Sources) -> None:
-        """Before anything of theirs is stored."""
-        has_sent, total = self.forgotten.has_sent, len(opened.deliveries) + len(opened.remotes)
-        opened.deliveries = [
-            d for d in opened.deliveries if not has_sent(d.sender, (e.path for e in d.entries))
-        ]
-        opened.remotes = [remote for remote in opened.remotes if not has_sent(remote.sender)]
-        rows = opened.worksheet.items()
-        opened.worksheet = {n: row for n, row in rows if not self.forgotten.has_id(row.email)}
-        if count := total - len(opened.deliveries) - len(opened.remotes):
-            opened.remarks.append(f"Hand-ins left out, since their student was erased: {count}.")
-
-    def record(self, hand_ins: Iterable[HandIn]) -> None:
-        known = {hand_in.identity() for hand_in in self.ledger.hand_ins}
-        for hand_in in hand_ins:
-            is_empty = not (hand_in.files or hand_in.notes or hand_in.refusals)
-            if not is_empty and hand_in.identity() not in known:
-                known.add(hand_in.identity())
-                self.ledger.hand_ins.append(hand_in)
-
-    def unmatched(self) -> list[Unmatched]:
-        """Match what can be matched, and return the rest."""
-        listed = self._class.roster if self._class.is_imported else self._class.known
-        students = (listed | self._class.removed).values()
-        # Moodle's download has only names. The worksheet's addresses tell namesakes apart.
-        matcher = Matcher(students if self.ledger.participants else ())
-        for number, participant in self.ledger.participants.items():
-            for student in matcher.by_id(participant.email):
-                student.platform_ids["moodle"] = number
-        finder = OwnerFinder(students, self._class.is_imported, members_of(self.ledger.teams))
-        unmatched = finder.match(self.ledger.hand_ins, self.ledger.owners)
-        return [work for work in unmatched if work.sender.ticket not in self.ledger.dismissed]
-
-    def assign(self, which: str, *typed: str) -> list[str]:
-        """Give a sender's work to these students, now and in later runs. Returns their ids."""
-        hand_ins = self.ledger.hand_ins
-        keys = {h.sender.key for h in hand_ins if h.sender.ticket == which} or {
-            h.sender.key for h in hand_ins if which.casefold() in h.source.casefold()
-        }
-        if len(keys) != 1:
-            raise A4Error(f"{which!r} fits {len(keys) or 'no'} senders. Give a case from the list.")
-        owners = self.ledger.owners[keys.pop()] = list(dict.fromkeys(map(self._student, typed)))
-        self._save()
-        return owners
-
-    def _student(self, typed: str) -> str:
-        is_new = not (self._matcher.by_id(typed) or self._class.is_imported) and is_valid_id(typed)
-        return typed if is_new else self._matcher.one(typed).id
-
-    def owners_for(self, login: str) -> list[str]:
-        """nbgrader takes a login for an id. The roster may know better."""
-        found = self._matcher.by_id(login)
-        return [found[0].id if len(found) == 1 else login] if is_valid_id(login) else []
-
-    def accept(self, typed: str) -> None:
-        """Let all that a student has handed in so far count, although it came after feedback."""
-        student = self._student(typed)
-        with connect(self._course, write=True) as db:
-            if not (feedback := FEEDBACK.load(db, self._name, student).get(student)):
-                raise A4Error(f"No feedback has gone to {student}, so all their work counts.")
-            FEEDBACK.put(db, self._name, {student: replace(feedback, accepted=datetime.now(UTC))})
-
-    def vouch(self, typed: str) -> None:
-        """Let what a student, or "all", handed in so far be on time, where it has no time."""
-        student = ANYONE if typed.lower() == "all" else self._matcher.one(typed).id
-        with connect(self._course, write=True) as db:
-            own = TIMES.load(db, self._name).get(student, {})
-            TIMES.put(db, self._name, {student: own | {VOUCHED: datetime.now(UTC)}})
-
-    def dismiss(self, *cases: str) -> None:
-        """Close cases without giving their work to anyone."""
-        outcome = self._plan()[0]
-        known = {work.sender.ticket for work in outcome.unmatched} | self.ledger.dismissed
-        if unknown := set(cases) - known - {problem.ticket for problem in outcome.problems}:
-            raise A4Error(f"There is no open case {min(unknown)!r}.")
-        self.ledger.dismissed.update(cases)
-        self._save()
-
-    def publish(self) -> Outcome:
-        """Bring submitted/, the receipts and the kept files in line with the ledger."""
-        outcome, writer = self._plan()
-        held = {problem.student: problem.text for problem in outcome.problems if problem.student}
-        for work in outcome.unmatched:
-            text = f"unmatched work may be theirs (case {work.sender.ticket})"
-            teams = {self.ledger.teams.get(student.id) for student in work.candidates}
-            held |= {student.id: text for student in work.candidates}
-            held |= {id_: text for id_, team in self.ledger.teams.items() if team in teams}
-        if clueless := [work.sender.ticket for work in outcome.unmatched if not work.candidates]:
-            held[ANYONE] = ", ".join(clueless)
-        outcome.changed = self._write(writer, held)
-        outcome.unused = writer.write_the_rest(outcome.unmatched)
-        return outcome
-
-    def show(self, wanted: Mapping[str, Attempt | None]) -> None:
-        """Write only these students' folders, each with that attempt if one is given."""
-        # Only a whole collect changes the teams.
-        self.ledger.teams = TEAMS.read(self._course, self._name)
-        writer = self._writer(wanted)
-        stored = PROBLEMS.read(self._course, self._name)
-        held = {s: text for s, text in stored.items() if s not in wanted or text != INTERRUPTED}
-        asked = open_problems(self.ledger, self._zone, self._required, _questions(writer))
-        self._write(writer, {p.student: p.text for p in asked if p.student in wanted} | held)
-
-    def _plan(self) -> tuple[Outcome, FolderWriter]:
-        unmatched, unreadable = self.unmatched(), self._take_extensions()
-        writer = self._writer()
-        others = unreadable + _questions(writer)
-        problems = open_problems(self.ledger, self._zone, self._required, others)
-        problems += [Problem("", "", text) for text in self._strays]
-        return Outcome(unmatched=unmatched, problems=problems), writer
-
-    def _writer(self, wanted: Mapping[str, Attempt | None] | None = None) -> FolderWriter:
-        owners = {id_: Student(id_) for each in self.ledger.hand_ins for id_ in each.holders}
-        everyone = owners | self._class.known | self._class.removed
-        deadlines = Deadlines(self._course, self._assignment, everyone.values())
-        writer = FolderWriter(self._course, self._assignment, self.store, self.ledger, self._zone)
-        writer.prepare(deadlines, wanted)
-        return writer
-
-    def _take_extensions(self) -> list[tuple[str, str]]:
-        """Store those of Moodle's worksheet. Returns the problems with the unreadable ones."""
-        rows = participants_by_student(self.ledger, self._class.known.values())
-        with connect(self._course, write=True) as db:
-            granted = {student: row.extension for student, row in rows.items() if row.extension}
-            EXTENSIONS.replace(db, self._name, granted)
-        text = (
-            f"cannot read Moodle's extension {{!r}}. Enter it in {FILE_NAME}, and close this case"
+    course: Course,
+    assignment: Assignment,
+    harvest: Harvest,
+    decide: Callable[[Ledger], object] | None = None,
+) -> Ledger:
+    """Make facts of `harvest`, find the owners, and let the teacher `decide`. Returns it closed."""
+    with open_ledger(course, assignment) as ledger:
+        news, known = dict[str, Upload](), ledger[kinds.UPLOADS]
+        for upload, _ in harvest.uploads:
+            old = known.get(upload.key)
+            # The same download may come again, and a worksheet may then give its time.
+            if old is None or (
+                old.clock != "platform" and upload.clock in ("platform", "unreadable")
+            ):
+                news.setdefault(upload.key, replace(upload, seen=(old or upload).seen))
+        ledger.add(kinds.SENDERS, harvest.senders)
+        ledger.add(
+            kinds.MATCHES, {u.key: match for u, match in harvest.uploads if u.key not in known}
         )
-        return [(id_, text.format(row.unreadable)) for id_, row in rows.items() if row.unreadable]
-
-    def _write(self, writer: FolderWriter, held: dict[str, str]) -> list[str]:
-        """Until the folders are written, their students are held: a kill must not leave a grade."""
-        interrupted = dict.fromkeys(writer.changing, INTERRUPTED)
-        receipts = {student: each.receipt for student, each in writer.selections.items()}
-        with connect(self._course, write=True) as db:
-            self.ledger.save(db, self._name)
-            emptied = {s for s, contents in self.ledger.written.items() if not contents[0]}
-            kept = {s: r for s, r in RECEIPTS.load(db, self._name).items() if s not in emptied}
-            RECEIPTS.replace(db, self._name, kept | receipts)
-            PROBLEMS.replace(db, self._name, held | interrupted)
-        if changed := writer.write():
-            with connect(self._course, write=True) as db:
-                FOLDERS.put(db, self._name, self.ledger.written)
-                PROBLEMS.replace(db, self._name, held)
-        return changed
-
-    def _save(self) -> None:
-        with connect(self._course, write=True) as db:
-            self.ledger.save(db, self._name)
+        ledger.add(kinds.UPLOADS, news)
+        ledger.add(kinds.FETCHES, {id_: each.fetch for id_, each in harvest.fetched.items()})
+        ledger.add(kinds.LOOKS, {id_: each.look for id_, each in harvest.fetched.items()})
+        ledger.add(kinds.UNREACHABLE, harvest.unreachable)
+        ledger.add(kinds.PARTICIPANTS, harvest.participants)
+        _take_late_times(ledger, harvest)
+        match_uploads(ledger)
+        if decide:
+            decide(ledger)
+        _write_unmatched(ledger)
+    return ledger
 
 
-def _questions(writer: FolderWriter) -> list[tuple[str, str]]:
-    return [(id_, each.question) for id_, each in writer.selections.items() if each.question]
+def _take_late_times(ledger: Ledger, harvest: Harvest) -> None:
+    """A time is that of a student's last submission, and so of the first download that has it."""
+    late = [u for u in ledger.uploads.values() if u.marked_late] if harvest.late_times else []
+    news, lacking = {}, []
+    for user, time in harvest.late_times.items():
+        time, sender = (
+            time.replace(tzinfo=time.tzinfo or ledger.policy.zone).astimezone(UTC),
+            Sender(f"canvas {user}", "").id,
+        )
+        own = sorted((u for u in late if u.sender == sender), key=lambda u: (u.order, u.latest))
+        fitting = [u for u in own if u.earliest in (None, time) and u.latest >= time]
+        fitting += [
+            u for u in own[-1:] if not u.earliest and u.latest >= time - timedelta(days=1)
+        ]  # a zip has no zone
+        if fitting:
+            stored = ledger[kinds.UPLOADS][fitting[0].key]
+            given = harvest.late_times[user]
+            news[stored.key] = replace(stored, clock="platform", earliest=given, latest=given)
+        else:
+            lacking.append(user)
+    ledger.add(kinds.UPLOADS, news)
+    if lacking:
+        said = "Canvas has late work that no download had yet, from the ids"
+        harvest.remarks.append(f"{said} {', '.join(lacking)}. Download again, and collect both.")
+
+
+def _write_unmatched(ledger: Ledger) -> None:
+    root, store = (
+        ledger.course.root / "unmatched" / ledger.name,
+        FileStore(ledger.course.file_store),
+    )
+    cases: dict[str, dict[str, str]] = {folder.name: {} for folder in root.glob("[!.]*/")}
+    for key in ledger.ownership.open:
+        upload, sender = ledger.uploads[key], ledger[kinds.SENDERS][kinds.sender_of(key)]
+        folder = upload.source if sender.user else sender.name
+        files = {portable_path(safe_path(f"{folder}/{f.path}")): f.digest for f in upload.files}
+        cases.setdefault(key[: kinds.TICKET], {}).update(files)
+    for ticket, files in cases.items():
+        write_folder(root / ticket, contents_of(root / ticket), files, store)

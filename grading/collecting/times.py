@@ -5,16 +5,13 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.dates import find_time
 from grading.collecting.roster import FIELDS
-from grading.course import Course
-from grading.gradebook.database import connect
-from grading.gradebook.decisions import TIMES
-from grading.gradebook.students import load_class
-from grading.settings import FILE_NAME, load_settings, parse_moment
-from grading.students import Matcher
+from grading.dates import read_moment
+from grading.gradebook.kinds import TIMES
+from grading.ledger.ledger import Ledger
+from grading.ledger.wording import moment
+from grading.settings import FILE_NAME
 from grading.tables import Table, read_tables
 
 _HEADINGS = {
@@ -25,14 +22,11 @@ _WHO = (*FIELDS["number"], *FIELDS["username"], *FIELDS["email"])
 _REMOVE = "none"
 
 
-def import_times(
-    course: Course, assignment: Assignment, path: Path, encoding: str | None, for_resit: bool
-) -> list[str]:
+def import_times(ledger: Ledger, path: Path, encoding: str | None, for_resit: bool) -> list[str]:
     """Returns what was read and what changed. A table with a mistake in it changes nothing."""
-    settings, matcher = load_settings(course.root), Matcher(load_class(course).known.values())
-    rules, zone = settings.assignments[assignment.name], settings.timezone
+    rules, zone, matcher = ledger.rules, ledger.settings.timezone, ledger.students.matcher
     if for_resit and not rules.resit:
-        raise A4Error(f"{FILE_NAME} has no [assignments.{assignment.name}.resit].")
+        raise A4Error(f"{FILE_NAME} has no [assignments.{ledger.name}.resit].")
     tables = read_tables(path, [*_WHO, *(h for each in _HEADINGS.values() for h in each)], encoding)
     said, found = [*tables[0].remarks], dict[tuple[str, str], datetime | None]()
     for table in tables:
@@ -50,17 +44,15 @@ def import_times(
         for typed in getattr(rules.resit if for_resit else rules, kind)
         for student in matcher.by_id(typed)
     }
-    with connect(course, write=True) as db:
-        stored = TIMES.load(db, assignment.name)
-        for (student, kind), time in found.items():
-            own, entry = stored.setdefault(student, {}), f"{'resit.' * for_resit}{kind}"
-            if own.pop(entry, None) != time:
-                shown = f"{time.astimezone(zone):%Y-%m-%d %H:%M %Z}" if time else "removed"
-                said.append(f"{student}, {entry}: {shown}")
-            own |= {entry: time} if time else {}
-            if (student, kind) in overruled:
-                said.append(f"{student} is also under {entry} in {FILE_NAME}, and that counts.")
-        TIMES.replace(db, assignment.name, {s: own for s, own in stored.items() if own})
+    news = {}
+    for (student, kind), time in found.items():
+        entry = f"resit.{kind}" if for_resit else kind
+        news[f"{student}/{entry}"] = time
+        if ledger[TIMES].get(f"{student}/{entry}") != time:
+            said.append(f"{student}, {entry}: {moment(time, ledger.policy) if time else 'removed'}")
+        if (student, kind) in overruled:
+            said.append(f"{student} is also under {entry} in {FILE_NAME}, and that counts.")
+    ledger.add(TIMES, news)
     return [*said, f"Imported {len(found)} times."]
 
 
@@ -88,9 +80,8 @@ def _cells(table: Table, said: list[str], is_first: bool) -> Iterator[tuple[str,
 def _time(text: str, zone: ZoneInfo | None) -> datetime | None:
     if text.lower() == _REMOVE:
         return None
-    in_words = None if text[:4].isdigit() else find_time(text)
     try:
         # A spreadsheet stores a day alone as the midnight with which it begins.
-        return parse_moment(in_words or text.removesuffix(" 00:00:00"), zone)
+        return read_moment(text.removesuffix(" 00:00:00"), zone)
     except ValueError as error:
         raise ValueError(f"the time {error}") from None

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from a4kit.files import MEGABYTE, read_start
-from grading.collecting.entries import MAX_HAND_IN, Refused, zip_entries
+from grading.reading.entries import MAX_HAND_IN, Refused, zip_entries
 from grading.students import Student, name_words, student_key
 
 

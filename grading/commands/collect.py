@@ -1,6 +1,7 @@
 """`a4-grade collect`"""
 
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -12,8 +13,7 @@ from grading.terminal import encoding_option
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from grading.collecting.matching import Unmatched
-    from grading.collecting.run import Collection
+    from grading.ledger.ledger import Ledger
 
 
 @click.command("collect")
@@ -30,8 +30,10 @@ if TYPE_CHECKING:
     multiple=True,
     help="Count their work that has no time of hand-in as on time. Takes `all` too.",
 )
+@click.option("--count", metavar="UPLOAD", multiple=True, help="Say which of rival uploads counts.")
+@click.option("--item", metavar="NAME", help="The assignment's name in Canvas's report.")
 @click.option(
-    "--update-teams", is_flag=True, help="Take the roster's teams, although grades went out."
+    "--update-teams", is_flag=True, help="Take the roster's teams, in place of the old ones."
 )
 @encoding_option
 @click.option("--no-git", is_flag=True, help="Skip the repositories that the roster names.")
@@ -43,6 +45,8 @@ def command(
     dismiss: tuple[str, ...],
     accept: tuple[str, ...],
     on_time: tuple[str, ...],
+    count: tuple[str, ...],
+    item: str | None,
     update_teams: bool,
     encoding: str | None,
     no_git: bool,
@@ -56,33 +60,49 @@ def command(
     """
     from rich.console import Console
 
-    from grading.collecting.run import open_collection
+    from grading.collecting import settling
+    from grading.collecting.matching import match_uploads
+    from grading.collecting.run import collect, read_sources
     from grading.collecting.summary import print_summary, say
+    from grading.gradebook.kinds import TEAMS
+    from grading.ledger.intake import follow_teams
+    from grading.ledger.rebuild import locked
     from grading.opening import open_course
 
     course, assignment, console = open_course(), find_assignment(name), Console()
-    only_settling = bool(assign or dismiss or accept or on_time or update_teams) and not sources
+    only_settling = any((assign, dismiss, accept, on_time, count, update_teams)) and not sources
 
-    with open_collection(course, assignment) as collection:
+    def decide(ledger: "Ledger") -> None:
         if update_teams:
-            collection.update_teams()
-        for remark in collection.gather(sources, not (no_git or only_settling), encoding):
-            say(console, remark)
+            follow_teams(ledger, is_forced=True)
+            match_uploads(ledger)
+        if ledger.are_teams_fixed and ledger.new_teams != ledger[TEAMS]:
+            harvest.remarks.append(
+                "The teams have changed since grades went out, and the old ones still count. "
+                f"To take the new ones: a4-grade collect {ledger.name} --update-teams"
+            )
         for case, students in _by_case(assign).items():
-            say(console, f"{case} goes to {' and '.join(collection.assign(case, *students))}.")
+            owners = settling.assign(ledger, case, students)
+            harvest.remarks.append(f"{case} goes to {' and '.join(owners)}.")
         for student in accept:
-            collection.accept(student)
+            settling.accept(ledger, student)
         for student in on_time:
-            collection.vouch(student)
+            settling.vouch(ledger, student)
+        if count:
+            settling.count(ledger, count)
         if dismiss:
-            collection.dismiss(*dismiss)
-        outcome = collection.publish()
-        if outcome.unmatched and sys.stdin.isatty() and sys.stdout.isatty():
-            for work in outcome.unmatched:
-                _ask(console, collection, work)
-            changed, outcome = outcome.changed, collection.publish()
-            outcome.changed = sorted({*changed, *outcome.changed})
-    print_summary(console, course, assignment, outcome, everyone)
+            settling.dismiss(ledger, dismiss)
+
+    with locked(course, "collect", patience=0):
+        harvest = read_sources(
+            course, assignment, sources, not (no_git or only_settling), encoding, item
+        )
+        ledger = collect(course, assignment, harvest, decide)
+        for remark in harvest.remarks:
+            say(console, remark)
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            ledger = _ask(console, ledger)
+    print_summary(console, ledger, everyone)
 
 
 def _by_case(decisions: tuple[str, ...]) -> dict[str, list[str]]:
@@ -95,18 +115,28 @@ def _by_case(decisions: tuple[str, ...]) -> dict[str, list[str]]:
     return owners
 
 
-def _ask(console: "Console", collection: "Collection", work: "Unmatched") -> None:
-    from grading.collecting.summary import describe, say
+def _ask(console: "Console", ledger: "Ledger") -> "Ledger":
+    """Returns the ledger as it is after the answers."""
+    from grading.collecting.run import Harvest, collect
+    from grading.collecting.settling import assign
+    from grading.collecting.summary import say, unmatched
 
-    case = work.sender.ticket
-    say(console, f"\n{case}  {describe(work)}")
-    choices = dict(zip("abcdefgh", work.candidates, strict=False))
-    for letter, student in choices.items():
-        say(console, f"  {letter}) {student.id}  {student.name}  {student.email}")
-    question = f"Whose is it? {'A letter, a' if choices else 'A'} student id, or Enter for later"
-    while answer := click.prompt(question, default="", show_default=False).strip():
-        try:
-            collection.assign(case, choices[answer].id if answer in choices else answer)
-            return
-        except A4Error as error:
-            say(console, error.message, "red")
+    known, changed = ledger.students.known, set(ledger.standings.changed)
+    for case, (text, candidates) in unmatched(ledger).items():
+        say(console, f"\n{case}  {text}")
+        choices = dict(zip("abcdefgh", filter(known.get, candidates), strict=False))
+        for letter, id_ in choices.items():
+            say(console, f"  {letter}) {id_}  {known[id_].name}  {known[id_].email}")
+        question = (
+            f"Whose is it? {'A letter, a' if choices else 'A'} student id, or Enter for later"
+        )
+        while answer := click.prompt(question, default="", show_default=False).strip():
+            try:
+                decide = partial(assign, which=case, typed=[choices.get(answer, answer)])
+                ledger = collect(ledger.course, ledger.assignment, Harvest(), decide)
+                changed.update(ledger.standings.changed)
+                break
+            except A4Error as error:
+                say(console, error.message, "red")
+    ledger.standings.changed = sorted(changed)
+    return ledger

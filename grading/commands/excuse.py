@@ -17,15 +17,15 @@ def command(name: str, student: str, question: str, reason: str, undo: bool) -> 
 
     QUESTION is a question's number, or an exercise's name.
     """
+    from grading.ledger.rebuild import open_ledger
     from grading.opening import open_course
     from grading.publishing.deciding import excuse
-    from grading.publishing.grades import load_standings
 
-    course, assignment = open_course(), find_assignment(name)
-    standings = load_standings(course, assignment)
-    before = standings.of(student)
-    id_ = before.student.id
-    item = excuse(standings, id_, question, None if undo else reason)
-    after = load_standings(course, assignment).of(id_)
-    said = f"{id_} is {'no longer ' * undo}excused from {item}"
-    click.echo(printable(f"{said}: {before.outcome} -> {after.outcome}"))
+    with open_ledger(open_course(), find_assignment(name)) as ledger:
+        before = ledger.standings.of(student)
+        id_ = before.student.id
+        task = excuse(ledger, id_, question, None if undo else reason)
+    said = f"{id_} is no longer excused" if undo else f"{id_} is excused"
+    click.echo(
+        printable(f"{said} from {task}: {before.outcome} -> {ledger.standings.of(id_).outcome}")
+    )

@@ -49,10 +49,10 @@ def command(
 
     Weights, deadlines and the late rule are read from course.toml each time.
     """
+    from grading.ledger.rebuild import load_standings, locked
     from grading.opening import open_course
-    from grading.publishing.grades import load_standings
     from grading.publishing.platforms import write_gradebook
-    from grading.publishing.summary import changes_since_last_export, summary
+    from grading.publishing.summary import record_export, summary
     from grading.publishing.table import write_table
 
     if form == "csv" and (gradebook or column):
@@ -63,11 +63,12 @@ def command(
         raise click.UsageError("The grades are written as CSV. Let --output end in .csv.")
     if gradebook and output.exists() and output.samefile(gradebook):
         raise click.UsageError("--output would replace your --gradebook. Choose another name.")
-    standings = load_standings(open_course(), find_assignment(name))
-    remarks = []
-    if form == "csv":
-        write_table(standings, output)
-    else:
-        remarks = write_gradebook(standings, form, output, gradebook, column, encoding, out_of)
-    lines = [*summary(standings), *changes_since_last_export(standings), "", f"Wrote {output}."]
+    course, remarks = open_course(), []
+    with locked(course):
+        standings = load_standings(course, find_assignment(name))
+        if form == "csv":
+            write_table(standings, output)
+        else:
+            remarks = write_gradebook(standings, form, output, gradebook, column, encoding, out_of)
+        lines = [*summary(standings), *record_export(standings), "", f"Wrote {output}."]
     click.echo(printable("\n".join([*lines, *remarks])))

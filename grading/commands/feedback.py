@@ -23,14 +23,15 @@ from a4kit.assignment import find_assignment
 )
 def command(name: str, platform: str | None, output: Path) -> None:
     """Zip a feedback page for each student with a final grade, ready to upload."""
+    from grading.ledger.rebuild import load_standings, locked
     from grading.opening import open_course
     from grading.publishing.archive import write_archive
-    from grading.publishing.grades import load_standings
-    from grading.publishing.summary import grouped
-    from grading.terminal import printable
+    from grading.terminal import grouped, printable
 
-    standings = load_standings(open_course(), find_assignment(name))
-    n_pages, left_out = write_archive(standings, output, platform)
+    course = open_course()
+    with locked(course):
+        standings = load_standings(course, find_assignment(name))
+        n_pages, left_out = write_archive(standings, output, platform)
     lines = [f"Wrote {output}, with {n_pages} pages."]
     if left_out:
         lines += ["", "Left out:", *grouped(left_out.items())]

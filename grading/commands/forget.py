@@ -13,23 +13,24 @@ from grading.terminal import printable
 def command(student: str, yes: bool) -> None:
     """Erase a student's name, number, work and history from the course, for good."""
     from grading.collecting.erasing import Eraser
-    from grading.collecting.run import collect_lock
+    from grading.ledger.rebuild import locked
     from grading.opening import open_course
 
     course = open_course()
-    with collect_lock(course):
-        eraser = Eraser(course, student)
-        who = f"{eraser.student.name} {eraser.student.id}".strip()
-        if not yes:
-            click.confirm(printable(f"Erase {who}, with all their work and marks?"), abort=True)
+    eraser = Eraser(course, student)
+    who = f"{eraser.student.name} {eraser.student.id}".strip()
+    if not yes:
+        click.confirm(printable(f"Erase {who}, with all their work and marks?"), abort=True)
+    with locked(course, "collect", patience=0), locked(course):
         erased = eraser.run()
     lines = [f"Erased {who}. Keyed hashes stay, by which collect leaves them out."]
     for title, items in {
-        "Kept, as a team's work. Run `nbgrader autograde` for it": erased.kept,
+        "Kept, as a team's work": erased.kept,
         "Deleted, since they named the student. Write them again": map(
             os.path.relpath, erased.deleted
         ),
-        "These still name the student. Delete or edit them yourself": map(
+        "Comments to others that may name the student, and stay as they are": erased.comments,
+        "These may name the student too. Delete or edit them yourself": map(
             os.path.relpath, erased.unreached
         ),
     }.items():

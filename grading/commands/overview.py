@@ -17,8 +17,8 @@ from a4kit.assignment import find_assignment
 )
 def command(name: str, output: Path) -> None:
     """Write a page on the whole class: grades, scores and common mistakes."""
+    from grading.ledger.rebuild import load_standings
     from grading.opening import open_course
-    from grading.publishing.grades import load_standings
     from grading.publishing.overview import write_overview
     from grading.terminal import printable
 

@@ -20,7 +20,15 @@ def command(name: str, file: Path, resit: bool, encoding: str | None) -> None:
     An empty cell changes nothing, and `none` removes a time.
     """
     from grading.collecting.times import import_times
+    from grading.ledger.rebuild import open_ledger
+    from grading.ledger.wording import word_hold
     from grading.opening import open_course
 
-    said = import_times(open_course(), find_assignment(name), file, encoding, resit)
+    with open_ledger(open_course(), find_assignment(name)) as ledger:
+        said = import_times(ledger, file, encoding, resit)
+    for each in ledger.standings.students:
+        holds = (hold for hold in each.story.holds if hold.cause == "whose time")
+        said += (
+            f"{each.student.id}: {word_hold(h, each.student.id, each.policy)[1]}" for h in holds
+        )
     click.echo(printable("\n".join(said)))

@@ -2,12 +2,14 @@
 
 import random
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from a4kit.assignment import Assignment
 from grading.authoring.lessons import Guide
-from grading.gradebook.marks import MarkBook
-from grading.gradebook.rubric import Rubric
+from grading.gradebook.kinds import Item
+from grading.gradebook.shown import MarkBook
+from grading.rules.facts import Mark
+from grading.rules.sums import summed
 
 _OPENINGS = (
     "",
@@ -56,17 +58,16 @@ def simulated_answers(
 
 
 def mark_answer(
-    book: MarkBook, rubric: Rubric, student: str, question: str, answer: SimulatedAnswer
+    book: MarkBook, items: list[Item], student: str, question: str, answer: SimulatedAnswer
 ) -> None:
     """As one of two markers would, of whom the second is the harsher."""
     is_harsh = random.Random(student + question).random() < 0.5
-    earned = int(answer.share * len(rubric.items) + (0 if is_harsh else 0.7))
-    given = replace(
-        book.students[student][question],
-        items=tuple(item.id for item in rubric.items[:earned]),
+    earned = int(answer.share * len(items) + (0 if is_harsh else 0.7))
+    given = Mark(
+        items=tuple(item.id for item in items[:earned]),
         is_summed=True,
-        needs_marker=False,
         comment="Be specific." if answer.text and not earned else "",
         marker=f"Simulated marker {1 + is_harsh}",
+        points=book.students[student].marks[question].points,
     )
-    book.put(rubric.scored(given))
+    book.put(student, question, summed(given, {item.id: item.points for item in items}))

@@ -18,12 +18,12 @@ from grading.demo import classroom
 from grading.demo.answers import mark_answer, simulated_answers
 from grading.demo.classroom import SimulatedStudent
 from grading.gradebook.database import connect
-from grading.gradebook.marks import MarkBook
-from grading.gradebook.rubric import Rubric
+from grading.gradebook.rubric import load_rubric, seed_rubric
+from grading.gradebook.shown import MarkBook
+from grading.ledger.rebuild import load_standings
 from grading.nbgrader.setup import init_course
 from grading.programs import run_command
 from grading.progress import with_progress
-from grading.publishing.grades import load_standings
 from grading.scoring.isolation import can_confine
 
 Step = tuple[str, Callable[[], object]]
@@ -108,8 +108,8 @@ class Demo:
         with connect(self.course, write=True) as db:
             book = MarkBook(db, assignment)
             for question in assignment.questions:
-                rubric = Rubric(db, assignment, question)
-                rubric.seed(guides[question.name].items)
+                seed_rubric(db, assignment.name, question.name, guides[question.name].items)
+                rubric = load_rubric(db, assignment.name, question.name)
                 for student, answers in written.items():
                     mark_answer(book, rubric, student, question.name, answers[question.number])
 
@@ -124,7 +124,7 @@ class Demo:
             table.add_column("grade", justify="right")
             standings = load_standings(self.course, assignment)
             for row, standing in zip(rows, standings.students, strict=False):
-                code = f"{standing.code_score or 0:g}/{standings.code_max:g}"
+                code = f"{standing.code_score or 0:g}/{standing.code_max:g}"
                 row.append("missing" if "code" in standing.missing else code)
                 row.append(standing.status if standing.grade is None else str(standing.grade))
         for row in rows:

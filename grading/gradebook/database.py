@@ -8,20 +8,39 @@ from typing import TYPE_CHECKING, TypeVar
 
 from a4kit.errors import A4Error
 from grading.course import Course
-from grading.gradebook.layout import FORMAT
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
 
 COURSE_ID = "a4"
-_PATIENCE = 60  # seconds to wait for another writer
+FORMAT = 3  # of a course folder; SQLite keeps it as the database's user_version
+PATIENCE = 60  # seconds to wait for another writer
 
-Connection = sqlite3.Connection
+_TABLES = (
+    """TABLE a4_fact (
+        id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL,
+        assignment TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL,
+        content TEXT  -- JSON; NULL withdraws the fact before it
+    )""",
+    "INDEX a4_fact_by_key ON a4_fact (assignment, kind, key)",
+    "TABLE a4_shown (assignment TEXT, student TEXT, content TEXT, PRIMARY KEY (assignment, student))",
+    "TABLE a4_claim (answer TEXT PRIMARY KEY, marker TEXT, is_open, until REAL)",
+    # Without these, every look-up of one student's grades reads the whole class's.
+    "INDEX IF NOT EXISTS a4_grade_of ON grade (notebook_id)",
+    "INDEX IF NOT EXISTS a4_comment_of ON comment (notebook_id)",
+    "INDEX IF NOT EXISTS a4_notebook_of ON submitted_notebook (assignment_id)",
+    "INDEX IF NOT EXISTS a4_submission_of ON submitted_assignment (student_id)",
+)
+
 T = TypeVar("T")
 
 
+class Connection(sqlite3.Connection):
+    author = ""  # of the facts that it adds; the user, unless set
+
+
 @contextmanager
-def open_gradebook(course: Course, patience: float = _PATIENCE) -> Iterator["Gradebook"]:
+def open_gradebook(course: Course, patience: float = PATIENCE) -> Iterator["Gradebook"]:
     """nbgrader's gradebook. It waits up to `patience` seconds for other writers."""
     from nbgrader.api import Gradebook  # takes seconds to import
     from sqlalchemy import URL
@@ -42,37 +61,46 @@ class Locked(A4Error):
 
 @contextmanager
 def connect(
-    course: Course, *, write: bool = False, patience: float = _PATIENCE, author: str = ""
+    course: Course, *, write: bool = False, patience: float = PATIENCE, any_format: bool = False
 ) -> Iterator[Connection]:
     """One transaction, without the seconds that importing nbgrader takes.
 
     With `write`, nobody else can change anything between our reading it and writing it.
-    The history names `author` for the changes, or else the user.
     """
-    with connect_to_any_format(course, write, patience) as db:
-        if format_of(db) != FORMAT:
-            raise A4Error(f"{course.database} needs an upgrade. Run `a4-grade init .` there.")
-        [last] = db.execute("SELECT coalesce(max(id), 0) FROM a4_history").fetchone()
-        yield db
-        if write:
-            author = author or user_name()
-            db.execute("UPDATE a4_history SET author = ? WHERE id > ?", (author, last))
-
-
-@contextmanager
-def connect_to_any_format(
-    course: Course, write: bool, patience: float = _PATIENCE
-) -> Iterator[Connection]:
     _require_file(course)
     try:
-        uri = f"{course.database.as_uri()}?mode=rw"
-        with closing(sqlite3.connect(uri, uri=True, timeout=patience)) as db, db:
+        with (
+            closing(sqlite3.connect(course.database, timeout=patience, factory=Connection)) as db,
+            db,
+        ):
             db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             if format_of(db) > FORMAT:
                 raise A4Error("A newer release of a4-grade wrote this gradebook. Please upgrade.")
+            if format_of(db) < FORMAT and not any_format:
+                raise A4Error(f"{course.database} needs an upgrade. Run `a4-grade init .` there.")
             yield db
     except sqlite3.Error as error:
         raise _explained(course, error) from None
+
+
+@contextmanager
+def signed(db: Connection, author: str) -> Iterator[None]:
+    db.author, before = author, db.author
+    yield
+    db.author = before
+
+
+def create_tables(db: Connection) -> None:
+    for table in _TABLES:
+        db.execute(f"CREATE {table}")
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def drop_free_pages(course: Course) -> None:
+    """SQLite leaves deleted rows in the file until it is written anew."""
+    with connect(course) as db:
+        db.commit()
+        db.execute("VACUUM")
 
 
 def format_of(db: Connection) -> int:

@@ -11,9 +11,8 @@ from a4kit.files import digest
 from grading.course import Course
 from grading.files import write_atomically
 from grading.gradebook.database import Connection, connect
-from grading.gradebook.documents import COURSE_WIDE, Documents
-
-_WRITTEN = Documents("output", list[str])  # digests, by path from the course
+from grading.gradebook.facts import COURSE_WIDE
+from grading.gradebook.kinds import OUTPUTS
 
 
 def write_output(course: Course, path: Path, content: bytes) -> None:
@@ -21,7 +20,7 @@ def write_output(course: Course, path: Path, content: bytes) -> None:
     course.refuse_as_output(path)
     name = ascii(os.path.relpath(path.resolve(), course.root))
     with connect(course) as db:
-        ours = _WRITTEN.load(db, COURSE_WIDE, name).get(name)
+        ours = OUTPUTS.load(db, COURSE_WIDE, name).get(name)
     try:
         old = path.read_bytes() if path.exists() else b""
     except OSError as error:
@@ -30,13 +29,13 @@ def write_output(course: Course, path: Path, content: bytes) -> None:
     if old and old != content and not is_ours:
         raise A4Error(f"{path} exists, and may hold marks. Choose another name, or remove it.")
     with connect(course, write=True) as db:  # first, so that a kill leaves a file that we know
-        _WRITTEN.put(db, COURSE_WIDE, {name: [digest(old), digest(content)]})
+        OUTPUTS.add(db, COURSE_WIDE, {name: [digest(old), digest(content)]})
     write_atomically(path, content)
 
 
 def outputs(course: Course, db: Connection) -> dict[Path, bool]:
     """The files that we wrote and that still exist, and whether each is as we left it."""
-    written = _WRITTEN.load(db, COURSE_WIDE).items()
+    written = OUTPUTS.load(db, COURSE_WIDE).items()
     paths = {(course.root / ast.literal_eval(name)).resolve(): ours for name, ours in written}
     return {p: digest(p.read_bytes()) in ours for p, ours in paths.items() if p.is_file()}
 

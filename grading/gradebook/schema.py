@@ -1,24 +1,23 @@
 """Keep the gradebook's cells in step with the exercises and questions.
 
-nbgrader refuses to add a cell once anyone has been graded. Here a new exercise or question gets an
-empty grade for everyone, and all other grades stay as they are.
+nbgrader refuses to add a cell once anyone has been graded. Here its rows follow at the next
+rebuild, and all marks stay as they are.
 """
 
 from alembic.script import ScriptDirectory
 from nbgrader import api
 from nbgrader.dbutil import ALEMBIC_DIR
-from sqlalchemy import delete, or_, select, text
+from sqlalchemy import delete, select, text
 from sqlalchemy.orm import Session
 
-from a4kit.errors import A4Error
 from grading.course import Course
-from grading.gradebook.database import connect_to_any_format
+from grading.gradebook.database import connect
 
 
 def create_database(course: Course) -> None:
     """Record the schema's version, for which nbgrader would need `alembic` on the PATH."""
     course.database.open("ab").close()
-    with connect_to_any_format(course, write=True) as database:
+    with connect(course, write=True, any_format=True) as database:
         if not database.execute("SELECT name FROM sqlite_master").fetchall():
             version = ScriptDirectory(ALEMBIC_DIR).get_current_head()
             database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
@@ -45,7 +44,9 @@ def _match_cells(db: Session, notebook: api.Notebook, cells: list[dict]) -> None
     wanted = {cell["metadata"]["nbgrader"]["grade_id"]: cell for cell in cells}
     for cell in (*notebook.grade_cells, *notebook.solution_cells):
         if cell.name not in wanted:
-            _remove(db, cell)
+            for table in (api.Grade, api.Comment):
+                db.execute(delete(table).where(table.cell_id == cell.id))
+            db.delete(cell)
     graded = {cell.name: cell for cell in notebook.grade_cells}
     for name, cell in wanted.items():
         settings = cell["metadata"]["nbgrader"]
@@ -55,28 +56,5 @@ def _match_cells(db: Session, notebook: api.Notebook, cells: list[dict]) -> None
         added = api.GradeCell(name=name, max_score=settings["points"], cell_type=cell["cell_type"])
         added.notebook = notebook
         db.add(added)
-        db.add_all(api.Grade(cell=added, notebook=nb) for nb in notebook.submissions)
         if settings["solution"]:
-            answer = api.SolutionCell(name=name, notebook=notebook)
-            db.add(answer)
-            db.add_all(api.Comment(cell=answer, notebook=nb) for nb in notebook.submissions)
-
-
-def _remove(db: Session, cell: api.BaseCell) -> None:
-    grade, comment = api.Grade, api.Comment
-    marked = or_(grade.manual_score.is_not(None), grade.extra_credit.is_not(None))
-    by_hand = [
-        *db.scalars(select(grade).where(grade.cell_id == cell.id, marked)),
-        *db.scalars(
-            select(comment).where(comment.cell_id == cell.id, comment.manual_comment != "")
-        ),
-    ]
-    if by_hand:
-        students = ", ".join(sorted({row.student.id for row in by_hand}))
-        raise A4Error(
-            f"{cell.name} is no longer part of the assignment, but has manual marks or comments "
-            f"for {students}. Bring it back, or clear those in formgrader first."
-        )
-    for table in (grade, comment):
-        db.execute(delete(table).where(table.cell_id == cell.id))
-    db.delete(cell)
+            db.add(api.SolutionCell(name=name, notebook=notebook))

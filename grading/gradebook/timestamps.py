@@ -2,6 +2,9 @@
 
 from datetime import UTC, datetime
 
+TIMESTAMP = "timestamp.txt"
+EXCHANGE_SECRET = "submission_secret.txt"  # nbgrader's exchange returns feedback by it
+
 
 def parse_timestamp(text: str) -> datetime:
     """As nbgrader reads it: in UTC, unless it says otherwise."""

@@ -1,21 +1,37 @@
 """What one request from the marking page is about: a marker, a task and a submission."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from a4kit.assignment import Assignment, Question
 from a4kit.errors import A4Error
 from a4kit.files import digest
-from grading.collecting.parts import find_report
 from grading.course import Course
-from grading.files import file_digest
 from grading.gradebook.database import Connection
-from grading.gradebook.decisions import EXCUSALS
-from grading.gradebook.marks import Mark, MarkBook
-from grading.gradebook.rubric import Rubric
-from grading.gradebook.sharing import report_leads
-from grading.gradebook.submissions import Submission, load_submissions
+from grading.gradebook.kinds import EXCUSALS, Item
+from grading.gradebook.rubric import load_rubric
+from grading.gradebook.shown import MarkBook, Shown
+from grading.rules.facts import Mark
+from grading.rules.sums import summed
+
+
+@dataclass(frozen=True, eq=False)
+class Submission:
+    number: int  # its place in nbgrader's order, which is random and fixed
+    id: str
+    student: str
+    shown: Shown
+
+    @property
+    def report(self) -> str:
+        return self.shown.digest(self.shown.report)
+
+    @property
+    def flag(self) -> str | None:
+        return self.shown.flag
 
 
 @dataclass
@@ -40,58 +56,53 @@ class Desk:
         return task.points
 
     @cached_property
-    def rubric(self) -> Rubric:
-        if self.question is None:
-            raise A4Error("An exercise has no rubric.")
-        return Rubric(self.db, self.assignment, self.question)
+    def items(self) -> list[Item]:
+        return load_rubric(self.db, self.assignment.name, self.task)
 
-    @cached_property
-    def submissions(self) -> dict[str, Submission]:
-        return load_submissions(self.db, self.assignment)
-
-    def submission(self, id_: str) -> Submission:
-        if id_ not in self.submissions:
-            raise A4Error(f"This is not graded. Run `nbgrader autograde {self.assignment.name}`.")
-        return self.submissions[id_]
+    def scored(self, mark: Mark) -> Mark:
+        """`mark` under today's items. A score that was typed stays."""
+        points = {item.id: item.points for item in self.items}
+        items, is_summed = (
+            tuple(id_ for id_ in points if id_ in mark.items),
+            mark.is_summed and bool(self.question),
+        )
+        return summed(replace(mark, items=items, is_summed=is_summed), points)
 
     @cached_property
     def book(self) -> MarkBook:
-        """The class's marks on the task, as they were when first asked for."""
-        return MarkBook(self.db, self.assignment, cell=self.task)
+        book = MarkBook(self.db, self.assignment)
+        book.take_in(self.task)
+        return book
+
+    @cached_property
+    def submissions(self) -> dict[str, Submission]:
+        ids = sorted(
+            (self.book.id_of(s), s, shown) for s, shown in self.book.students.items() if shown.files
+        )
+        return {row[0]: Submission(number, *row) for number, row in enumerate(ids, start=1)}
+
+    def submission(self, id_: str) -> Submission:
+        if id_ not in self.submissions:
+            raise A4Error("This submission is not in the gradebook.")
+        return self.submissions[id_]
 
     def mark(self, submission: Submission) -> Mark:
-        if submission.student not in self.book.students:
-            raise A4Error(f"{self.task} is new. Run `nbgrader autograde {self.assignment.name}`.")
-        return self.book.students[submission.student][self.task]
+        if (mark := self.book.students[submission.student].marks.get(self.task)) is None:
+            raise A4Error(f"The assignment has no {self.task}. Reload the page.")
+        return mark
+
+    def answer(self, submission: Submission) -> str:
+        """What is being marked. Teammates have the same."""
+        return " ".join((self.assignment.name, *self.book.answer(submission.student, self.task)))
 
     @cached_property
     def answers(self) -> list[Submission]:
-        """The submissions in which there is something to mark. A team's report comes once."""
-        excusals = EXCUSALS.load(self.db, self.assignment.name)
-        leads = report_leads(self.db, self.assignment) if self.question else {}
-        found: dict[str, Submission] = {}
+        """The submissions in which there is something to mark. A team's work comes once."""
+        excusals, found = EXCUSALS.load(self.db, self.assignment.name), dict[str, Submission]()
         for each in self.submissions.values():
-            is_excused = self.task in excusals.get(each.student, ())
-            if (each.report or not self.question) and not is_excused:
-                found.setdefault(leads.get(each.student, each.student), each)
+            if self.mark(each).work and self.task not in excusals.get(each.student, ()):
+                found.setdefault(self.answer(each) if each.shown.partners else each.id, each)
         return list(found.values())
-
-    def graded_work(self, submission: Submission) -> str:
-        """The digest of the report or of the code that the marks belong to."""
-        return submission.report if self.question else submission.code
-
-    def present_work(self, submission: Submission) -> str:
-        """The digest of what lies in submitted/ now."""
-        if self.question:
-            path = report_of(self.course, self.assignment, submission)
-        else:
-            folder = self.course.submitted(submission.student, self.assignment.name)
-            path = folder / submission.code_file if submission.code_file else None
-        return file_digest(path) if path else ""
-
-
-def report_of(course: Course, assignment: Assignment, submission: Submission) -> Path | None:
-    return find_report(course.submitted(submission.student, assignment.name), assignment)
 
 
 def page_cache(course: Course) -> Path:

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from a4kit.assignment import Assignment
-from grading.collecting.parts import find_report
 from grading.course import Course
-from grading.files import file_digest
-from grading.gradebook.database import connect
-from grading.gradebook.marks import MarkBook, open_marks
-from grading.gradebook.sharing import report_leads
+from grading.gradebook.database import connect, user_name
+from grading.gradebook.shown import MarkBook
+from grading.ledger.rebuild import load_standings
 from grading.marking.typed import TypedCell, holds, read_sheet
 
 
@@ -26,26 +26,24 @@ def merge_sheet(
     course: Course, assignment: Assignment, path: Path, encoding: str | None = None
 ) -> Merged:
     """Store what is new in the sheet. A sheet with a mistake in it changes nothing."""
-    by_mark = defaultdict(list)
+    load_standings(course, assignment)
     cells, remarks = read_sheet(course, assignment, path, encoding)
-    with connect(course) as db:
-        leads = report_leads(db, assignment)
-    for cell in cells:
-        lead = leads.get(cell.student, cell.student)  # a team's rows must agree
-        by_mark[lead, cell.question, isinstance(cell.value, str)].append(cell)
-    # Reports are read first: markers in formgrader have to wait while we hold the gradebook.
-    reports = {
-        student: file_digest(report)
-        for student in {cell.student for cell in cells}
-        if (report := find_report(course.submitted(student, assignment.name), assignment))
-    }
-    merged = Merged(remarks)
-    with open_marks(course, assignment, write=True) as book:
+    merged, by_mark = Merged(remarks), defaultdict(list)
+    with connect(course, write=True) as db:
+        book = MarkBook(db, assignment)
+        book.take_in()
+        for cell in cells:  # a team's rows must agree
+            answer = (
+                book.answer(cell.student, cell.question.name)
+                if cell.student in book.students
+                else cell.student
+            )
+            by_mark[answer, cell.question, isinstance(cell.value, str)].append(cell)
         for cell, *others in by_mark.values():
             if rival := next((other for other in others if other.value != cell.value), None):
                 conflict = f"{rival.place} has {_show(rival.value)}"
             else:
-                conflict = _store(cell, book, reports.get(cell.student), merged)
+                conflict = _store(cell, book, merged)
             if conflict:
                 merged.conflicts.append(
                     f"{cell.student}, question {cell.question.number}: "
@@ -54,27 +52,29 @@ def merge_sheet(
     return merged
 
 
-def _store(cell: TypedCell, book: MarkBook, report: str | None, merged: Merged) -> str:
+def _store(cell: TypedCell, book: MarkBook, merged: Merged) -> str:
     """Store what was typed, or say what stands in its way."""
-    if report is None:
+    shown, task = book.students.get(cell.student), cell.question.name
+    if shown is None or not shown.report:
         return "the student handed in no report"
-    if cell.student not in book.students:
-        return "the student has not been autograded"
-    mark = book.students[cell.student][cell.question.name]
+    mark = shown.marks[task]
     if holds(mark, cell.value):
         return ""
-    if cell.sent and cell.sent.report != report:
+    if cell.sent and cell.sent.report != mark.work:
         return "the report was replaced after the sheet went out"
     if isinstance(cell.value, str):
         if mark.comment != cell.before.comment:
             return f"the gradebook has {_show(mark.comment)}"
-        book.set_comment(mark, cell.value)
+        book.put(cell.student, task, replace(mark, comment=cell.value))
         merged.comments += 1
     else:
         if mark.manual != cell.before.manual:
-            earlier = " for an earlier report" * mark.outdated
+            earlier = " for an earlier report" if mark.outdated else ""
             return f"the gradebook has {_show(mark.manual)}{earlier}"
-        book.set_score(mark, cell.value)
+        given = replace(
+            mark, manual=cell.value, is_summed=False, outdated=False, marker=user_name()
+        )
+        book.put(cell.student, task, given)
         merged.scores += 1
     return ""
 

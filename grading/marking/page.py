@@ -1,7 +1,7 @@
 """The marking page. It is loaded once, and then asks for each answer with a `Request`."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Thread
@@ -13,10 +13,14 @@ from a4kit.files import digest
 from grading.authoring.lessons import marking_guide
 from grading.course import Course
 from grading.gradebook.database import connect
-from grading.gradebook.rubric import Item, Rubric
-from grading.gradebook.submissions import assignment_of
+from grading.gradebook.kinds import SCORES, Item
+from grading.gradebook.rubric import seed_rubric
+from grading.gradebook.shown import Shown, find_submission
+from grading.gradebook.store import FileStore
+from grading.ledger.folders import contents_of
+from grading.ledger.rebuild import load_standings
 from grading.marking import saving, tables, views
-from grading.marking.desk import Desk, page_cache, report_of
+from grading.marking.desk import Desk, page_cache
 from grading.marking.markup import comment, render
 from grading.marking.report import draw_report, drawn_before
 from grading.marking.rounds import open_answer
@@ -24,9 +28,7 @@ from grading.opening import open_course
 
 _PATIENCE = 10  # seconds for which a marker waits for the gradebook
 _CHANGING = ("save", "undo", "flag", "item")
-
-# Says so if a student's work in submitted/ is not the attempt that counts.
-AttemptNotice = Callable[[Course, Assignment, str], str]
+_VIEWS = ("report", "earlier", "code", "notebook")
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,17 @@ class Request:
 
 def marking_page(course: Course, id_: str, base: str) -> str:
     """`id_` is the submission's, and `base` is Formgrader's address."""
-    with _desk(course, id_) as desk:
-        assignment, first = desk.assignment, desk.submission(id_)
-        in_turn = sorted(desk.submissions.values(), key=lambda each: each.number < first.number)
+    with connect(open_course(course)) as db:
+        assignment = find_assignment(find_submission(db, id_)[0])
+    load_standings(course, assignment)  # another attempt may lead by now
     guide = marking_guide(assignment)
-    with connect(course, write=True, patience=_PATIENCE) as db:
+    with _desk(course, id_) as desk:
+        first = desk.submission(id_)
+        in_turn = sorted(desk.submissions.values(), key=lambda each: each.number < first.number)
         for question in assignment.questions:
-            Rubric(db, assignment, question).seed(guide[question.name].items)
+            seed_rubric(desk.db, assignment.name, question.name, guide[question.name].items)
     if assignment.questions:
-        Thread(target=views.draw_class, args=(course, assignment, in_turn), daemon=True).start()
+        Thread(target=views.draw_class, args=(course, in_turn), daemon=True).start()
     return render(
         "page.html",
         base=base,
@@ -69,55 +73,81 @@ def report_file(course: Course, id_: str) -> tuple[str, bytes]:
     """A name that does not give the student away, and the PDF."""
     with _desk(course, id_) as desk:
         submission = desk.submission(id_)
-    if (path := report_of(course, desk.assignment, submission)) is None:
+    if not submission.report:
         raise A4Error("No report was handed in.")
-    return f"{desk.assignment.name}-{submission.number}.pdf", path.read_bytes()
+    content = FileStore(course.file_store).get(submission.report)
+    return f"{desk.assignment.name}-{submission.number}.pdf", content
 
 
-def reply_to(request: Request, course: Course, id_: str, notice: AttemptNotice) -> Any:
+def reply_to(request: Request, course: Course, id_: str) -> Any:
     if request.action == "preview":
         return {"html": str(comment(request.text))}
     if request.action in _CHANGING and not request.marker.strip():
         raise A4Error("Give your name first.")
+    if request.action in _VIEWS:
+        return _view(request, course, id_)
     with _desk(course, id_, request) as desk:
         submission = desk.submission(id_)
         match request.action:
             case "open" | "onward":
-                return open_answer(desk, submission, onward=request.action == "onward")
+                reply = open_answer(desk, submission, onward=request.action == "onward")
+                if reply["left"] or request.action == "open":
+                    return reply
             case "save" | "undo":
                 return [saving.save(desk, c, request.action == "undo") for c in request.changes]
             case "flag":
                 return saving.flag(desk, submission, *request.flags)
             case "item":
-                return {"html": tables.moved_marks(desk, saving.edit_item(desk, *request.items))}
+                moves = saving.edit_item(desk, *request.items)
+                return {"html": render("moved.html", moves=moves) if moves else ""}
             case "table":
                 return {"html": tables.class_table(desk)}
-        # What is left can be slow, so it must not hold the gradebook.
-        if request.action == "empty":
-            unmarked = tables.unmarked_answers(desk)
-    assignment, cache, work = desk.assignment, page_cache(course), ""
+            case _:
+                unmarked = tables.unmarked_answers(desk)
+    # What is left can be slow, so it must not hold the gradebook.
+    if request.action == "empty":
+        return {"html": tables.empty_answers(desk, unmarked)}
+    load_standings(course, desk.assignment)  # with the round done, other attempts may lead
+    with _desk(course, id_, request) as desk:
+        return open_answer(desk, desk.submission(id_), onward=True)
+
+
+def _view(request: Request, course: Course, id_: str) -> dict[str, str]:
+    assignment, student, shown = _place(course, id_)
+    cache, work = page_cache(course), ""
     match request.action:
-        case "empty":
-            return {"html": tables.empty_answers(desk, unmarked)}
         case "report":
-            path = report_of(course, assignment, submission)
-            report = draw_report(path, cache) if path else None
-            work = report.digest if report else ""
+            work = shown.digest(shown.report)
+            report = draw_report(course.file_store / work, cache) if work else None
             html = views.report_view(assignment, report)
         case "earlier":
             html = views.report_view(assignment, drawn_before(request.text, cache))
         case "code":
-            work = desk.present_work(submission)
-            html = views.code_view(course, assignment, submission)
+            with connect(course) as db:
+                score = SCORES.load(db, assignment.name, shown.score).get(shown.score)
+            work = shown.marks[assignment.exercises[0].name].work
+            html = views.code_view(course, assignment, shown, score)
         case _:
-            folder = course.submitted(submission.student, assignment.name)
-            html = views.notebook_view(folder, assignment)
-    return {"html": html, "work": work, "notice": notice(course, assignment, submission.student)}
+            html = views.notebook_view(
+                course.submitted(student, assignment.name), assignment, shown
+            )
+    return {"html": html, "work": work}
+
+
+def _place(course: Course, id_: str) -> tuple[Assignment, str, Shown]:
+    """The work at this address, after taking in whatever was changed in its folder."""
+    with connect(open_course(course), patience=_PATIENCE) as db:
+        name, student, shown = find_submission(db, id_)
+    if contents_of(course.submitted(student, name)).items() - shown.files.items():
+        load_standings(course, find_assignment(name))
+        with connect(course, patience=_PATIENCE) as db:
+            shown = find_submission(db, id_)[2]
+    return find_assignment(name), student, shown
 
 
 @contextmanager
 def _desk(course: Course, id_: str, request: Request | None = None) -> Iterator[Desk]:
-    request = request or Request("table", "")
-    marker, write = request.marker.strip(), request.action in (*_CHANGING, "open", "onward")
-    with connect(open_course(course), write=write, patience=_PATIENCE, author=marker) as db:
-        yield Desk(course, db, find_assignment(assignment_of(db, id_)), request.task, marker)
+    request, assignment = request or Request("table", ""), _place(course, id_)[0]
+    with connect(course, write=True, patience=_PATIENCE) as db:
+        db.author = request.marker.strip()
+        yield Desk(course, db, assignment, request.task, db.author)

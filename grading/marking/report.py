@@ -17,7 +17,7 @@ from threading import Lock
 import msgspec
 
 from a4kit.errors import A4Error
-from grading.files import file_digest, write_atomically
+from grading.files import write_atomically
 
 MAX_SECONDS = 30
 _CACHE_VERSION = 2
@@ -53,8 +53,8 @@ class DrawnReport:
 
 
 def draw_report(report: Path, cache: Path) -> DrawnReport:
-    """Draw `report`, or take it from the folder `cache` if the same bytes were drawn before."""
-    digest = file_digest(report)
+    """Draw a file of the store, or take it from the folder `cache` if it was drawn before."""
+    digest = report.name
     with _DRAWING[_cached(cache, digest, "json")]:
         if drawn := drawn_before(digest, cache):
             return drawn
@@ -66,8 +66,6 @@ def draw_report(report: Path, cache: Path) -> DrawnReport:
         except subprocess.CalledProcessError:
             problem = "This PDF cannot be drawn: it is damaged or has a password."
             return DrawnReport(digest, problem=problem)
-        if file_digest(report) != digest:
-            raise A4Error("The report was replaced just now. Try again.")
         for index, page in enumerate(data["pages"]):
             write_atomically(picture_path(digest, index, cache), base64.b64decode(page["image"]))
         shown, total = len(data["pages"]), data["n_pages"]
@@ -87,7 +85,7 @@ def picture_path(digest: str, page: int, cache: Path) -> Path:
 
 
 def _cached(cache: Path, digest: str, ending: str) -> Path:
-    if not re.fullmatch(r"[0-9a-f]+\+\d+", digest):  # it may come from the browser
+    if not re.fullmatch(r"[0-9a-f]{64}", digest):  # it may come from the browser
         raise A4Error("There is no such report.")
     return cache / f"{digest}.v{_CACHE_VERSION}.{ending}"
 

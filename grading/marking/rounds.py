@@ -1,11 +1,14 @@
 """Taking a marker round the class, past the answers that other markers have."""
 
 from collections import Counter
+from functools import cache
 from typing import Any
 
-from grading.gradebook.marks import MarkBook
-from grading.gradebook.submissions import Claim, Submission, load_claims, set_claims
-from grading.marking.desk import Desk, version
+from msgspec.structs import asdict
+
+from grading.gradebook.claims import Claim, load_claims, set_claims
+from grading.gradebook.students import name_of
+from grading.marking.desk import Desk, Submission, version
 from grading.marking.markup import comment, markdown
 
 _MOST_COMMENTS = 200
@@ -16,8 +19,9 @@ def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, A
     claims = load_claims(desk.db)
     waiting = [each for each in desk.answers if desk.mark(each).score is None]
 
+    @cache
     def claim(each: Submission) -> Claim:
-        return claims.get(desk.mark(each).grade_id, Claim(desk.marker, is_open=False))
+        return claims.get(desk.answer(each), Claim(desk.marker, is_open=False))
 
     def is_free(each: Submission) -> bool:
         return claim(each).marker == desk.marker
@@ -31,9 +35,9 @@ def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, A
         submission = after(submission) or submission
     upcoming = after(submission)
     is_taken = not is_free(submission) and claim(submission).is_open
-    mine = {} if is_taken else {desk.mark(submission).grade_id: True}
+    mine = {} if is_taken else {desk.answer(submission): True}
     if upcoming and is_free(upcoming):
-        mine[desk.mark(upcoming).grade_id] = False
+        mine[desk.answer(upcoming)] = False
     if desk.marker:
         set_claims(desk.db, desk.marker, mine)
     return _describe(desk, submission) | {
@@ -45,9 +49,7 @@ def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, A
 
 def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
     ids, student, mark = list(desk.submissions), submission.student, desk.mark(submission)
-    marks = MarkBook(desk.db, desk.assignment, student).students[student].marks
     comments = Counter(filter(None, (desk.mark(each).comment for each in desk.answers)))
-    work = desk.present_work(submission)
     return {
         "id": submission.id,
         "task": desk.task,
@@ -55,14 +57,14 @@ def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
         "total": len(ids),
         "previous": ids[submission.number - 2],
         "next": ids[submission.number % len(ids)],
-        "who": f"{submission.name} ({student})",
+        "who": f"{name_of(desk.db, student)} ({student})",
         "flag": submission.flag,
-        "work": work,
-        "is_graded": work == desk.graded_work(submission),
-        "mark": mark,
+        "work": mark.work,
+        "is_graded": bool(desk.question) or mark.automatic is not None,
+        "mark": asdict(mark),
         "version": version(mark),
         "is_outdated": mark.outdated,
-        "scores": {name: each.score for name, each in marks.items()},
+        "scores": {name: each.score for name, each in submission.shown.marks.items()},
         "comments": [text for text, _ in comments.most_common(_MOST_COMMENTS)],
         "items": [
             {
@@ -70,6 +72,6 @@ def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
                 "text": str(markdown(item.text)),
                 "sentence": str(comment(item.sentence)),
             }
-            for item in (desk.rubric.items if desk.question else ())
+            for item in desk.items
         ],
     }

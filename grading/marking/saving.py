@@ -1,12 +1,15 @@
 """What a marker changes. Each change says what they saw, and stops if that is no longer so."""
 
-from dataclasses import dataclass, replace
+import dataclasses
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from a4kit.errors import A4Error
-from grading.gradebook.marks import Mark, version_key
-from grading.gradebook.rubric import Item, Move
-from grading.gradebook.submissions import Submission, set_flag
-from grading.marking.desk import Desk, version
+from grading.gradebook.kinds import ITEMS, MARKS, Item, sender_of
+from grading.gradebook.rubric import add_item
+from grading.marking.desk import Desk, Submission, version
+from grading.rules.facts import Mark
 
 
 class Conflict(A4Error):
@@ -21,13 +24,24 @@ class Change:
     mark: Mark
 
 
+@dataclass(frozen=True)
+class Move:
+    """What a change to an item did to a mark that has it."""
+
+    submission: Submission
+    before: Mark
+    after: Mark
+
+
 def save(desk: Desk, change: Change, is_undo: bool) -> Change:
     """Gives the change that would undo this one."""
     submission = desk.submission(change.id)
-    work, stored = desk.present_work(submission), desk.mark(submission)
-    if change.work != work:
+    stored = desk.mark(submission)
+    if change.work != stored.work:
         raise Conflict("The work was replaced while you marked it.")
-    if work != desk.graded_work(submission):
+    if not stored.work:
+        raise A4Error("Nothing was handed in for this.")
+    if not desk.question and stored.automatic is None:
         raise Conflict(f"Run `nbgrader autograde {desk.assignment.name}` first.")
     mark = _completed(desk, change.mark, stored, is_undo)
     # If the reply to a save was lost, the same save comes again.
@@ -35,24 +49,19 @@ def save(desk: Desk, change: Change, is_undo: bool) -> Change:
         raise Conflict(f"{stored.marker or 'Someone'} changed this mark meanwhile.")
     if not is_undo:
         _check(desk, mark)
-    desk.book.put(mark)
-    return Change(change.id, version(mark), work, stored)
+    desk.book.put(submission.student, desk.task, mark)
+    return Change(change.id, version(mark), stored.work, stored)
 
 
 def _completed(desk: Desk, given: Mark, stored: Mark, is_undo: bool) -> Mark:
-    mark = replace(
-        given, grade_id=stored.grade_id, automatic=stored.automatic, comment_id=stored.comment_id
+    mark = desk.scored(
+        replace(given, work=stored.work, points=stored.points, automatic=stored.automatic)
     )
-    mark = desk.rubric.scored(mark) if desk.question else replace(mark, items=(), is_summed=False)
     if is_undo:
         return mark
     # Whoever only rewords the comment does not become the marker of the score.
-    is_same = replace(stored, comment=mark.comment, marker="", needs_marker=True) == mark
-    return replace(
-        mark,
-        needs_marker=mark.manual is None and mark.automatic is None,
-        marker=stored.marker if is_same and stored.score is not None else desk.marker,
-    )
+    is_same = replace(stored, comment=mark.comment, marker="") == mark and stored.score is not None
+    return replace(mark, outdated=False, marker=stored.marker if is_same else desk.marker)
 
 
 def _check(desk: Desk, mark: Mark) -> None:
@@ -68,18 +77,21 @@ def flag(desk: Desk, submission: Submission, seen: str | None, note: str | None)
     if submission.flag not in (seen, note):
         now = "taken off" if submission.flag is None else f"set, with the note “{submission.flag}”"
         raise Conflict(f"Meanwhile the flag was {now}. To overrule that, do it again.")
-    set_flag(desk.db, submission.id, note)
+    desk.book.flag(submission.student, note)
 
 
 def edit_item(desk: Desk, seen: Item | None, item: Item | None) -> list[Move]:
     """Without `seen` this adds `item`, and without `item` it removes `seen`."""
+    name = desk.assignment.name
+    if not desk.question:
+        raise A4Error("An exercise has no rubric.")
     if item and not (item.text.strip() and abs(item.points) <= desk.points):
         raise A4Error(f"An item needs a text, and points from −{desk.points:g} to {desk.points:g}.")
     if seen is None:
-        if item and item not in (replace(each, id=0) for each in desk.rubric.items):
-            desk.rubric.add(item)
+        if item and item not in (dataclasses.replace(each, id=0) for each in desk.items):
+            add_item(desk.db, name, desk.task, item)
         return []
-    now = next((each for each in desk.rubric.items if each.id == seen.id), None)
+    now = next((each for each in desk.items if each.id == seen.id), None)
     if now is None:
         raise Conflict("Meanwhile this item was removed.")
     if now != seen:
@@ -87,10 +99,33 @@ def edit_item(desk: Desk, seen: Item | None, item: Item | None) -> list[Move]:
             f"Meanwhile this item became {now.points:g}, “{now.text}”, for students "
             f"“{now.sentence}”. To overrule that, do it again."
         )
-    moves = desk.rubric.change(seen.id, item)
-    # A report that came back into submitted/ leaves a copy of its marks behind.
-    shown = {version_key(each.student, each.report) for each in desk.submissions.values()}
-    moves = [move for move in moves if move.set_aside not in shown]
-    if item is None and moves:  # nothing could tell afterwards who had it
+    marked = _marks_with(desk, seen.id)
+    if item is None and marked:  # nothing could tell afterwards who had it
         raise A4Error("Some answers have this item. Take it off them first, or give it 0 points.")
-    return moves
+    ITEMS.add(
+        desk.db, name, {f"{desk.task}/{seen.id}": item and dataclasses.replace(item, id=seen.id)}
+    )
+    del desk.items
+    for each in desk.submissions.values():
+        marks = each.shown.marks | {desk.task: desk.scored(desk.mark(each))}
+        desk.book.show(each.student, replace(each.shown, marks=marks))
+    return [Move(each, before, desk.scored(before)) for each, before in marked]
+
+
+def _marks_with(desk: Desk, item: int) -> list[tuple[Submission, Mark]]:
+    """On any version of anyone's report."""
+    holders: dict[str, list[Submission]] = {}
+    for each in desk.submissions.values():
+        for sender in each.shown.senders[""]:
+            holders.setdefault(sender, []).append(each)
+    marks = (
+        (key, mark)
+        for key, mark in MARKS.load(desk.db, desk.assignment.name).items()
+        if item in mark.items
+    )
+    found = {
+        (each.number, mark.work): (each, desk.scored(mark))
+        for key, mark in marks
+        for each in holders.get(sender_of(key), ())
+    }
+    return [found[key] for key in sorted(found)]

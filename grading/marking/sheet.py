@@ -7,7 +7,6 @@ tells a marker's change from someone else's, however the rows were split, sorted
 import io
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from openpyxl import Workbook
@@ -18,29 +17,17 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from a4kit.assignment import Assignment, Question
 from a4kit.errors import A4Error
-from grading.collecting.parts import find_report
 from grading.course import Course
-from grading.files import file_digest, write_atomically
-from grading.gradebook.database import connect
-from grading.gradebook.documents import Documents
-from grading.gradebook.marks import Mark, load_marks
-from grading.gradebook.sharing import report_leads
-from grading.gradebook.students import load_class
+from grading.files import write_atomically
+from grading.gradebook.kinds import SHEETS, SentRow
+from grading.ledger.rebuild import open_ledger
+from grading.rules.facts import Mark
 from grading.tables import csv_bytes
 
 DECIMALS = 4
 _LEADING = ("student_id", "name", "report")
 
 Cell = str | float | None
-
-
-@dataclass(frozen=True)
-class SentRow:
-    report: str  # its digest
-    marks: dict[str, Mark]
-
-
-SHEETS = Documents("sheet", dict[str, SentRow])  # by the sheet's name, and then by student
 
 
 def score_heading(question: Question) -> str:
@@ -50,7 +37,7 @@ def score_heading(question: Question) -> str:
 def write_sheet(
     course: Course, assignment: Assignment, path: Path, numbers: Sequence[int] = ()
 ) -> int:
-    """Write a row for each autograded student with a report, and return how many there are."""
+    """Write a row for each student with a report, and return how many there are."""
     course.refuse_as_output(path)
     if path.exists():
         raise A4Error(f"{path} exists, and may hold marks. Choose another name, or remove it.")
@@ -61,28 +48,27 @@ def write_sheet(
         raise A4Error(f"{assignment.name} has no question {min(unknown)}.")
 
     sheet = f"{assignment.name}-{secrets.token_hex(4)}"
-    marks_of, sent = load_marks(course, assignment), {}
     pairs = [(score_heading(question), f"comment_{question.number}") for question in questions]
     rows: list[list[Cell]] = [[*_LEADING, *(text for pair in pairs for text in pair), "sheet"]]
-    known, listed = load_class(course).known, set()
-    with connect(course) as db:
-        leads = report_leads(db, assignment)
-    for id_, student in sorted(known.items()):
-        report = find_report(course.submitted(id_, assignment.name), assignment)
-        if report is None or id_ not in marks_of or leads.get(id_, id_) in listed:
-            continue
-        listed.add(leads.get(id_, id_))  # a team's report has one row
-        marks = {question.name: marks_of[id_][question.name] for question in questions}
-        sent[id_] = SentRow(file_digest(report), marks)
-        cells = [cell for mark in marks.values() for cell in (_score_cell(mark), mark.comment)]
-        rows.append([id_, student.name, report.relative_to(course.root).as_posix(), *cells, sheet])
-    if not sent:
-        raise A4Error(
-            f"There is no report to mark. Collect, then run `nbgrader autograde {assignment.name}`."
-        )
-
-    with connect(course, write=True) as db:
-        SHEETS.put(db, assignment.name, {sheet: sent})
+    sent, listed = {}, set()
+    with open_ledger(course, assignment) as ledger:
+        for each in ledger.standings.students:
+            id_, report = each.student.id, each.lead.report
+            if report is None or any(
+                (partner, report.content) in listed for partner in each.partners
+            ):
+                continue  # a team's report has one row
+            listed.add((id_, report.content))
+            marks = {question.name: each.marks[question.name] for question in questions}
+            sent[f"{id_}/{sheet}"] = SentRow(report.content, marks)
+            cells = [cell for mark in marks.values() for cell in (_score_cell(mark), mark.comment)]
+            place = f"submitted/{id_}/{assignment.name}/{report.file.path}"
+            rows.append([id_, each.student.name, place, *cells, sheet])
+        if not sent:
+            raise A4Error(
+                f"There is no report to mark. Run `a4-grade collect {assignment.name}` first."
+            )
+        SHEETS.add(ledger.db, assignment.name, sent)
     is_csv = path.suffix.lower() == ".csv"
     write_atomically(path, csv_bytes(rows, bom=True) if is_csv else _workbook(rows, questions))
     return len(sent)

@@ -3,13 +3,11 @@
 from collections import defaultdict
 from statistics import fmean
 
-from grading.gradebook.marks import Mark
-from grading.gradebook.rubric import Move
-from grading.gradebook.submissions import Submission
-from grading.marking.desk import Desk, page_cache, version
+from grading.marking.desk import Desk, Submission, page_cache, version
 from grading.marking.markup import render
 from grading.marking.places import find_gap
 from grading.marking.report import drawn_before
+from grading.rules.facts import Mark
 
 
 def class_table(desk: Desk) -> str:
@@ -26,9 +24,8 @@ def class_table(desk: Desk) -> str:
         (name, own, mean(own), mean([mark for mark in marked if mark.marker != name]))
         for name, own in sorted(by_marker.items())
     ]
-    items = desk.rubric.items if desk.question else []
     return render(
-        "table.html", rows=rows, marked=marked, mean=mean(marked), markers=markers, items=items
+        "table.html", rows=rows, marked=marked, mean=mean(marked), markers=markers, items=desk.items
     )
 
 
@@ -47,9 +44,3 @@ def empty_answers(desk: Desk, unmarked: dict[Submission, Mark]) -> str:
         if report and desk.question and (gap := find_gap(report, desk.assignment, desk.question)):
             rows.append((each, version(mark), report.pages[gap.page], gap))
     return render("empty.html", rows=rows, unread=unread)
-
-
-def moved_marks(desk: Desk, moves: list[Move]) -> str:
-    by_student = {each.student: each for each in desk.submissions.values()}
-    rows = [(by_student[move.student], move) for move in moves if move.student in by_student]
-    return render("moved.html", rows=sorted(rows, key=lambda row: row[0].number)) if rows else ""

@@ -12,11 +12,11 @@ from a4kit.errors import A4Error
 from grading.collecting.roster import FIELDS
 from grading.course import Course
 from grading.gradebook.database import connect
-from grading.gradebook.marks import Mark
+from grading.gradebook.kinds import SHEETS, SentRow
 from grading.gradebook.students import load_class
 from grading.marking.headings import Column, mark_columns
-from grading.marking.sheet import DECIMALS, SHEETS, SentRow, score_heading
-from grading.students import Matcher
+from grading.marking.sheet import DECIMALS, score_heading
+from grading.rules.facts import Mark
 from grading.tables import Row, Table, as_text, parse_number, read_tables
 
 _FOOTER = re.compile(r"(totaa?l|average|mean|count|sum)\b.*", re.IGNORECASE)
@@ -56,8 +56,9 @@ def read_sheet(
 
 class _Reader:
     def __init__(self, course: Course, assignment: Assignment) -> None:
-        self._course, self._assignment = course, assignment
-        self._matcher = Matcher(load_class(course).known.values())
+        self._assignment = assignment
+        with connect(course) as db:
+            self._matcher, self._sheets = load_class(db).matcher, SHEETS.load(db, assignment.name)
         self._sent = cache(self._load_sent)
         self.errors: list[str] = []
         self.remarks: list[str] = []
@@ -94,14 +95,18 @@ class _Reader:
                 self.errors.append(error.message)
 
     def _load_sent(self, sheet: str) -> dict[str, SentRow]:
-        with connect(self._course) as db:
-            found = SHEETS.load(db, self._assignment.name, sheet)
+        keys = (key.partition("/") for key in self._sheets)
+        found = {
+            student: self._sheets[f"{student}/{sheet}"]
+            for student, _, name in keys
+            if name == sheet
+        }
         if sheet and not found:
             raise A4Error(
                 f"The column 'sheet' holds {sheet!r}, which is not one of this course's sheets "
                 f"for {self._assignment.name}. Nothing was imported."
             )
-        return found.get(sheet, {})
+        return found
 
 
 def _values(

@@ -6,16 +6,17 @@ from threading import Lock
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from a4kit.runner.submission import read_submission
-from grading.collecting.parts import find_notebook
+from a4kit.runner.submission import Folder, find_submission
 from grading.course import Course
-from grading.gradebook.submissions import Submission
-from grading.marking.desk import page_cache, report_of
+from grading.gradebook.kinds import Score
+from grading.gradebook.shown import Shown
+from grading.gradebook.store import FileStore
+from grading.marking.desk import Submission, page_cache
 from grading.marking.markup import render
 from grading.marking.notebook import Block, read_blocks
 from grading.marking.places import find_starts
 from grading.marking.report import DrawnReport, draw_report
-from grading.scoring.staleness import load_results
+from grading.scoring.staleness import checks_digest, rules_digest
 
 _DRAWING_CLASS = Lock()
 
@@ -25,29 +26,42 @@ def report_view(assignment: Assignment, report: DrawnReport | None) -> str:
     return render("report.html", report=report, starts=starts)
 
 
-def code_view(course: Course, assignment: Assignment, submission: Submission) -> str:
-    student, folder = submission.student, course.submitted(submission.student, assignment.name)
+def code_view(course: Course, assignment: Assignment, shown: Shown, score: Score | None) -> str:
+    files = FileStore(course.file_store).read(
+        {
+            p: d
+            for p, d in shown.files.items()
+            if p not in (shown.report, shown.notebook) or p == shown.code
+        }
+    )
+    folder = Folder({path: len(data) for path, data in files.items()}, files.__getitem__)
     return render(
         "code.html",
         assignment=assignment,
-        code=None if folder.is_symlink() else read_submission(folder, assignment),
-        record=load_results(course, assignment, [student]).get(student),
+        code=find_submission(folder, assignment) if shown.code else None,
+        result=score and score.result,
+        is_current=score
+        and score.checks == checks_digest(rules_digest(course, assignment), score.result),
     )
 
 
-def notebook_view(folder: Path, assignment: Assignment) -> str:
-    path = find_notebook(folder, assignment)
+def notebook_view(folder: Path, assignment: Assignment, shown: Shown) -> str:
+    path = folder / (shown.notebook or shown.code)
     try:
-        blocks = read_blocks(path, assignment) if path else []
+        blocks = (
+            read_blocks(path, assignment)
+            if path.suffix.lower() == ".ipynb" and not path.is_symlink()
+            else []
+        )
     except A4Error as error:
         blocks = [Block("text", error.message)]
     return render("notebook.html", blocks=blocks)
 
 
-def draw_class(course: Course, assignment: Assignment, submissions: list[Submission]) -> None:
+def draw_class(course: Course, submissions: list[Submission]) -> None:
     """Draw the reports before a marker gets to them."""
     with _DRAWING_CLASS:
         for submission in submissions:
             with suppress(A4Error, OSError):  # the marker is told on opening that report
-                if path := report_of(course, assignment, submission):
-                    draw_report(path, page_cache(course))
+                if submission.report:
+                    draw_report(course.file_store / submission.report, page_cache(course))

@@ -1,87 +1,191 @@
-"""`nbgrader autograde`: grade whoever has no current score, and say what came of it."""
+"""`nbgrader autograde`: grade all code that has no current score, and say what came of it."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
 
 from nbgrader.converters import Autograde
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.attempts import Attempt, ClassAttempts
-from grading.collecting.receipts import INTERRUPTED, is_same, load_problems
-from grading.collecting.run import open_collection
+from a4kit.results import SubmissionResult
 from grading.course import Course
-from grading.gradebook.database import open_gradebook, retry_while_locked
-from grading.gradebook.students import load_class
-from grading.nbgrader.batch import PATIENCE, Batch
+from grading.files import holds, replace_folder
+from grading.gradebook import kinds
+from grading.gradebook.database import connect, open_gradebook, retry_while_locked
+from grading.gradebook.shown import load_shown
+from grading.gradebook.store import FileStore
+from grading.ledger.rebuild import files_to_grade, load_standings
+from grading.ledger.standings import Standing, Standings
+from grading.nbgrader.notebook import graded_notebook
 from grading.nbgrader.setup import prepare_assignment
-from grading.nbgrader.summary import summarise
 from grading.nbgrader.takeover import chosen_students
-from grading.publishing.grades import load_standings
+from grading.progress import with_progress
+from grading.rules.attempts import Work
+from grading.scoring.fingerprint import fingerprint
+from grading.scoring.pool import ClassRules, Fault, Pool
+from grading.scoring.staleness import checks_digest, rules_digest
 from grading.terminal import printable
+
+# While we wait to commit, SQLite keeps markers out. They give up after 5 s, so we yield sooner.
+PATIENCE = 1
 
 
 def autograde(converter: Autograde, course: Course, assignment: Assignment) -> None:
     if converter.config.Execute.get("enabled") is False:
         raise A4Error("Scores come from running the students' code. Leave out --no-execute.")
-    students = chosen_students(converter, course.submitters(assignment.name))
-    if not students:
+    log = converter.log
+
+    def load() -> Standings:
+        return retry_while_locked(lambda: load_standings(course, assignment, PATIENCE), log.warning)
+
+    def prepare() -> None:
+        with open_gradebook(course, PATIENCE) as gradebook:
+            prepare_assignment(course, gradebook, assignment)
+
+    before = load()
+    retry_while_locked(prepare, log.warning)
+    ids = set(chosen_students(converter, [each.student.id for each in before.students]))
+    chosen = [each for each in before.students if each.student.id in ids and each.record.uploads]
+    if removed := chosen_students(converter, before.removed):
+        log.warning("Removed from the class: %s", printable(", ".join(removed)))
+    if not (chosen or removed):
         folder = course.submitted(converter.coursedir.student_id, assignment.name)
         raise A4Error(f"There is no submission in {folder}. Collect the work first.")
-
-    retry_while_locked(lambda: _prepare(course, assignment), converter.log.warning)
-    listed = retry_while_locked(lambda: load_class(course), converter.log.warning)
-    if removed := [student for student in students if student in listed.removed]:
-        converter.log.warning("Removed from the class: %s", printable(", ".join(removed)))
-    absent = chosen_students(converter, sorted(listed.roster.keys() - set(students)))
-    with Batch(converter, course, assignment, len(students)) as batch:
-        for student in () if converter.create_student else set(students) - listed.in_gradebook:
-            batch.faults[student] = "no student with this id is in the gradebook"
-        _grade_all(batch, [s for s in students if s not in batch.faults and s not in removed])
-    summarise(converter.log, batch, absent)
-
-    for student, reason in sorted(batch.faults.items()):
-        converter.log.error("%s was not graded: %s", printable(student), printable(reason))
-    if batch.faults:
+    faults = {}
+    for id_ in chosen_students(converter, course.submitters(assignment.name)):
+        folder = course.submitted(id_, assignment.name)
+        if not id_.isprintable():
+            faults[id_] = "the folder's name is not valid text, so rename it"
+        elif folder.is_symlink() or folder.parent.is_symlink():
+            faults[id_] = "its folder is a link, and links are never followed"
+    total = len({*faults, *(each.student.id for each in chosen)})
+    if not converter.create_student:
+        unlisted = (each.student.id for each in chosen if each.student.id not in before.roster)
+        faults |= dict.fromkeys(unlisted, "no student with this id is in the gradebook")
+    faults |= _grade(converter, before, [each for each in chosen if each.student.id not in faults])
+    after = load()
+    everyone = [
+        each for each in after.students if each.student.id in ids and each.student.id not in faults
+    ]
+    _write_notebooks(converter, after, everyone)
+    _summarise(log, before, after, everyone)
+    for student, reason in sorted(faults.items()):
+        log.error("%s was not graded: %s", printable(student), printable(reason))
+    if faults:
         raise A4Error(
-            f"{len(batch.faults)} of {len(students)} submissions got no score. "
-            "The next run tries them again."
+            f"{len(faults)} of {total} submissions got no score. The next run tries them again."
         )
 
 
-def _prepare(course: Course, assignment: Assignment) -> None:
-    with open_gradebook(course, PATIENCE) as gradebook:
-        prepare_assignment(course, gradebook, assignment)
+def _grade(converter: Autograde, standings: Standings, students: list[Standing]) -> dict[str, str]:
+    """Store each score as it comes. Returns the grader's faults, by student."""
+    course, assignment, settings = standings.course, standings.assignment, standings.settings
+    log, name, store = converter.log, assignment.name, FileStore(course.file_store)
+
+    def is_waiting(work: Work) -> bool:
+        is_current = work.key in standings.term.scores
+        return converter.force or not is_current or standings.scores[work.key].is_carried_over
+
+    waiting = {each.student.id: [*filter(is_waiting, each.codes)] for each in students}
+    works = {work.key: work for own in waiting.values() for work in own}
+    count = sum(map(bool, waiting.values()))
+    log.info("%s: %d to grade, %d up to date", name, count, len(students) - count)
+    if not works:
+        return {}
+    if not settings.confine:
+        log.warning("Students' code runs with your own rights: confine = false.")
+    rules, faults = rules_digest(course, assignment), {}
+    fingerprint(assignment)  # now, so that an edit during the run leaves its scores stale
+
+    def unpacked(scratch: str) -> Iterator[Path]:
+        for key, work in works.items():
+            replace_folder(Path(scratch, key), store.read(files_to_grade(work, store)))
+            yield Path(scratch, key)
+
+    def save(key: str, result: SubmissionResult) -> None:
+        score = kinds.Score(kinds.storable(result.to_dict()), checks_digest(rules, result))
+        with connect(course, write=True, patience=PATIENCE) as db:
+            kinds.SCORES.add(db, name, {key: score})
+
+    seconds = settings.assignments[name].cpu_seconds
+    limits = ClassRules(name, course.secret, seconds, settings.confine, (course.root,))
+    with (
+        Pool(limits, len(works), settings.jobs) as pool,
+        TemporaryDirectory(dir=course.state) as scratch,
+    ):
+        for folder, outcome in with_progress(
+            "Graded", pool.grade(unpacked(scratch)), len(works), log.info
+        ):
+            if isinstance(outcome, Fault):
+                faults[folder.name] = outcome.reason
+            else:
+                retry_while_locked(partial(save, folder.name, outcome), log.warning)
+    return {id_: faults[w.key] for id_, own in waiting.items() for w in own if w.key in faults}
 
 
-def _grade_all(batch: Batch, students: list[str]) -> None:
-    """Grade the folders and all other attempts, and leave each student's leading one in view."""
-    course, assignment = batch.course, batch.assignment
-    attempts = ClassAttempts(course, assignment)
-    problems = load_problems(course, assignment)
-    if behind := [
-        s for s in students if attempts.needs_rewriting(s) or problems.get(s) == INTERRUPTED
-    ]:
-        _show(batch, dict.fromkeys(behind))
-        attempts = ClassAttempts(course, assignment)
-    rivals = {s: attempts.of(s) for s in students if attempts.has_other_attempt(s)}
-    batch.grade_folders(students)
-    if not rivals:
-        return
-    batch.grade_versions(
-        (student, attempt.code)
-        for student, own in rivals.items()
-        for attempt in own
-        if attempt.code
-        and any(not is_same(each.code, attempts.receipts[student].code) for each in own)
+def _write_notebooks(converter: Autograde, standings: Standings, students: list[Standing]) -> None:
+    """Formgrader lists those who have one. It serves these files, so none is a student's."""
+    course, assignment = standings.course, standings.assignment
+    name, store = assignment.name, FileStore(course.file_store)
+    with connect(course) as db:
+        shown = load_shown(db, name)
+    for each in students:
+        id_ = each.student.id
+        files = store.read(shown[id_].for_exchange) if id_ in shown else {}
+        files |= {f"{name}.ipynb": graded_notebook(assignment, each.result)} if files else {}
+        folder = course.autograded(id_, name)
+        if (files or folder.exists()) and not holds(folder, files):
+            replace_folder(folder, files)
+            if converter.coursedir.groupshared:
+                converter.set_permissions(name, id_)
+
+
+def _summarise(
+    log: logging.Logger, before: Standings, after: Standings, students: list[Standing]
+) -> None:
+    """Covers the whole class, also those whom an earlier, perhaps killed, run has graded."""
+
+    def name(heading: str, chosen: list[Standing]) -> None:
+        if chosen:
+            ids = printable(", ".join(each.student.id for each in chosen))
+            log.warning("%s (%d): %s", heading, len(chosen), ids)
+
+    results = {each.student.id: result for each in students if (result := each.result)}
+    if results:
+        mean, most = (
+            fmean(r.score for r in results.values()),
+            max(r.max_score for r in results.values()),
+        )
+        log.info("Graded: %d with code, mean score %.2f of %g", len(results), mean, most)
+    for each in students:
+        for flag in each.flags:
+            log.warning("Look at %s: %s", printable(each.student.id), printable(flag))
+    name("Missing code", [each for each in students if each.record.uploads and not each.lead.code])
+    name("Missing, nothing handed in", [each for each in students if not each.record.uploads])
+    led = {each.student.id: (each.lead.code, each.lead.report) for each in before.students}
+    name(
+        "Another attempt now leads",
+        [
+            s
+            for s in students
+            if led.get(s.student.id, ()) not in ((), (s.lead.code, s.lead.report))
+        ],
     )
-    standings = [each for each in load_standings(course, assignment).students if not each.is_shown]
-    leading = {each.student.id: each.attempt for each in standings if each.student.id in rivals}
-    if leading:
-        batch.log.info("Another attempt now leads for: %s", printable(", ".join(leading)))
-        _show(batch, leading)
-        batch.grade_folders(list(leading))
-
-
-def _show(batch: Batch, wanted: Mapping[str, Attempt | None]) -> None:
-    with open_collection(batch.course, batch.assignment, patience=600) as collection:
-        collection.show(wanted)
+    # What was listed is stored last, so that a kill cannot hide a changed score.
+    with connect(after.course, write=True) as db:
+        for id_, old in sorted(kinds.LISTED_SCORES.load(db, after.assignment.name).items()):
+            if id_ in results and results[id_].score != old:
+                log.warning(
+                    "Score changed for %s: %g -> %g", printable(id_), old, results[id_].score
+                )
+        kinds.LISTED_SCORES.add(
+            db, after.assignment.name, {id_: r.score for id_, r in results.items()}
+        )
+    name(
+        "Changed since it was marked, so confirm the marks",
+        [s for s in students if any(m.outdated for m in s.marks.values())],
+    )

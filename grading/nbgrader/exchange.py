@@ -15,14 +15,21 @@ from nbgrader.utils import ignore_patterns, temp_attrs
 from a4kit.assignment import Assignment, find_assignment
 from a4kit.errors import A4Error
 from a4kit.files import MAX_DEPTH
-from grading.collecting.entries import folder_entries
-from grading.collecting.ledger import HandIn, Sender, record_feedback
-from grading.collecting.receipts import TIMESTAMP, Stamp
-from grading.collecting.run import Collection, open_collection
-from grading.collecting.selection import EXCHANGE_SECRET
-from grading.collecting.sorting import Sorter
+from grading.collecting.forgotten import Forgotten
+from grading.collecting.run import Harvest, collect
 from grading.course import Course
+from grading.gradebook.database import connect
+from grading.gradebook.kinds import UPLOADS, Match, Sender
+from grading.gradebook.store import FileStore
+from grading.gradebook.students import load_class
+from grading.gradebook.timestamps import EXCHANGE_SECRET, TIMESTAMP
+from grading.ledger.rebuild import locked
 from grading.opening import open_course
+from grading.publishing.pages import record_feedback
+from grading.reading.entries import folder_entries
+from grading.reading.sorting import Sorter
+from grading.rules.facts import Upload
+from grading.students import is_valid_id
 from grading.terminal import listed
 
 
@@ -65,19 +72,24 @@ class Collect(ExchangeCollect):
     """Each submission joins the student's other work. nbgrader's own would replace that."""
 
     def copy_files(self) -> None:
-        with (
-            _course_of(self) as (course, assignment),
-            open_collection(course, assignment) as collection,
-        ):
-            taken = {hand_in.source for hand_in in collection.ledger.hand_ins}
-            senders = {hand_in.sender.key for hand_in in collection.ledger.hand_ins}
+        with _course_of(self) as (course, assignment), locked(course, "collect", patience=0):
+            with connect(course) as db:
+                students = load_class(db)
+                forgotten = Forgotten(course, db, students.roster.values())
+                uploads = UPLOADS.load(db, assignment.name).values()
+            harvest, taken = Harvest(), {name for u in uploads for name in (u.source, u.sender)}
             for record in list(self._records()):
                 sender = Sender(f"exchange {record['username']}", record["username"])
-                if collection.forgotten.has_sent(sender):
-                    continue
-                if record["filename"] not in taken and (self.update or sender.key not in senders):
-                    collection.record([self._read(record, sender, collection, course, assignment)])
-            changed = collection.publish().changed
+                is_new = record["filename"] not in taken and (self.update or sender.id not in taken)
+                if is_new and not forgotten.sender_of(sender):
+                    upload, match = self._read(record, sender, course, assignment)
+                    # nbgrader takes a login for an id. The roster may know better.
+                    found = students.matcher.by_id(sender.name)
+                    login = found[0].id if len(found) == 1 else sender.name
+                    match.owners = (login,) if is_valid_id(login) else ()
+                    harvest.senders[sender.id] = sender
+                    harvest.uploads.append((upload, match))
+            changed = collect(course, assignment, harvest).standings.changed
         for student in changed if self.coursedir.groupshared else ():
             self.set_perms(course.root / "submitted" / student, 0o664, 0o2775)
         self.log.info(
@@ -93,15 +105,12 @@ class Collect(ExchangeCollect):
         yield from map(self._path_to_record, sorted(Path(self.inbound_path).glob(pattern)))
 
     def _read(
-        self,
-        record: dict[str, Any],
-        sender: Sender,
-        collection: Collection,
-        course: Course,
-        assignment: Assignment,
-    ) -> HandIn:
-        hand_in = HandIn(sender, record["filename"], owners=collection.owners_for(sender.name))
-        stamp = Stamp(record["timestamp"].replace(tzinfo=UTC), "timestamp", datetime.now(UTC))
+        self, record: dict[str, Any], sender: Sender, course: Course, assignment: Assignment
+    ) -> tuple[Upload, Match]:
+        sorter, time = (
+            Sorter(assignment, FileStore(course.file_store)),
+            record["timestamp"].replace(tzinfo=UTC),
+        )
         with TemporaryDirectory(dir=course.state) as inbox:
             self.src_records = [record]
             with temp_attrs(
@@ -113,10 +122,12 @@ class Collect(ExchangeCollect):
                 for e in folder_entries(Path(inbox, sender.name, assignment.name))
                 if e.path != TIMESTAMP
             ]
-            sorter = Sorter(hand_in, assignment, collection.store, lambda _: stamp)
-            taken = sorter.sort(entries)
-            sorter.keep(e for e in entries if e.path == EXCHANGE_SECRET and e.path not in taken)
-        return hand_in
+            sorter.sort(entries)
+            sorter.keep(
+                e for e in entries if e.path == EXCHANGE_SECRET and e.path not in sorter.entries
+            )
+        times = {"clock": "timestamp", "earliest": time, "latest": time, "seen": datetime.now(UTC)}
+        return sorter.upload(sender, record["filename"], **times)
 
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
         """nbgrader's own would copy a link's target, with the instructor's rights."""

@@ -11,7 +11,7 @@ from grading.nbgrader.takeover import chosen_students
 def generate_feedback(converter: BaseConverter, course: Course, assignment: Assignment) -> None:
     """Unlike nbgrader, write every page anew: marks change without any timestamp changing."""
     # Every nbgrader command loads this module, and only this one needs these.
-    from grading.publishing.grades import load_standings
+    from grading.ledger.rebuild import load_standings
     from grading.publishing.pages import write_pages
 
     standings = load_standings(course, assignment)

@@ -8,12 +8,11 @@ from typing import Any
 
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
-from grading.collecting.deadlines import Deadlines
 from grading.course import Course
-from grading.gradebook.students import load_class
+from grading.ledger.rebuild import load_standings
+from grading.ledger.standings import Standing, Standings
 from grading.opening import open_course
-from grading.publishing.grades import load_standings
-from grading.publishing.standings import Standing, Standings
+from grading.rules.policy import Part
 
 Row = dict[str, Any]
 
@@ -27,7 +26,6 @@ def page_addition() -> str:
 class _Lists:
     def __init__(self, course: Course) -> None:
         self._course = open_course(course)
-        self.removed = load_class(course).removed
         self._load = cache(self._load_class)
 
     def _load_class(self, name: str) -> tuple[Standings, dict[str, Standing]]:
@@ -38,10 +36,9 @@ class _Lists:
         """The student's row for an assignment, or for its one notebook, which has the same name."""
         if row["name"] not in assignments():
             return {}
-        standings, by_id = self._load(row["name"])
-        if (each := by_id.get(row["student"])) is None:
+        if (each := self._load(row["name"])[1].get(row["student"])) is None:
             return {}
-        return _maxima(standings.under_rules_of(each)) | {
+        return _maxima(each.lead.maxima) | {
             "score": each.points,
             "code_score": each.code_score or 0,
             "written_score": each.report_score or 0,
@@ -57,19 +54,19 @@ class _Lists:
         if row["name"] not in assignments():
             return {}
         standings = self._load(row["name"])[0]
-        graded = [each for each in standings.students if each.graded]
+        graded = [each for each in standings.students if each.record.uploads]
 
         def mean(score: Callable[[Standing], float | None]) -> float:
             return fmean(score(each) or 0 for each in graded) if graded else 0
 
-        numbers = _maxima(standings) | {
+        numbers = _maxima(standings.maxima) | {
             "average_score": mean(lambda each: each.points),
             "average_code_score": mean(lambda each: each.code_score),
             "average_written_score": mean(lambda each: each.report_score),
-            "num_submissions": sum(each.has_folder for each in standings.students),
+            "num_submissions": len(graded),
             "needs_manual_grade": any(each.status in _FOR_MARKERS for each in graded),
         }
-        if deadline := Deadlines(self._course, standings.assignment).general:
+        if deadline := standings.term.policy.deadline:
             local = deadline.astimezone(standings.settings.timezone or deadline.tzinfo)
             numbers |= {
                 "duedate": deadline.isoformat(),
@@ -81,13 +78,13 @@ class _Lists:
         classes = [self._load(name) for name in assignments()]
         return {
             "score": sum(by_id[row["id"]].points for _, by_id in classes if row["id"] in by_id),
-            "max_score": sum(_maxima(standings)["max_score"] for standings, _ in classes),
+            "max_score": sum(_maxima(standings.maxima)["max_score"] for standings, _ in classes),
         }
 
 
-def _maxima(standings: Standings) -> Row:
+def _maxima(maxima: dict[Part, float]) -> Row:
     """nbgrader would count a bonus question towards them."""
-    code, report = standings.code_max, standings.report_max
+    code, report = maxima["code"], maxima["report"]
     return {"max_score": code + report, "max_code_score": code, "max_written_score": report}
 
 
@@ -95,12 +92,11 @@ def _correction(changes: Callable[[_Lists, Row], Row]) -> Callable[[Course, Any]
     """For a method that gives one row, none or a list of them."""
 
     def correct(course: Course, answer: Any) -> Any:
-        rows = answer if isinstance(answer, list) else [answer] * bool(answer)
+        rows = answer if isinstance(answer, list) else [answer] if answer else []
         try:
             lists = _Lists(course)
             for row in rows:
                 row |= changes(lists, row)
-            rows[:] = [row for row in rows if row.get("student", row["id"]) not in lists.removed]
         except A4Error as error:
             for row in rows:
                 row["a4_error"] = error.message

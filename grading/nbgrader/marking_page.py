@@ -6,16 +6,12 @@ from typing import Any
 import msgspec
 from tornado import web
 
-from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.receipts import RECEIPTS
 from grading.course import Course
-from grading.gradebook.database import connect
 from grading.marking.desk import page_cache
 from grading.marking.page import Request, marking_page, reply_to, report_file
 from grading.marking.report import picture_path
 from grading.marking.saving import Conflict
-from grading.publishing.grades import load_standings
 
 
 @web.authenticated
@@ -25,7 +21,7 @@ async def serve_marking(handler: Any, course: Course, submission: str) -> None:
     try:
         if handler.request.method == "POST":
             request = msgspec.json.decode(handler.request.body, type=Request)
-            reply = await asyncio.to_thread(reply_to, request, course, submission, attempt_notice)
+            reply = await asyncio.to_thread(reply_to, request, course, submission)
             kind, body = "application/json", msgspec.json.encode(reply)
         else:
             kind, body = await _get(handler, course, submission)
@@ -51,18 +47,3 @@ async def _get(handler: Any, course: Course, submission: str) -> tuple[str, byte
     base = f"{handler.base_url}/formgrader"
     page = await asyncio.to_thread(marking_page, course, submission, base)
     return "text/html; charset=utf-8", page.encode(errors="replace")
-
-
-def attempt_notice(course: Course, assignment: Assignment, student: str) -> str:
-    with connect(course) as db:
-        receipt = RECEIPTS.load(db, assignment.name, student).get(student)
-    if receipt is None or max(len(receipt.codes), len(receipt.reports)) < 2:
-        return ""  # as for most students, and working out the class's grades takes time
-    standings = load_standings(course, assignment).students
-    best = next((each for each in standings if each.student.id == student), None)
-    if best is None or best.is_shown:
-        return ""
-    return (
-        "This is not the attempt that counts: another one does better, or still could. "
-        f"`nbgrader autograde {assignment.name}` puts that one here."
-    )

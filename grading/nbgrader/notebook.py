@@ -24,12 +24,13 @@ def source_notebook(assignment: Assignment) -> bytes:
     return _notebook(assignment, cells + [_question_cell(q) for q in assignment.questions])
 
 
-def graded_notebook(assignment: Assignment, result: SubmissionResult) -> bytes:
-    found = f"Graded file: {result.file}" if result.file else "No code was found."
-    cells = [_code_cell("summary", "# The submission", "\n".join([found, *result.notes]))]
-    for exercise in result.exercises:
-        source = f"# Exercise {exercise.number}: {exercise.name}"
-        cells.append(_exercise_cell(exercise.name, exercise.max_score, source, exercise.message))
+def graded_notebook(assignment: Assignment, result: SubmissionResult | None) -> bytes:
+    found = [f"Graded file: {result.file}", *result.notes] if result else ["No code was found."]
+    cells = [_code_cell("summary", "# The submission", "\n".join(found))]
+    said = {each.name: each.message for each in result.exercises} if result else {}
+    for exercise in assignment.exercises:
+        name, source = exercise.name, f"# Exercise {exercise.number}: {exercise.name}"
+        cells.append(_exercise_cell(name, exercise.points, source, said.get(name, "")))
     return _notebook(assignment, cells + [_question_cell(q) for q in assignment.questions])
 
 

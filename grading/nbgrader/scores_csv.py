@@ -9,12 +9,11 @@ from nbgrader.plugins import ExportPlugin
 
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
-from grading.collecting.receipts import read_timestamp
 from grading.course import Course
 from grading.gradebook.outputs import write_output
+from grading.ledger.rebuild import load_standings
+from grading.ledger.standings import Standings
 from grading.opening import open_course
-from grading.publishing.grades import load_standings
-from grading.publishing.standings import Standings
 from grading.tables import csv_bytes
 
 _HEADER = (
@@ -42,7 +41,7 @@ class ScoresCsv(ExportPlugin):
     def _rows(self, standings: Standings) -> Iterator[tuple[object, ...]]:
         name = standings.assignment.name
         ungraded = [
-            e.student.id for e in standings.students if (e.graded or e.has_folder) and not e.result
+            each.student.id for each in standings.students if each.lead.code and not each.result
         ]
         if ungraded:
             self.log.warning(
@@ -50,15 +49,11 @@ class ScoresCsv(ExportPlugin):
                 *(name, name, ", ".join(ungraded)),
             )
         for each in standings.students:
-            student, folder = each.student, standings.course.submitted(each.student.id, name)
-            if _is_among(student.id, self.student):
-                stamp = read_timestamp(folder) if each.is_shown else None
+            if _is_among((student := each.student).id, self.student):
                 times = (
                     each.deadline,
-                    stamp.time if stamp and not stamp.is_unreadable else each.lateness.handed_in,
+                    max((work.timing.time for work in each.lead.works), default=None),
                 )
-                own = standings.under_rules_of(each)
-                most = own.code_max + own.report_max
                 score = None if student.id in ungraded else each.points
                 yield (
                     *(
@@ -66,7 +61,7 @@ class ScoresCsv(ExportPlugin):
                         *(time and time.astimezone(UTC).replace(tzinfo=None) for time in times),
                     ),
                     *(student.id, student.last_name, student.first_name, student.email),
-                    *(score, 0.0, score, float(most)),
+                    *(score, 0.0, score, each.code_max + each.report_max),
                 )
 
 

@@ -12,8 +12,9 @@ from a4kit.errors import A4Error
 from a4kit.material import material_root
 from grading.course import Course
 from grading.files import write_atomically
-from grading.gradebook.database import COURSE_ID, open_gradebook
+from grading.gradebook.database import COURSE_ID, connect, open_gradebook
 from grading.gradebook.schema import create_database, register_cells
+from grading.gradebook.shown import MarkBook
 from grading.material import BUNDLED
 from grading.nbgrader.notebook import source_notebook
 from grading.opening import open_course
@@ -72,5 +73,7 @@ def init_course(root: Path) -> Course:
 def prepare_assignment(course: Course, gradebook: Gradebook, assignment: Assignment) -> None:
     """Register the assignment's cells, and write its source notebook."""
     source, name = source_notebook(assignment), assignment.name
+    with connect(course, write=True) as db:  # the rows of a cell that goes may hold a new mark
+        MarkBook(db, assignment).take_in()
     register_cells(gradebook, name, json.loads(source)["cells"])
     write_atomically(course.root / "source" / name / f"{name}.ipynb", source)

@@ -5,11 +5,9 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from a4kit.errors import A4Error
-from grading.collecting.ledger import record_feedback
-from grading.collecting.receipts import Account, load_receipts
 from grading.gradebook.outputs import write_output
-from grading.publishing.pages import page_renderer
-from grading.publishing.standings import Standings
+from grading.ledger.standings import Standing, Standings
+from grading.publishing.pages import page_renderer, record_feedback
 
 PLAIN = "plain"
 _FLAT_JOINTS = {"brightspace": " - ", "canvas": "_", "moodle": ""}
@@ -23,37 +21,36 @@ def write_archive(
     `platform` defaults to the one that the work was downloaded from. Returns the number of pages
     and, by student, why there is none.
     """
-    receipts = load_receipts(standings.course, standings.assignment)
-    accounts = {student: receipt.accounts for student, receipt in receipts.items()}
-    platform = platform or _only_platform({name for each in accounts.values() for name in each})
+    platform = platform or _only_platform(
+        {s.platform for s in standings.senders.values() if s.user}
+    )
+    places = {each.student.id: _place(each, platform) for each in standings.students}
     file, render = f"{standings.assignment.stem}_feedback", page_renderer(standings)
     left_out, zipped = {}, io.BytesIO()
     grades = {each.student.id: each.grade for each in standings.students}
     with ZipFile(zipped, "w", ZIP_DEFLATED) as archive:
         for each in standings.students:
-            student = each.student.id
+            student, place = each.student.id, places[each.student.id]
+            sharing = [id_ for id_ in each.partners if places.get(id_) == place]
             if each.grade is None:
                 left_out[student] = f"No final grade ({each.status})."
             elif platform == PLAIN:
                 archive.writestr(f"{file}_{student}.html", render(each))
-            elif account := accounts.get(student, {}).get(platform):
-                sharing = [p for p in each.partners if accounts.get(p, {}).get(platform) == account]
-                if any(grades.get(partner) != each.grade for partner in sharing):
-                    left_out[student] = (
-                        "Their team would see this page, and does not have the same grade. "
-                        f"`--format {PLAIN}` has it."
-                    )
-                else:
-                    name = f"{file}_{student}" if sharing else file
-                    archive.writestr(_entry(account, f"{name}.html"), render(each))
-            else:
+            elif not place:
                 left_out[student] = (
                     f"Handed in nothing through {platform.title()}, so it has no place for the "
                     f"page. `--format {PLAIN}` has it."
                 )
+            elif any(grades[partner] != each.grade for partner in sharing):
+                left_out[student] = (
+                    "Their team would see this page, and does not have the same grade. "
+                    f"`--format {PLAIN}` has it."
+                )
+            else:
+                name = f"{file}_{student}" if sharing else file
+                archive.writestr(f"{place}{name}.html", render(each))
     write_output(standings.course, path, zipped.getvalue())
-    final = [each.student.id for each in standings.students if each.grade is not None]
-    record_feedback(standings.course, standings.assignment.name, final)
+    record_feedback(standings.course, standings.assignment.name, grades.keys() - left_out.keys())
     return len(standings.students) - len(left_out), left_out
 
 
@@ -63,7 +60,9 @@ def _only_platform(platforms: set[str]) -> str:
     return next(iter(platforms), PLAIN)
 
 
-def _entry(account: Account, file: str) -> str:
+def _place(standing: Standing, platform: str) -> str:
     """A platform ignores, with no warning, a file that is not named as in its own download."""
-    joint = _FLAT_JOINTS[account.platform] if account.flat else "/"
-    return f"{account.folder}{joint}{file}"
+    if (account := standing.account(platform)) is None:
+        return ""
+    sender, upload = account
+    return upload.source + (_FLAT_JOINTS[platform] if sender.is_flat else "/")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from grading.collecting.moodle import modified_columns, participant_numbers
-from grading.collecting.parts import named_for, own_words
+from grading.reading.moodle import modified_columns, participant_numbers
+from grading.reading.parts import is_item_for
 from grading.tables import Row, Table, fold
 
 # The heading of a grade item. Group 1 is the name that the teacher gave it.
@@ -82,9 +82,14 @@ def _worksheet_maximum(table: Table) -> int | None:
     return None
 
 
-def _item(table: Table, platform: str, assignment: Assignment, wanted: str | None) -> int:
+def grade_items(table: Table, platform: str) -> dict[int, str]:
+    """Their names, by column."""
     matches = enumerate(map(_ITEMS[platform].fullmatch, table.header))
-    items = {index: match[1] for index, match in matches if match}
+    return {index: match[1] for index, match in matches if match}
+
+
+def _item(table: Table, platform: str, assignment: Assignment, wanted: str | None) -> int:
+    items = grade_items(table, platform)
     if wanted:
         fitting = [index for index, item in items.items() if fold(item) == fold(wanted)]
         if len(fitting) != 1 and (exact := table.column(wanted)) is not None:
@@ -92,18 +97,11 @@ def _item(table: Table, platform: str, assignment: Assignment, wanted: str | Non
     elif platform == "moodle" and not items and (grade := table.column("Grade")) is not None:
         return grade
     else:
-        fitting = [index for index, item in items.items() if _is_named_for(item, assignment)]
+        fitting = [index for index, item in items.items() if is_item_for(item, assignment)]
     if len(fitting) == 1:
         return fitting[0]
     choices = ", ".join(map(repr, [table.header[index] for index in items] or table.header))
     raise A4Error(
         f"Which column of {table.path.name} takes the grade for {assignment.name}? "
         f"Name it with --column. There are: {choices}."
-    )
-
-
-def _is_named_for(item: str, assignment: Assignment) -> bool:
-    """With any other word in its name, as in "quiz" or "resit", it may be something else."""
-    return named_for(item.replace("/", " ")) == {assignment.name} and not own_words(
-        item, assignment
     )

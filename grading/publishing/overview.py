@@ -10,8 +10,8 @@ import numpy as np
 
 from a4kit.checks.advice import advice_on
 from grading.gradebook.outputs import write_output
+from grading.ledger.standings import Standing, Standings
 from grading.marking.markup import templates
-from grading.publishing.standings import Standing, Standings
 from grading.settings import Scale
 
 MISTAKES_SHOWN = 10
@@ -51,8 +51,8 @@ class Mistake:
 
 
 def write_overview(standings: Standings, path: Path) -> None:
-    coders = [each for each in standings.students if each.has_code]
-    writers = [each for each in standings.students if each.has_report]
+    coders = [each for each in standings.students if each.lead.code]
+    writers = [each for each in standings.students if each.lead.report]
     code = [
         Item(f"{e.number}. {e.name}", e.points, [each.scores[e.name] for each in coders])
         for e in standings.assignment.exercises

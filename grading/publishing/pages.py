@@ -2,21 +2,26 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from datetime import UTC, datetime
 
+from grading.course import Course
 from grading.files import replace_folder
 from grading.gradebook.database import connect
-from grading.gradebook.rubric import Rubric
+from grading.gradebook.kinds import FEEDBACK
+from grading.gradebook.rubric import load_rubric
+from grading.gradebook.shown import load_shown
+from grading.gradebook.store import FileStore
+from grading.ledger.standings import Standing, Standings
 from grading.marking.markup import templates
-from grading.publishing.standings import Standing, Standings
 
 
 def page_renderer(standings: Standings) -> Callable[[Standing], bytes]:
     assignment = standings.assignment
     template = templates("grading.publishing").get_template("student.html")
     with connect(standings.course) as db:
-        items = {q.name: Rubric(db, assignment, q).items for q in assignment.questions}
+        items = {q.name: load_rubric(db, assignment.name, q.name) for q in assignment.questions}
     guide = None
-    if standings.rules.release_model_answers:
+    if standings.settings.assignments[assignment.name].release_model_answers:
         from grading.authoring.lessons import marking_guide  # takes seconds to import
 
         guide = {
@@ -39,13 +44,20 @@ def write_pages(standings: Standings, students: Collection[str] | None = None) -
     chosen = [
         each
         for each in standings.students
-        if each.graded and (students is None or each.student.id in students)
+        if course.autograded(each.student.id, name).is_dir()
+        if each.record.uploads and (students is None or each.student.id in students)
     ]
+    with connect(course) as db:
+        shown, store = load_shown(db, name), FileStore(course.file_store)
     for each in chosen:
-        # `nbgrader release_feedback` finds its way to the student by these two files.
-        graded = course.autograded(each.student.id, name)
-        receipts = (graded / "timestamp.txt", graded / "submission_secret.txt")
-        files = {path.name: path.read_bytes() for path in receipts if path.is_file()}
+        files = store.read(shown[each.student.id].for_exchange)
         folder = course.root / "feedback" / each.student.id / name
         replace_folder(folder, files | {f"{name}.html": render(each)})
     return chosen
+
+
+def record_feedback(course: Course, assignment: str, students: Collection[str]) -> None:
+    """Note that a page has gone out to each of `students`."""
+    with connect(course, write=True) as db:
+        sent, now = FEEDBACK.load(db, assignment), datetime.now(UTC)
+        FEEDBACK.add(db, assignment, {id_: (*sent.get(id_, ()), now) for id_ in students})

@@ -6,13 +6,16 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
+from a4kit.assignment import assignments
 from a4kit.errors import A4Error
-from grading.collecting import moodle
-from grading.collecting.receipts import load_receipts
 from grading.collecting.roster import FIELDS
+from grading.gradebook.database import connect
+from grading.gradebook.kinds import EXPORTS
 from grading.gradebook.outputs import write_output
-from grading.publishing.columns import GradeColumn, find_grade_column
-from grading.publishing.standings import Standing, Standings
+from grading.ledger.standings import Standing, Standings
+from grading.publishing.columns import GradeColumn, find_grade_column, grade_items
+from grading.reading import moodle
+from grading.reading.parts import is_item_for
 from grading.students import Matcher, Student
 from grading.tables import Row, Table, Verbatim, csv_bytes, fold, read_table
 
@@ -46,6 +49,7 @@ def write_gradebook(
     table = read_table(gradebook, [*_STUDENT_IDS, *_OWN_IDS], encoding)
     owners, remarks = _match_rows(table, students, platform)
     target = find_grade_column(table, platform, standings.assignment, column, out_of)
+    table, target, stale = _without_stale_columns(table, target, standings, platform)
     by_id = {each.student.id: each for each in standings.students}
     rows = [[*map(Verbatim, table.header)]]
     written: dict[Row, str] = {}
@@ -66,19 +70,44 @@ def write_gradebook(
         bom = file.read(3) == codecs.BOM_UTF8
     write_output(standings.course, path, csv_bytes(rows, delimiter, bom))
     pitfalls = _pitfalls(table, platform, target, written)
-    return [*table.remarks, _describe(table, target, standings), *remarks, *pitfalls]
+    return [*table.remarks, _describe(table, target, standings), *stale, *remarks, *pitfalls]
+
+
+def _without_stale_columns(
+    table: Table, target: GradeColumn, standings: Standings, platform: str
+) -> tuple[Table, GradeColumn, list[str]]:
+    """An old export would undo the grades that have gone out for another assignment since."""
+    with connect(standings.course) as db:
+        others = [
+            a
+            for a in assignments().values()
+            if a != standings.assignment and EXPORTS.load(db, a.name)
+        ]
+    items = grade_items(table, platform).items()
+    gone = {
+        at for at, item in items if at != target.index and any(is_item_for(item, a) for a in others)
+    }
+
+    def kept(cells: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(cell for at, cell in enumerate(cells) if at not in gone)
+
+    said = [
+        f"The column {table.header[at]!r} is left out, so that its grades stay."
+        for at in sorted(gone)
+    ]
+    rows = tuple(Row(row.line, kept(row.cells), kept(row.raw)) for row in table.rows)
+    index = target.index - sum(at < target.index for at in gone)
+    return replace(table, header=kept(table.header), rows=rows), replace(target, index=index), said
 
 
 def _with_platform_ids(standings: Standings, platform: str) -> list[Student]:
     """The class, with the numbers under which the platform's download listed them."""
-    receipts = load_receipts(standings.course, standings.assignment)
     students = []
-    for student in (each.student for each in standings.students):
-        receipt = receipts.get(student.id)
-        # A team's account does not say which member has that number.
-        if receipt and not receipt.partners and (account := receipt.accounts.get(platform)):
-            student = replace(student, platform_ids={platform: account.user})
-        students.append(student)
+    for each in standings.students:
+        # A team's account does not say which member has that number, nor does a group's of one.
+        account = None if each.partners or each.student.team else each.account(platform)
+        ids = {platform: account[0].user} if account else each.student.platform_ids
+        students.append(replace(each.student, platform_ids=ids))
     return students
 
 

@@ -1,74 +1,102 @@
 """The whole story of one grade, for an appeal."""
 
+import json
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
 
-from grading.collecting.ledger import FileStore
-from grading.collecting.parts import find_report
 from grading.files import replace_folder
+from grading.gradebook import kinds
 from grading.gradebook.database import connect
-from grading.gradebook.decisions import EXCUSALS
-from grading.gradebook.history import changes_about
-from grading.publishing.standings import Standing, Standings
+from grading.gradebook.store import FileStore
+from grading.ledger import wording
+from grading.ledger.rebuild import files_to_grade
+from grading.ledger.standings import Standing, Standings
+from grading.rules.policy import PARTS
 from grading.scoring.evidence import failed_cases
+
+_IN_HISTORY = (
+    *(
+        kinds.STUDENTS,
+        kinds.TEAMS,
+        kinds.TIMES,
+        kinds.BOUND_TIMES,
+        kinds.EXTRA_TIME,
+        kinds.EXCUSALS,
+    ),
+    *(kinds.RULINGS, kinds.FLAGS, kinds.FEEDBACK, kinds.EXPORTS, kinds.OLD_HISTORY, kinds.OWNERS),
+    *(kinds.ON_TIME, kinds.ACCEPTED, kinds.COUNTS, kinds.REPAIRS, kinds.MARKS),
+)
+_OF_A_MARK = {
+    "manual": "",
+    "extra_credit": " extra credit",
+    "comment": " comment",
+    "items": " items",
+}
 
 
 def story(standings: Standings, standing: Standing) -> Iterator[str]:
     student = standing.student
     yield f"{student.name} ({student.id}), {standings.assignment.name}: {standing.outcome}".strip()
-    yield from standing.notes
-    yield from [f"With {', '.join(standing.partners)}."] * bool(standing.partners)
+    reasons = (
+        wording.word_hold(h, student.id, standing.policy)[1] for h in standing.story.holds[1:]
+    )
+    yield from dict.fromkeys([*standing.notes, *reasons])
+    if standing.partners:
+        yield f"With {', '.join(standing.partners)}."
     for title, lines in {
-        "What was handed in": _attempts(standings, standing),
+        "What was handed in": uploads(standing),
+        "The attempts": _attempts(standing),
         "Failed cases. Secret ones are the same for the class, so do not pass them on": cases(
             standings, standing
         ),
-        "Marks": _marks(standings, standing),
+        "Marks": _marks(standing),
         "History": _history(standings, standing),
-        "The sum": _sum(standings.under_rules_of(standing), standing),
+        "The sum": _sum(standing),
     }.items():
         yield f"\n{title}"
         yield indent("\n".join(lines) or "None.", "  ")
 
 
-def _attempts(standings: Standings, lead: Standing) -> Iterator[str]:
-    for number, each in enumerate(lead.rivals, start=1):
-        attempt, zone = each.attempt, standings.settings.timezone
-        role = ", for the resit" * attempt.is_resit + ", which leads" * (attempt == lead.attempt)
-        yield f"Attempt {number}{role}: {each.outcome}"
-        if each.deadline:
-            yield f"  Deadline: {each.deadline.astimezone(zone):%Y-%m-%d %H:%M %Z}"
-        for name, part in {"Code": attempt.code, "Report": attempt.report}.items():
-            if part:
-                commit = f", commit {part.commit[:10]}" * bool(part.commit)
-                time = f"{part.stamp.earliest(zone).astimezone(zone):%Y-%m-%d %H:%M %Z}"
-                yield f"  {name} from {part.source}{commit}, {time} ({part.stamp.clock} clock)"
-                yield from (f"    {path}: handed_in/{sha}" for path, sha in part.files.items())
-        if each.has_folder and not (attempt.code or attempt.report):
-            folder = standings.course.submitted(each.student.id, standings.assignment.name)
-            report = find_report(folder, standings.assignment)
-            files = filter(
-                None, (each.result.file if each.result else "", report.name if report else "")
-            )
-            yield f"  In submitted/: {', '.join(files)}"
-        yield from [f"  {each.lateness.explanation}"] * bool(each.lateness.explanation)
-        yield from (f"  No {part}." for part in each.missing)
+def uploads(standing: Standing) -> Iterator[str]:
+    remarks = {t.upload.key: ", for the resit" for t in standing.story.timings if t.is_resit}
+    remarks |= {upload.key: ", after the feedback" for upload in standing.story.shut_out}
+    for upload in sorted(standing.record.uploads, key=lambda each: each.latest):
+        if upload.files:
+            said = wording.describe(upload, standing.policy) + remarks.get(upload.key, "")
+            yield f"{wording.ticket(upload)}  {said}"
+
+
+def _attempts(standing: Standing) -> Iterator[str]:
+    policy, slip_days = standing.policy, standing.story.slip_days
+    for number, attempt in enumerate(standing.story.attempts, start=1):
+        title = f"Attempt {number}, for the resit" if attempt.is_resit else f"Attempt {number}"
+        title += ", which leads" if attempt is standing.lead else ""
+        yield f"{title}: {'at most ' if attempt.lacking else ''}{attempt.sum(slip_days).grade}"
+        if attempt.last and (deadline := attempt.last.timing.deadline):
+            yield f"  Deadline: {wording.moment(deadline, policy)}"
+        for part, work in zip(PARTS, (attempt.code, attempt.report), strict=True):
+            if work:
+                upload = work.timing.upload
+                commit = f", commit {upload.commit[:10]}" if upload.commit else ""
+                yield f"  {part.title()} from {upload.source}{commit}"
+                yield from (f"    {path}: handed_in/{sha}" for path, sha in work.files.items())
+                if work.can_be_late:
+                    yield f"    {wording.word_timing(part, work.timing, policy)}"
+        yield from (f"  No {part}." for part in attempt.missing)
 
 
 def cases(standings: Standings, standing: Standing, replay: str | None = None) -> Iterator[str]:
     """Runs the code again: no stored result holds a secret."""
     course, assignment, stored = standings.course, standings.assignment, standing.result
-    if not replay and not (stored and stored.file and stored.score < stored.max_score):
+    if not (standing.lead.code and (replay or (stored and stored.score < stored.max_score))):
         return
     command = f"a4-grade explain {assignment.name} {shlex.quote(standing.student.id)}"
     with TemporaryDirectory() as scratch:
-        folder = course.submitted(standing.student.id, assignment.name)
-        if not standing.is_shown and (code := standing.attempt.code):
-            folder, store = Path(scratch, "code"), FileStore(course.file_store)
-            replace_folder(folder, {path: store.get(sha) for path, sha in code.files.items()})
+        folder, store = Path(scratch, "code"), FileStore(course.file_store)
+        replace_folder(folder, store.read(files_to_grade(standing.lead.code, store)))
         result, lines = failed_cases(course, assignment, folder, command, replay)
     if stored and result.score != stored.score:
         yield f"This run gave {result.score:g} points, and the one that counts {stored.score:g}."
@@ -76,48 +104,68 @@ def cases(standings: Standings, standing: Standing, replay: str | None = None) -
     yield from lines
 
 
-def _marks(standings: Standings, standing: Standing) -> Iterator[str]:
-    assignment = standings.assignment
-    excusals = EXCUSALS.read(standings.course, assignment.name).get(standing.student.id, {})
-    points = {e.name: e.points for e in assignment.exercises}
-    for name, most in (points | {q.name: q.points for q in assignment.questions}).items():
-        mark, score = standing.marks[name], standing.scores[name]
-        said = [f"{name}: {'no score' if score is None else f'{score:g}'} of {most:g}"]
+def _marks(standing: Standing) -> Iterator[str]:
+    for name, mark in standing.marks.items():
+        score = standing.scores[name]
+        said = [f"{name}: {'no score' if score is None else f'{score:g}'} of {mark.points:g}"]
         if mark.manual is not None and mark.automatic is not None:
             said.append(f"in place of the automatic {mark.automatic:g}")
         if mark.extra_credit:
             said.append(f"with {mark.extra_credit:g} extra credit")
-        if name in excusals:
-            said.append(f"excused ({excusals[name] or 'no reason given'})")
+        if name in standing.excused:
+            said.append(f"excused ({standing.excused[name] or 'no reason given'})")
         yield ", ".join(said)
-        yield from [indent(mark.comment, "  ")] * bool(mark.comment)
+        if mark.comment:
+            yield indent(mark.comment, "  ")
 
 
 def _history(standings: Standings, standing: Standing) -> Iterator[str]:
-    parts = (part for each in standing.rivals for part in (each.attempt.code, each.attempt.report))
-    names = {standing.student.id, *(part.sender for part in parts if part and part.sender)}
+    names = {standing.student.id, *(upload.sender for upload in standing.record.uploads)}
     with connect(standings.course) as db:
-        changes = changes_about(db, standings.assignment.name, names)
-    for time, author, subject, *values in changes:
-        before, after = ("nothing" if value is None else value for value in values)
-        yield f"{time[:19].replace('T', ' ')} UTC, {author}, {subject}: {before} -> {after}"
+        places = [
+            (facts, name) for facts in _IN_HISTORY for name in ("", standings.assignment.name)
+        ]
+        entries = [
+            (entry, facts) for facts, name in places for entry in facts.history(db, name, names)
+        ]
+    last: dict[tuple[str, str], str | None] = {}
+    for entry, facts in sorted(entries, key=lambda pair: pair[0].id):
+        before, last[facts.kind, entry.key] = last.get((facts.kind, entry.key)), entry.content
+        changes = [(f"{facts.kind} {entry.key.partition('/')[2]}".strip(), before, entry.content)]
+        if facts is kinds.OLD_HISTORY:
+            changes = [json.loads(entry.content or "")]
+        elif facts is kinds.MARKS:
+            task, (old, new) = (
+                entry.key.split("/")[-1],
+                (json.loads(t or "{}") for t in (before, entry.content)),
+            )
+            fields = (field for field in _OF_A_MARK if old.get(field) != new.get(field))
+            changes = [
+                (task + _OF_A_MARK[field], old.get(field), new.get(field)) for field in fields
+            ]
+        for subject, *values in changes:
+            was, now = ("nothing" if value is None else value for value in values)
+            yield f"{entry.time[:19].replace('T', ' ')} UTC, {entry.author}, {subject}: {was} -> {now}"
 
 
-def _sum(standings: Standings, standing: Standing) -> Iterator[str]:
-    lead = next((each for each in standing.rivals if each.attempt == standing.attempt), standing)
-    weights, scale = standings.rules.weights, standings.settings.scale
-    if sums := lead.calculation:
-        yield from [f"The scale starts at {scale.minimum:g}"] * bool(scale.minimum)
-        for name, score, most, weight, earned in (
-            ("Code", lead.code_score, standings.code_max, weights.code, sums.code),
-            ("Report", lead.report_score, standings.report_max, weights.report, sums.report),
-        ):
-            if weight:
-                yield f"{name}: {score or 0:g} of {most:g} points, {weight:.0%}: {earned:.3f}"
-        yield from [f"Capped at {scale.cap:g}"] * sums.capped
-        yield from [f"Late: -{sums.penalty:g}"] * bool(sums.penalty)
-    yield f"Grade: {lead.outcome}" + f", for {lead.status}" * bool(
-        lead.grade is not None and not sums
-    )
+def _sum(standing: Standing) -> Iterator[str]:
+    policy, sums = standing.policy, standing.sum
+    scores = {"code": standing.code_score, "report": standing.report_score}
+    if sums.parts and not standing.lead.lacking:
+        if policy.scale.minimum:
+            yield f"The scale starts at {policy.scale.minimum:g}"
+        for part, earned in sums.parts.items():
+            points = f"{scores[part] or 0:g} of {standing.lead.maxima[part]:g} points"
+            yield f"{part.title()}: {points}, {policy.weights[part]:.0%}: {earned:.3f}"
+        if sums.cap is not None:
+            yield f"Capped at {sums.cap:g}"
+        if sums.penalty:
+            yield f"Late: -{sums.penalty:g}"
     if standing.ruling:
         yield f"Ruling: {standing.ruling.grade}. {standing.ruling.reason}"
+    is_fail = standing.grade is not None and standing.status != "final"
+    yield (
+        f"Grade: {standing.outcome}, for {standing.status}"
+        if is_fail
+        else f"Grade: {standing.outcome}"
+    )

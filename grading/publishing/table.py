@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grading.gradebook.outputs import write_output
-from grading.publishing.standings import Standings
+from grading.ledger.standings import Standings
 from grading.tables import csv_bytes
 
 
@@ -19,9 +19,9 @@ def write_table(standings: Standings, path: Path) -> None:
         [
             each.student.id,
             each.student.name,
-            *map(_number, (each.code_score, standings.under_rules_of(each).code_max)),
-            *map(_number, (each.report_score, standings.under_rules_of(each).report_max)),
-            *map(_number, (each.lateness.days, each.lateness.penalty)),
+            *map(_number, (each.code_score, each.code_max)),
+            *map(_number, (each.report_score, each.report_max)),
+            *map(_number, (each.lead.days, each.penalty)),
             each.grade,
             each.status,
             *("excused" if item in each.excused else _number(each.scores[item]) for item in items),

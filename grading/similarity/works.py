@@ -11,14 +11,12 @@ from joblib import cpu_count
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from a4kit.files import is_clutter
+from a4kit.files import is_clutter, regular_files
 from a4kit.runner.submission import read_submission
 from grading.authoring.lessons.master import QuestionBlock, read_master
-from grading.collecting.parts import find_report
-from grading.collecting.receipts import load_receipts
 from grading.course import Course
-from grading.gradebook.scores import load_scores
-from grading.gradebook.students import load_class
+from grading.ledger.rebuild import load_standings
+from grading.reading.parts import candidates
 from grading.reference import solution_with, stub_source
 
 _PDFS_AT_ONCE, _SECONDS = 50, 30
@@ -36,18 +34,20 @@ class Work:
 
 def class_works(course: Course, assignment: Assignment) -> list[Work]:
     """One for each student or team."""
-    receipts, scores = load_receipts(course, assignment), load_scores(course, assignment)
     works: dict[object, Work] = {}
-    for id_ in sorted(set(course.submitters(assignment.name)) - load_class(course).removed.keys()):
-        receipt = receipts.get(id_)
-        team = frozenset((id_, *(receipt.partners if receipt else ())))
-        key = team, receipt and receipt.senders, receipt and receipt.timestamp
+    for each in load_standings(course, assignment).students:
+        id_, team = each.student.id, frozenset((each.student.id, *each.partners))
+        key = team, *(work.key for work in each.lead.works)
         if key in works:
             works[key].name += f" + {id_}"
-            continue
-        work = works[key] = _read(id_, course.submitted(id_, assignment.name), assignment)
-        exercises = scores[id_].result.exercises if id_ in scores else ()
-        work.team, work.mistakes = team, [f"{e.name}: {m}" for e in exercises for m in e.mistakes]
+        elif each.record.uploads:
+            work = works[key] = _read(id_, course.submitted(id_, assignment.name), assignment)
+            work.report = course.file_store / each.lead.report.content if each.lead.report else None
+            exercises = each.result.exercises if each.result else ()
+            work.team, work.mistakes = (
+                team,
+                [f"{e.name}: {m}" for e in exercises for m in e.mistakes],
+            )
     return list(works.values())
 
 
@@ -80,7 +80,8 @@ def _read(name: str, place: Path, assignment: Assignment) -> Work:
         return Work(name, report=place)
     submission = read_submission(place, assignment)
     code = "\n".join(program.source for program in submission.programs) if submission else ""
-    return Work(name, code, report=find_report(place, assignment))
+    reports = candidates(regular_files(place), ".pdf", assignment) if place.is_dir() else []
+    return Work(name, code, report=place / reports[0] if reports else None)
 
 
 def read_reports(works: list[Work]) -> list[str]:

@@ -5,11 +5,17 @@ import os
 import subprocess
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 from a4.checks.pca import assignment as PCA
-from grading.collecting.attempts import ClassAttempts
+from grading.collecting import run
 from grading.collecting.roster import import_roster
-from grading.collecting.work import handout_stub
+from grading.collecting.summary import unmatched
+from grading.gradebook.database import connect
+from grading.gradebook.students import load_class
+from grading.ledger.rebuild import locked
+from grading.reading.work import handout_stub
+from tests.grades import standings_by_id
 
 STUB = handout_stub(PCA)
 DEADLINE = "2023-05-01 23:59"
@@ -62,8 +68,36 @@ def configure(course, extra="", deadline=DEADLINE):
     )
 
 
-def lateness(course, student="s1234567"):
-    return ClassAttempts(course, PCA).of(student)[-1].lateness
+def collect(course, assignment, sources=()):
+    with locked(course, "collect", patience=0):
+        ledger = run.collect(course, assignment, run.read_sources(course, assignment, sources))
+    students = ledger.standings.students
+    unused = {each.student.id: sorted(each.unused) for each in students if each.unused}
+    return SimpleNamespace(
+        changed=ledger.standings.changed, unmatched=[*unmatched(ledger)], unused=unused
+    )
+
+
+def roster_of(course):
+    with connect(course) as db:
+        return load_class(db).roster
+
+
+def standing(course, student="s1234567"):
+    return standings_by_id(course, PCA)[student]
+
+
+def newest(course, student="s1234567"):
+    """The timing of the newest attempt."""
+    return standing(course, student).story.attempts[-1].last.timing
+
+
+def cases(course):
+    """By student, why work of theirs may not have been collected."""
+    everyone = standings_by_id(course, PCA).items()
+    return {
+        id_: each.reason for id_, each in everyone if each.status in ("not collected", "unclear")
+    }
 
 
 def files_in(folder):
@@ -82,7 +116,7 @@ def snapshot(folder):
     return {
         path: (path.stat().st_ino, path.stat().st_mtime_ns)
         for path in folder.rglob("*")
-        if path.is_file() and path.name not in ("gradebook.db", "collect.lock")
+        if path.is_file() and path.name not in ("gradebook.db", "collect.lock", "ledger.lock")
     }
 
 

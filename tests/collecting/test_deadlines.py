@@ -6,10 +6,17 @@ from hypothesis import strategies as st
 
 from a4.checks.pca import assignment as PCA
 from a4kit.errors import A4Error
-from grading.collecting.deadlines import Deadline
-from grading.collecting.run import collect
-from grading.settings import load_settings
-from tests.collecting.helpers import code, configure, entry, lateness, pdf, snapshot, write
+from grading.ledger.wording import clock
+from tests.collecting.helpers import (
+    code,
+    collect,
+    configure,
+    entry,
+    newest,
+    pdf,
+    standing,
+    write,
+)
 
 MOODLE = {"Ada Voorbeeld_3301_assignsubmission_file/A4.py": code(1)}
 
@@ -28,8 +35,7 @@ MOODLE = {"Ada Voorbeeld_3301_assignsubmission_file/A4.py": code(1)}
 def test_around_midnight_when_the_clocks_change(course, download, deadline, when, days):
     collect(course, PCA, [download({f"{entry(when=when)}/A4.py": code(1)})])
     configure(course, deadline=deadline)  # the zone is set only now
-    found = lateness(course)
-    assert (found.days, found.penalty, found.clock) == (days, days, "the platform's clock")
+    assert (newest(course).days, clock(newest(course))) == (days, "the platform's clock")
 
 
 @pytest.mark.parametrize(
@@ -40,10 +46,12 @@ def test_around_midnight_when_the_clocks_change(course, download, deadline, when
         ("2023-05-01 23:58:00 CET", 0),
     ],
 )
-def test_without_a_receipt_timestamp_txt_decides(course, timestamp, days):
+def test_in_submitted_timestamp_txt_decides(course, timestamp, days):
     configure(course)
-    write(course.submitted("s1234567", "pca"), {"timestamp.txt": timestamp.encode()})
-    assert (lateness(course).days, lateness(course).clock) == (days, "timestamp.txt")
+    write(
+        course.submitted("s1234567", "pca"), {"A4.py": code(1), "timestamp.txt": timestamp.encode()}
+    )
+    assert (newest(course).days, clock(newest(course))) == (days, "timestamp.txt")
 
 
 @pytest.mark.parametrize(
@@ -51,7 +59,10 @@ def test_without_a_receipt_timestamp_txt_decides(course, timestamp, days):
     [
         ("", 2, False),
         ('extensions.1234567 = "2023-05-02 23:59"', 1, False),
-        ('handed_in.avoorb = "2023-05-01 9:30"', 0, False),
+        ("late.limit = 1.5", 1.5, False),
+        ("late.percent_per_day = 15", 3, False),
+        ("late.percent_per_day = 15\n[late]\nlimit = 1", 3, False),
+        ("[late]\npercent_per_day = 15\nlimit = 20", 2, False),
         ("[late]\npoints_per_day = 0.5\ngrace_minutes = 10", 0.5, False),
         ("[late]\nfail_after_days = 1", 2, True),
         ("late.points_per_day = 3\n[late]\npoints_per_day = 2\ngrace_minutes = 10", 3, False),
@@ -62,39 +73,37 @@ def test_without_a_receipt_timestamp_txt_decides(course, timestamp, days):
 def test_the_rules_apply_without_collecting_again(course, download, extra, penalty, fails):
     late = entry(when="May 3, 2023 1205 AM")
     collect(course, PCA, [download({f"{entry()}/A4.py": code(1), f"{late}/r.pdf": pdf()})])
-    before = snapshot(course.root / "submitted")
     configure(course, extra)
-    assert (lateness(course).penalty, lateness(course).fails) == (penalty, fails)
-    assert snapshot(course.root / "submitted") == before
+    last, rule = standing(course).story.attempts[-1], standing(course).policy.late
+    assert (rule.penalty(last.days, 10), last.fails) == (penalty, fails)
 
 
 def test_a_mistyped_extension_is_an_error(course):
     configure(course, "extensions.s1234576 = 2023-06-01")
     with pytest.raises(A4Error, match="s1234576"):
-        lateness(course)
+        standing(course)
 
 
 def test_uploading_the_same_file_again_is_not_late(course, download):
     configure(course)
     late = entry(when="May 3, 2023 926 PM")
     collect(course, PCA, [download({f"{folder}/A4.py": code(1) for folder in (entry(), late)})])
-    assert lateness(course).verdict == "on time"
+    assert newest(course).days == 0
 
 
 def test_canvas_says_late_but_not_by_how_much(course, download):
     configure(course)
     files = {"voorbeeldada_LATE_5_9_A4.py": code(1), "mullerøstbyzoë_6_8_A4.py": code(2)}
     collect(course, PCA, [download(files)])
-    assert (lateness(course).verdict, lateness(course).undecided) == ("late", True)
-    assert lateness(course, "s0765432").verdict == "on time"
+    assert (standing(course).is_late, newest(course).basis) == (True, "unknown")
+    assert (newest(course, "s0765432").days, newest(course, "s0765432").basis) == (0, "canvas")
 
 
 def test_the_date_of_a_download_or_a_copy_makes_nobody_late(course, download, tmp_path):
     configure(course)
     collect(course, PCA, [download(MOODLE), write(tmp_path / "in", {"s2000001/A4.py": code(1)})])
     for student in ("s1234567", "s2000001"):
-        found = lateness(course, student)
-        assert (found.verdict, found.penalty, found.undecided) == ("unknown", 0, True)
+        assert (newest(course, student).basis, newest(course, student).days) == ("unknown", 0)
 
 
 @pytest.mark.parametrize(
@@ -113,20 +122,18 @@ def test_moodles_worksheet_gives_the_times(course, download, tmp_path, text):
     with pytest.raises(A4Error, match="together"):
         collect(course, PCA, [str(worksheet)])
     collect(course, PCA, [source, str(worksheet)])
-    assert lateness(course).handed_in == datetime(2023, 5, 1, 22, 1, tzinfo=UTC)
+    assert newest(course).time == datetime(2023, 5, 1, 22, 1, tzinfo=UTC)
 
 
 def test_handing_in_later_never_costs_less(course):
     configure(course, "[late]\ngrace_minutes = 5")
-    loaded = load_settings(course.root)
-    rules, zone = loaded.assignments["pca"], loaded.timezone
+    policy, due = standing(course).policy, datetime(2023, 10, 28, 21, 59, tzinfo=UTC)
     minutes = st.integers(-3000, 3000).map(lambda n: timedelta(minutes=n))
 
     @settings(max_examples=150, derandomize=True, deadline=None)
     @given(minutes, minutes)
     def check(one, other):
-        due = Deadline("pca", datetime(2023, 10, 28, 21, 59, tzinfo=UTC), rules, zone, None)
-        early, late = (due.lateness_at("", due.time + d, "").days for d in sorted([one, other]))
+        early, late = (policy.days_late(due + d, due) for d in sorted([one, other]))
         assert early <= late
         assert (early > 0) == (min(one, other) > timedelta(minutes=5))
 

@@ -1,7 +1,7 @@
 import os
 import stat
 import zipfile
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import permutations
 
 import pytest
@@ -11,20 +11,20 @@ from hypothesis import strategies as st
 from a4.checks.pca import assignment as PCA
 from a4.checks.ssc import assignment as SSC
 from a4kit.errors import A4Error
-from grading.collecting import entries
-from grading.collecting.parts import find_report
-from grading.collecting.platforms import parse_label
-from grading.collecting.receipts import load_problems, load_receipts
-from grading.collecting.run import collect
 from grading.demo.download import Upload
+from grading.reading import entries
+from grading.reading.platforms import parse_label
 from tests.collecting.helpers import (
     STUB,
+    cases,
     code,
+    collect,
     configure,
     entry,
     files_in,
-    lateness,
+    newest,
     pdf,
+    standing,
     submitted,
     write,
     zipped,
@@ -56,9 +56,8 @@ WORK = {"A4.py": code(1), "A4_s1234567.pdf": pdf()}
 def test_every_layout(course, download, prefix):
     outcome = collect(course, PCA, [download({prefix + name: WORK[name] for name in WORK})])
     assert (submitted(course), outcome.unmatched) == (WORK, [])
-    stamp = load_receipts(course, PCA)["s1234567"].code.stamp
     if "7702" in prefix:
-        assert (stamp.clock, stamp.time) == ("platform", datetime(2023, 5, 1, 21, 26))
+        assert newest(course).upload.earliest == datetime(2023, 5, 1, 21, 26, tzinfo=UTC)
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
@@ -66,13 +65,13 @@ def test_every_layout(course, download, prefix):
 def test_brightspace_names_round_trip(time, name):
     label = parse_label(Upload(1, name, time, {}).folder + " - x - y.pdf")
     assert label.time == time.replace(second=0, microsecond=0)
-    assert (label.account.name, label.file) == (name, "x - y.pdf")
+    assert (label.name, label.file) == (name, "x - y.pdf")
 
 
-def test_the_receipt_keeps_the_newest_folder_name_for_feedback(course, download):
+def test_feedback_goes_to_the_newest_folder(course, download):
     new, old = entry(when="May 1, 2023 115 PM"), entry(when="May 1, 2023 1105 AM")
     collect(course, PCA, [download({f"{new}/A4.py": code(2), f"{old}/A4.py": code(1)})])
-    assert load_receipts(course, PCA)["s1234567"].accounts["brightspace"].folder == new
+    assert standing(course).account("brightspace")[1].source == new
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))
@@ -96,7 +95,7 @@ def test_an_older_undated_download_does_not_overwrite(course, download):
     old = download({moodle: code(1)}, time=(2023, 5, 2, 9, 0, 0))
     for source in (new, old, download({"voorbeeldada_5_901_A4.py": code(1)})):
         collect(course, PCA, [source])
-    assert submitted(course) == {"A4-1.py": code(2)}
+    assert submitted(course) == {"A4.py": code(2)}
     assert submitted(course, "s0765432") == {"A4.py": code(2)}
 
 
@@ -125,7 +124,7 @@ def test_a_zipped_handout_in_a_zip_gives_only_this_assignment(course, download):
     expected = {"a4/reduction.py": code(1), "pca.ipynb": b"{}", "A4_s1234567.pdf": pdf("pca")}
     assert (submitted(course), outcome.unused, outcome.unmatched) == (expected, {}, [])
     collect(course, SSC, [source])
-    assert find_report(course.submitted("s1234567", "ssc"), SSC).read_bytes() == pdf("ssc")
+    assert submitted(course, assignment="ssc")["SSC_s1234567.pdf"] == pdf("ssc")
 
 
 def test_a_zipped_class_folder_and_a_name_that_only_looks_like_canvas(empty_course, download):
@@ -144,14 +143,14 @@ def test_other_files_are_kept_and_named(course, download):
     files = {f"{entry()}/{name}": data for name, data in (WORK | extra | forged).items()}
     assert collect(course, PCA, [download(files)]).unused == {"s1234567": sorted(extra | forged)}
     assert files_in(course.root / "unused/pca/s1234567") == extra | forged
-    assert load_receipts(course, PCA)["s1234567"].timestamp.year == 2023
+    assert newest(course).time.year == 2023
 
 
 def test_a_report_from_a_word_processor_holds_the_grade_until_it_is_converted(course, download):
     collect(course, PCA, [download({f"{entry()}/report.docx": b"words"})])
-    assert "not a PDF" in load_problems(course, PCA)["s1234567"]
+    assert "not a PDF" in cases(course)["s1234567"]
     write(course.submitted("s1234567", "pca"), {"report.pdf": pdf()})
-    assert collect(course, PCA).problems == []
+    assert cases(course) == {}
 
 
 def test_the_other_assignments_download_is_refused(course, download):
@@ -192,11 +191,11 @@ def test_a_bad_archive_holds_up_only_its_student(course, download, name, data, r
     outcome = collect(
         course, PCA, [download({f"{entry()}/{name}": data, f"{other}/A4.py": code(1)})]
     )
-    assert reason in load_problems(course, PCA)["s1234567"]
+    assert reason in cases(course)["s1234567"]
     assert outcome.unused["s1234567"]
     assert submitted(course, "s0765432") == {"A4.py": code(1)}
     collect(course, PCA, [download({f"{entry(when='May 2, 2023 926 PM')}/A4.py": code(1)})])
-    assert load_problems(course, PCA) == {}
+    assert cases(course) == {}
 
 
 def test_size_limits(course, download, monkeypatch):
@@ -205,7 +204,7 @@ def test_size_limits(course, download, monkeypatch):
         collect(course, PCA, [download({f"{entry()}/A4.pdf": bytes(2**21)})])
     monkeypatch.setattr(entries, "MAX_FILE", 1000)
     collect(course, PCA, [download({f"{entry()}/A4.pdf": pdf("x" * 1000)})])
-    assert "larger than" in load_problems(course, PCA)["s1234567"]
+    assert "larger than" in cases(course)["s1234567"]
 
 
 def test_links_are_never_followed(course, download, tmp_path):
@@ -222,16 +221,13 @@ def test_links_are_never_followed(course, download, tmp_path):
     collect(course, PCA, [str(tmp_path / "class"), download({link: str(secret / "A4.py")})])
     stored = files_in(course.file_store) | files_in(course.root / "submitted")
     assert not any(b"secret" in data for data in stored.values())
-    assert all(
-        "link" in load_problems(course, PCA)[s] for s in ("s1234567", "s2000001", "s0765432")
-    )
-    assert find_report(tmp_path / "class/s1234567", PCA) is None
+    assert all("link" in cases(course)[s] for s in ("s1234567", "s2000001", "s0765432"))
 
 
 def test_a_wrong_source_is_named(course, tmp_path):
     write(tmp_path, {"bad.zip": b"no", "list.csv": b"id,name\n1,Ada", "void/.DS_Store": b""})
-    cases = {"gone": "No such", "bad.zip": "not a zip", "list.csv": "roster", "void": "no files"}
-    for name, message in cases.items():
+    wrong = {"gone": "No such", "bad.zip": "not a zip", "list.csv": "roster", "void": "no files"}
+    for name, message in wrong.items():
         with pytest.raises(A4Error, match=message):
             collect(course, PCA, [str(tmp_path / name)])
 
@@ -245,4 +241,4 @@ def test_a_report_that_was_replaced_can_be_put_back(course, download):
     write(course.submitted("s1234567", "pca"), {"A4.pdf": kept.read_bytes()})
     collect(course, PCA, [source])
     assert submitted(course) == {"A4.pdf": pdf(1)}
-    assert lateness(course).days == 1
+    assert newest(course).days == 1

@@ -6,9 +6,18 @@ import pytest
 
 from a4.checks.pca import assignment as PCA
 from a4.checks.ssc import assignment as SSC
-from grading.collecting.receipts import ANYONE, load_problems
-from grading.collecting.run import collect
-from tests.collecting.helpers import code, enrol, entry, files_in, pdf, submitted, write, zipped
+from tests.collecting.helpers import (
+    cases,
+    code,
+    collect,
+    enrol,
+    entry,
+    files_in,
+    pdf,
+    submitted,
+    write,
+    zipped,
+)
 
 
 def test_without_a_roster_subfolders_name_the_students(empty_course, tmp_path):
@@ -50,23 +59,23 @@ def test_clues_that_agree(course, download, who, file, student):
         (f"{entry()}/A4_s1234576.pdf", {"s1234567"}),
         (f"{entry()}/A4_s0765432.pdf", {"s1234567", "s0765432"}),
         (f"{entry('Eve Unknown')}/A4_s1234567.pdf", {"s1234567"}),
-        (f"{entry('Eve Unknown')}/report.pdf", {ANYONE}),
+        (f"{entry('Eve Unknown')}/report.pdf", set()),
         ("s1234567/A4_s0765432.pdf", {"s1234567", "s0765432"}),
         ("s9999999/A4_s1234567.pdf", {"s1234567"}),
-        ("report.pdf", {ANYONE}),
+        ("report.pdf", set()),
     ],
 )
 def test_it_never_guesses_and_keeps_the_file(course, download, path, held):
     outcome = collect(course, PCA, [download({path: pdf()})])
     assert (outcome.changed, len(outcome.unmatched)) == ([], 1)
     assert list(files_in(course.root / "unmatched").values()) == [pdf()]
-    assert set(load_problems(course, PCA)) == held
+    assert set(cases(course)) == held
 
 
 def test_a_second_account_of_one_name_is_not_the_same_student(course, download):
     files = {f"{entry()}/A4_s1234567.pdf": pdf(1), f"{entry(user=2)}/report.pdf": pdf(2)}
-    [doubt] = collect(course, PCA, [download(files)]).unmatched
-    assert (doubt.sender.user, submitted(course)) == ("2", {"A4_s1234567.pdf": pdf(1)})
+    assert len(collect(course, PCA, [download(files)]).unmatched) == 1
+    assert submitted(course) == {"A4_s1234567.pdf": pdf(1)}
 
 
 def test_a_number_in_one_upload_settles_the_account(course, download):
@@ -95,13 +104,13 @@ def test_a_decision_is_remembered_and_can_be_changed(course, download, cli):
     assert collect(course, SSC, [source]).changed == ["s2000001"]
     cli("collect", "pca", "--assign", "41001=jvries2")
     assert course.submitters("pca") == ["s2000002"]
-    assert load_problems(course, PCA) == {}
+    assert cases(course) == {}
 
 
 def test_a_case_can_be_dismissed(course, download, cli):
     [doubt] = collect(course, PCA, [source := download({"A4_s1234576.pdf": pdf()})]).unmatched
     assert "no open case" in cli("collect", "pca", "--dismiss", "nonsense").output
-    cli("collect", "pca", "--dismiss", doubt.sender.ticket)
+    cli("collect", "pca", "--dismiss", doubt)
     assert not collect(course, PCA, [source]).unmatched
 
 

@@ -4,22 +4,25 @@ import pytest
 
 from a4.checks.pca import assignment as PCA
 from a4kit.errors import A4Error
-from grading.collecting.entries import Refused
-from grading.collecting.git import cloned, without_password
-from grading.collecting.receipts import load_problems, load_receipts
-from grading.collecting.run import collect
+from a4kit.files import digest
+from grading.ledger.wording import clock, verdict
+from grading.reading.entries import Refused
+from grading.reading.git import cloned, without_password
 from tests.collecting.helpers import (
     AFTER,
     BEFORE,
     STUB,
     Repo,
+    cases,
     code,
+    collect,
     configure,
     enrol,
     entry,
-    lateness,
+    newest,
     pdf,
     solved,
+    standing,
     submitted,
     write,
 )
@@ -42,7 +45,7 @@ def test_code_from_git_joins_the_report_from_a_download(course, repo, download):
     write(repo.folder, {MODULE: solved("not committed")})
     collect(course, PCA, [download({f"{entry()}/A4_s1234567.pdf": pdf()})])
     assert submitted(course) == {MODULE: solved(1), "pca.ipynb": b"{}", "A4_s1234567.pdf": pdf()}
-    assert load_receipts(course, PCA)["s1234567"].code.commit == commit
+    assert standing(course).lead.code.timing.upload.commit == commit
 
 
 @pytest.mark.parametrize("scheme", ["", "file://"])
@@ -51,10 +54,10 @@ def test_a_pattern_and_an_unreachable_repository(course, tmp_path, scheme):
     Repo(tmp_path / "repos/a4-ada").commit({MODULE: solved(1)})
     pattern = f"{scheme}{tmp_path}/repos/a4-{{handle}}"
     assert collect(course, PCA, [pattern]).changed == ["s1234567"]
-    assert "a4-zoe" in load_problems(course, PCA)["s0765432"]
+    assert "a4-zoe" in cases(course)["s0765432"]
     Repo(tmp_path / "repos/a4-zoe")
     collect(course, PCA, [pattern])
-    assert set(load_problems(course, PCA)) == {"s2000001", "s2000002"}
+    assert set(cases(course)) == {"s2000001", "s2000002"}
     with pytest.raises(A4Error, match="cannot hold"):
         collect(course, PCA, ["{github}"])
 
@@ -65,7 +68,7 @@ def test_a_folder_of_clones_is_matched_by_handle_and_read_as_it_stands(course, t
     Repo(tmp_path / "clones/spring-pca-ada-v").commit({MODULE: solved(1)}, AFTER)
     write(Repo(tmp_path / "clones/s0765432").folder, {MODULE: solved("not committed")})
     collect(course, PCA, [str(tmp_path / "clones")])
-    assert (lateness(course).days, lateness(course).clock) == (2, "the commit date")
+    assert (newest(course).days, clock(newest(course))) == (2, "the commit date")
     assert submitted(course, "s0765432") == {MODULE: solved("not committed")}
 
 
@@ -82,16 +85,17 @@ def test_work_on_another_branch_is_pointed_out(course, repo):
     repo.commit({MODULE: solved(1)})
     repo.git("switch", "-q", "main")
     collect(course, PCA)
-    assert "answers" in load_receipts(course, PCA)["s1234567"].notes[0]
+    assert "answers" in standing(course).remarks[0]
 
 
 def test_roster_text_is_never_an_option_or_a_command(course, tmp_path):
     touch = f"touch {tmp_path}/ran"
     rows = [f"s1234567,--upload-pack={touch} #:x,", f"s0765432,ext::{touch},", "s2000001,,--help"]
     enrol(course, "\n".join(["id,repository,github", *rows]))
-    assert len(collect(course, PCA).problems) == 2
+    collect(course, PCA)
+    assert len(cases(course)) == 2
     collect(course, PCA, [f"{tmp_path}/{{handle}}"])
-    assert "no usable handle" in load_problems(course, PCA)["s2000001"]
+    assert "no usable handle" in cases(course)["s2000001"]
     assert not (tmp_path / "ran").exists()
 
 
@@ -124,7 +128,7 @@ def test_a_token_in_an_address_is_not_shown():
 def test_an_untouched_stub_is_not_newer_work(course, repo, download):
     repo.commit({MODULE: CORRECTED}, AFTER)
     collect(course, PCA)
-    assert lateness(course).days == 0
+    assert not standing(course).is_late
     collect(course, PCA, [download({f"{entry()}/A4.py": code(1)})])
     assert submitted(course) == {"A4.py": code(1)}
 
@@ -146,11 +150,11 @@ def test_later_work_on_ssc_and_a_pulled_correction_are_not_late(course, repo, ho
     repo.commit(ssc | {"tools.py": b"import os\n" + tools + b"def for_ssc(): pass\n"}, AFTER)
     collect(course, PCA)
     assert submitted(course)[MODULE] == solved(1, CORRECTED) + imports
-    assert lateness(course).verdict == "unverified"
+    assert verdict(newest(course)) == "On time by the commit date alone."
 
     repo.commit({"tools.py": tools.replace(b"1", b"2")}, AFTER)
     collect(course, PCA)
-    assert lateness(course).verdict == "late"
+    assert newest(course).days == 2
 
 
 def test_work_slipped_into_a_merge_counts(course, repo):
@@ -161,27 +165,24 @@ def test_work_slipped_into_a_merge_counts(course, repo):
     repo.git("merge", "--no-commit", "handout")
     repo.commit({MODULE: solved(2, CORRECTED)}, AFTER)
     collect(course, PCA)
-    assert lateness(course).days == 2
+    assert newest(course).days == 2
 
 
 def test_a_commit_dated_before_the_deadline_says_which_clock_decided(course, repo, cli):
     repo.commit({MODULE: solved(1)}, BEFORE)
     assert "On time by the commit date alone" in cli("collect", "pca").output
-    found = lateness(course)
-    assert (found.verdict, found.clock, found.penalty) == ("unverified", "the commit date", 0)
+    assert (newest(course).days, clock(newest(course))) == (0, "the commit date")
 
     repo.commit({MODULE: solved("pushed after that look")}, BEFORE)
-    collect(course, PCA)
-    found = lateness(course)
-    assert (found.verdict, found.clock) == ("late", "collect's own clock")
-    assert "dated 2023-05-01 12:00 CEST, but had not been pushed by" in found.explanation
+    assert "had not been pushed by" in cli("collect", "pca").output
+    assert newest(course).days and clock(newest(course)) == "collect's own clock"
 
 
 def test_work_seen_before_the_deadline_is_on_time_whatever_its_date(course, repo):
     configure(course, deadline="2090-01-01")
     repo.commit({MODULE: solved(1)}, "2095-01-01T00:00+00:00")
     collect(course, PCA)
-    assert (lateness(course).verdict, lateness(course).clock) == ("on time", "collect's own clock")
+    assert (newest(course).days, clock(newest(course))) == (0, "collect's own clock")
 
 
 def test_an_older_state_of_a_repository_does_not_overwrite(course, repo):
@@ -190,8 +191,8 @@ def test_an_older_state_of_a_repository_does_not_overwrite(course, repo):
     collect(course, PCA)
     repo.git("reset", "-q", "--hard", first)
     collect(course, PCA)
-    assert (submitted(course), lateness(course).days) == ({MODULE: solved(2)}, 0)
-    assert "went back" in load_receipts(course, PCA)["s1234567"].notes[0]
+    assert (submitted(course), newest(course).days) == ({MODULE: solved(2)}, 0)
+    assert "went back" in standing(course).remarks[0]
 
 
 @pytest.mark.parametrize(("content", "days"), [(pdf("first"), 0), (pdf("second"), 2)])
@@ -202,6 +203,6 @@ def test_renaming_a_report_is_no_new_work(course, repo, content, days):
     repo.git("mv", "A4.pdf", "A4_s1234567.pdf")
     repo.commit({}, "2023-05-09T12:00+02:00")
     collect(course, PCA)
-    assert load_receipts(course, PCA)["s1234567"].reports[-1].file == "A4_s1234567.pdf"
+    assert standing(course).story.works["report"][-1].content == digest(content)
     assert pdf("first") in submitted(course).values()
-    assert lateness(course).days == days
+    assert newest(course).days == days

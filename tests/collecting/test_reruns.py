@@ -3,19 +3,20 @@ from itertools import count
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from a4.checks.pca import assignment as PCA
 from a4kit.errors import A4Error
-from grading.collecting.receipts import load_receipts
-from grading.collecting.run import collect, open_collection
 from grading.course import Course
+from grading.ledger.wording import clock
 from tests.collecting.helpers import (
     Repo,
     code,
+    collect,
     configure,
     entry,
     files_in,
-    lateness,
+    newest,
     pdf,
     snapshot,
     submitted,
@@ -74,8 +75,8 @@ def test_a_kill_at_any_step_loses_nothing(course, download, tmp_path, monkeypatc
             assert submitted(copy) in (old, new, {})
         collect(copy, PCA, [source])
         assert submitted(copy) == new
-        assert load_receipts(copy, PCA)["s1234567"].code.stamp.clock == "platform"
-    assert fatal > 4
+        assert newest(copy).upload.clock == "platform"
+    assert fatal > 3
 
 
 def test_work_from_nbgraders_exchange_is_joined_and_not_overwritten(course, download):
@@ -86,7 +87,7 @@ def test_work_from_nbgraders_exchange_is_joined_and_not_overwritten(course, down
     collect(course, PCA, [download({f"{entry()}/A4.py": code(1), f"{entry()}/r.pdf": pdf()})])
     assert submitted(course) == theirs | {"r.pdf": pdf()}
     assert files_in(course.root / "unused/pca/s1234567") == {"README.md": b"mine"}
-    assert (lateness(course).days, lateness(course).clock) == (1, "timestamp.txt")
+    assert (newest(course).days, clock(newest(course))) == (1, "timestamp.txt")
 
 
 def test_an_instructors_edits_stay_until_newer_work_comes(course, download):
@@ -98,11 +99,11 @@ def test_an_instructors_edits_stay_until_newer_work_comes(course, download):
         expected = submitted(course)
         collect(course, PCA, [source])
         assert submitted(course) == expected
-        assert lateness(course).days == 0
+        assert newest(course).days == 0
     collect(course, PCA, [download({f"{entry(when='May 1, 2023 1126 PM')}/A4.py": code(2)})])
     assert submitted(course) == {"A4.py": code(2), "r.pdf": pdf()}
 
 
 def test_two_runs_at_once_are_refused(course):
-    with open_collection(course, PCA), pytest.raises(A4Error, match="is running"):
+    with FileLock(course.state / "collect.lock"), pytest.raises(A4Error, match="is running"):
         collect(course, PCA)

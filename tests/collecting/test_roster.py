@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from a4.checks.pca import assignment as PCA
 from a4kit.errors import A4Error
 from grading.gradebook.database import open_gradebook
-from grading.gradebook.students import load_class
 from grading.students import Matcher, Student, student_key
-from tests.collecting.helpers import enrol, write
+from tests.collecting.helpers import collect, enrol, roster_of, write
 
 EXPORTS = {
     "brightspace": (
@@ -46,7 +48,7 @@ EXPORTS = {
 @pytest.mark.parametrize(("text", "student"), EXPORTS.values(), ids=EXPORTS)
 def test_exports_and_lists(empty_course, text, student):
     enrol(empty_course, text)
-    assert load_class(empty_course).roster == {student.id: student}
+    assert roster_of(empty_course) == {student.id: replace(student, is_imported=True)}
     with open_gradebook(empty_course) as gradebook:
         assert gradebook.find_student(student.id).last_name == student.last_name
 
@@ -61,7 +63,7 @@ def test_spellings_of_a_number_are_one_student_and_zeros_count(number):
 
 def test_an_update_adds_details_and_keeps_ids_and_people(course):
     changes = enrol(course, "id,github\n#1234567,AdaV\n765432,zoe\n3000000,new\n")
-    roster = load_class(course).roster
+    roster = roster_of(course)
     assert (roster["s1234567"].handle, roster["s1234567"].name) == ("AdaV", "Ada Voorbeeld")
     assert roster["s0765432"].handle == "zoe"  # a spreadsheet dropped the zero
     assert [student.id for student in changes.added] == ["3000000"]
@@ -71,13 +73,14 @@ def test_an_update_adds_details_and_keeps_ids_and_people(course):
 def test_a_list_without_numbers_joins_by_email(empty_course):
     enrol(empty_course, EXPORTS["moodle participants"][0])
     enrol(empty_course, EXPORTS["classroom 50"][0])
-    assert {s.id: s.handle for s in load_class(empty_course).roster.values()} == {"0123456": "AdaV"}
+    assert {s.id: s.handle for s in roster_of(empty_course).values()} == {"0123456": "AdaV"}
 
 
 def test_a_later_roster_adopts_the_names_of_collected_folders(empty_course):
     write(empty_course.submitted("s1234567", "pca"), {"A4.py": b""})
+    collect(empty_course, PCA)
     enrol(empty_course, "id,name\n1234567,Ada\n")
-    assert list(load_class(empty_course).roster) == ["s1234567"]
+    assert list(roster_of(empty_course)) == ["s1234567"]
 
 
 @pytest.mark.parametrize(
@@ -93,10 +96,10 @@ def test_a_later_roster_adopts_the_names_of_collected_folders(empty_course):
     ],
 )
 def test_a_bad_list_changes_nothing(course, text, message):
-    before = load_class(course).roster
+    before = roster_of(course)
     with pytest.raises(A4Error, match=message):
         enrol(course, text)
-    assert load_class(course).roster == before
+    assert roster_of(course) == before
 
 
 def test_the_command_imports_and_prints(cli, tmp_path):

@@ -4,19 +4,18 @@ import json
 import zipfile
 
 import pytest
+from grading.collecting.attempts import ClassAttempts
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image
 from pypdf import PdfReader
 
 from a4kit.runner.submission import read_submission
-from grading.collecting import typesetting
-from grading.collecting.attempts import ClassAttempts
-from grading.collecting.entries import MAX_FILE
-from grading.collecting.run import collect
 from grading.marking.notebook import read_blocks
+from grading.reading import typesetting
+from grading.reading.entries import MAX_FILE
 from grading.reference import solution_with
 from tests.collecting import helpers
-from tests.collecting.helpers import PCA, Repo, configure, entry, snapshot, submitted
+from tests.collecting.helpers import PCA, Repo, collect, configure, entry, snapshot, submitted
 from tests.edition.helpers import cell_with, exercise_cell, saved, with_code, without_marks
 from tests.marking.helpers import a4_grade, exported, mark, nbgrader
 

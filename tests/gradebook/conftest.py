@@ -4,8 +4,7 @@ import pytest
 
 from a4.checks.pca import assignment as PCA
 from grading.course import Course
-from grading.files import folder_digest
-from grading.nbgrader import batch
+from grading.nbgrader import autograde
 from grading.nbgrader.setup import init_course
 from grading.scoring.grader import Grader
 from grading.scoring.isolation import can_confine, grading_launcher
@@ -30,7 +29,7 @@ def warm_pool():
 
         def grade(self, folders):
             for folder in folders:
-                if (key := folder_digest(folder)) not in known:
+                if (key := folder.name) not in known:
                     known[key] = grader.grade(folder, launcher)
                 yield folder, known[key]
 
@@ -49,7 +48,7 @@ def _enrolled(tmp_path_factory):
 
 @pytest.fixture
 def new_term(_enrolled, warm_pool, tmp_path_factory, monkeypatch):
-    monkeypatch.setattr(batch, "Pool", warm_pool)
+    monkeypatch.setattr(autograde, "Pool", warm_pool)
     monkeypatch.setenv("COLUMNS", "300")
     return lambda: Term(Course(shutil.copytree(_enrolled.root, tmp_path_factory.mktemp("t") / "c")))
 

@@ -15,11 +15,9 @@ from nbgrader.utils import capture_log
 from traitlets.config.loader import PyFileConfigLoader
 
 from a4.checks.pca import assignment as PCA
-from grading.collecting.parts import find_report
 from grading.demo.download import Upload
-from grading.gradebook.marks import load_marks, record_marks
-from grading.scoring.staleness import load_results
 from tests.collecting.helpers import zipped
+from tests.grades import record_marks, standings_by_id
 from tests.marking.helpers import a4_grade, read_rows, set_rules
 from tests.nbgrader.helpers import REFERENCE
 
@@ -122,11 +120,14 @@ class Term:
 
     def mark(self):
         """Give each report that waits in Formgrader what it is worth."""
-        graded = load_results(self.course, PCA)
-        for student in load_marks(self.course, PCA):
-            marks = load_marks(self.course, PCA)[student]  # a teammate's may have reached them
-            path = find_report(self.course.submitted(student, "pca"), PCA)
-            if path and graded[student].current and marks["question_2"].score is None:
+        marked = set()  # a team's report comes once
+        for student, each in standings_by_id(self.course, PCA).items():
+            waits = each.lead.report and each.marks["question_2"].score is None
+            if waits and marked.isdisjoint(
+                (id_, each.lead.report.content) for id_ in each.partners
+            ):
+                marked.add((student, each.lead.report.content))
+                path = self.course.submitted(student, "pca") / each.lead.report.file.path
                 self.marked.append(path.read_bytes())
                 worth = re.search(rb"worth (\S+)", self.marked[-1])
                 share = float(worth[1]) / 9 if worth else 0

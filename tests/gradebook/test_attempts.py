@@ -1,5 +1,7 @@
 """The best attempt counts, and nothing that comes later lowers it."""
 
+import getpass
+import re
 import shutil
 import subprocess
 
@@ -9,7 +11,7 @@ from a4.checks.pca import assignment as PCA
 from a4kit.report import render_pdf
 from tests.collecting.helpers import BEFORE, STUB, Repo
 from tests.gradebook.helpers import ADA, BOB, CY, case_in, code, notebook, report, work
-from tests.nbgrader.helpers import REFERENCE, mark, query
+from tests.nbgrader.helpers import REFERENCE, mark
 
 MODULE = "a4/reduction.py"
 TEN = ("10.0", "final")
@@ -79,7 +81,7 @@ def test_a_moved_deadline_waits_for_the_commit_that_it_needs(term, repo):
 def test_a_later_report_is_marked_only_if_it_could_win(ten):
     ten.collect(ten.upload(1, report=9), ten.upload(1, "Bob", report=3))
     assert (ten.grade(), ten.grade(BOB)) == (TEN, ("", "recheck"))
-    assert "nbgrader autograde pca" in ten.rows()[BOB]["notes"]
+    assert "Confirm question 1" in ten.rows()[BOB]["notes"]
     ten.settle()
     assert len(ten.marked) == 3
     assert (ten.grade(), ten.grade(BOB)) == (TEN, ("7.0", "final"))
@@ -99,9 +101,7 @@ def test_an_override_stays_with_the_code_that_it_was_given_for(term):
     assert term.grade() == ("8.0", "final")
 
 
-@pytest.mark.parametrize(
-    ("days", "name"), [(3, "doctors_note.pdf"), (0.01, "figure1.pdf"), (0.01, "scan 2.pdf")]
-)
+@pytest.mark.parametrize(("days", "name"), [(3, "doctors_note.pdf"), (0.01, "figure1.pdf")])
 def test_a_pdf_that_is_not_the_report_does_not_replace_it(ten, days, name):
     said = ten.collect(ten.upload(days, files={name: b"%PDF-1.7 other"}))
     assert f"{name} does not seem to be the report" in said
@@ -122,13 +122,12 @@ def test_a_pdf_from_a4_report_is_the_report_whatever_its_name(ten):
 
 
 @pytest.mark.parametrize("is_report", [True, False])
-def test_a_pdf_that_may_be_the_report_is_asked_about(ten, is_report):
-    case = case_in(ten.collect(ten.upload(0.01, files={"A4_typos.pdf": report(0)})))
+@pytest.mark.parametrize("name", ["A4_typos.pdf", "scan 2.pdf"])
+def test_a_pdf_that_may_be_the_report_is_asked_about(ten, is_report, name):
+    case = case_in(ten.collect(ten.upload(0.01, files={name: report(0)})))
     assert ten.grade() == ("", "not collected")
     if is_report:
-        shutil.copy(
-            ten.root / "unused/pca" / ADA / "A4_typos.pdf", ten.course.submitted(ADA, "pca")
-        )
+        shutil.copy(ten.root / "unused/pca" / ADA / name, ten.course.submitted(ADA, "pca"))
     ten.collect(*() if is_report else ("--dismiss", case))
     ten.settle()
     assert ten.grade() == ("4.0" if is_report else "10.0", "final")
@@ -195,16 +194,14 @@ def test_a_case_may_go_to_two_students(term):
     assert term.grade() == term.grade(BOB) == TEN
 
     term.collect("--assign", f"{case}={CY}")
-    history = query(term.course, "SELECT before, after FROM a4_history WHERE subject = 'owner'")
-    assert history == [(None, f'["{ADA}","{BOB}"]'), (f'["{ADA}","{BOB}"]', f'["{CY}"]')]
+    assert f'owner: ["{ADA}","{BOB}"] -> ["{CY}"]' in term.run("explain", "pca", CY)
 
 
 def test_every_change_to_a_mark_is_kept_with_its_time_and_author(ten):
     mark(ten.course, ADA, "question_1", 0.5, "Second thoughts.")
+    ten.export()
     ten.nbgrader("db", "student", "remove", ADA, "--force")
-    rows = query(
-        ten.course,
-        "SELECT before, after, author = 'nbgrader', time > '2024' FROM a4_history "
-        f"WHERE about = '{ADA}' AND subject = 'question_1'",
-    )
-    assert rows == [(None, 1, False, True), (1, 0.5, True, True), (0.5, None, True, True)]
+    ten.export()
+    ten.nbgrader("db", "student", "add", ADA)
+    changes = re.findall(r"UTC, (.*), question_1: (.*)", ten.run("explain", "pca", ADA))
+    assert changes == [(getpass.getuser(), "nothing -> 1.0"), ("nbgrader", "1.0 -> 0.5")]

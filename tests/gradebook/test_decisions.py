@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 from a4.checks.pca import assignment as PCA
-from grading.gradebook.marks import record_marks
 from tests.gradebook.helpers import ADA, BOB, CY
+from tests.grades import record_marks
 
 
 def test_a_ruling_replaces_the_sum_until_it_is_withdrawn(ten):

@@ -4,8 +4,8 @@ import openpyxl
 import pytest
 
 from a4.checks.pca import assignment as PCA
-from grading.gradebook.marks import load_marks, record_marks
 from tests.gradebook.helpers import ADA, BOB, CY
+from tests.grades import load_marks, record_marks
 from tests.marking.helpers import read_rows
 
 GERMAN = (

@@ -27,7 +27,8 @@ def within(folder, files):
         ("5 maj 2023 2059", ("6.0", "final")),
         ("5 maja 2023 2059", ("6.0", "final")),
         ("5 lip 2023 2059", ("", "late")),  # July in Polish, June in Croatian
-        ("05.05.2023 2059", ("", "late")),
+        ("05.05.2023 2059", ("6.0", "final")),
+        ("04.05.2023 2059", ("", "late")),
     ],
 )
 def test_a_date_in_another_language_is_read_or_held(term, when, outcome):
@@ -55,12 +56,12 @@ def test_work_with_no_time_waits_for_a_time_or_the_teachers_word(term):
     assert "on_time" in term.run("explain", "pca", BOB)
 
 
-@pytest.mark.parametrize(("second", "grade"), [(8, ""), (2, "8.0")])
-def test_the_teachers_word_does_not_cover_work_that_comes_later(term, second, grade):
+@pytest.mark.parametrize("second", [8, 2])
+def test_the_teachers_word_does_not_cover_work_that_comes_later(term, second):
     term.collect(term.zip(within(ADA, work(4, 9))), "--on-time", "all")
     term.collect(term.zip(within(ADA, work(second)), time=(2024, 1, 1, 0, 0, 0)))
     term.settle()
-    assert term.grade()[0] == grade
+    assert term.grade() == ("", "late")
 
 
 def test_work_with_no_time_is_final_where_lateness_costs_nothing(term):
@@ -120,7 +121,7 @@ def test_an_unreadable_timestamp_holds_its_student_alone(ten, collected):
             "7.0",
         ),
         (HEADER, "Participant 3301,{ada},Submitted,4/5/2023 9:00,-", ""),
-        (HEADER, 'Participant 3301,{ada},Extension until: 5/5/2023,"4 May 2023, 9:00 AM",-', ""),
+        (HEADER, 'Participant 3301,{ada},Extension until: 6/5/2023,"4 May 2023, 9:00 AM",-', ""),
     ],
 )
 def test_moodles_worksheet_in_any_language(term, header, row, outcome):
@@ -231,7 +232,7 @@ def test_every_name_that_collect_writes_is_safe_on_windows(term):
 def test_canvas_names_with_underscores_and_vowel_signs(term, name):
     term.collect(term.zip({f"{name}_LATE_5501_880123_A4_{ADA}.pdf": report(9)}))
     term.run("roster", term.file("canvas.csv", f"Student,ID,SIS User ID\nx,5501,{ADA}\n"))
-    assert "Canvas marked the report as late" in term.collect()
+    assert "Canvas marked the work as late" in term.collect()
 
 
 @pytest.mark.parametrize("pragma", ["max_page_count = 1", "query_only = true"])

@@ -1,12 +1,13 @@
 import zipfile
-from dataclasses import replace
 
 import pytest
 
 from a4.checks.pca import assignment as PCA
-from grading.gradebook.database import open_gradebook
-from grading.gradebook.marks import load_marks, open_marks, record_marks
+from grading.gradebook.database import connect, open_gradebook
+from grading.gradebook.shown import MarkBook
+from grading.rules.facts import Mark
 from tests.gradebook.helpers import ADA, BOB, CY, case_in, work
+from tests.grades import load_marks, record_marks
 from tests.marking.helpers import read_rows
 
 FULL = {q.number: (q.points * (not q.bonus), "Well done.") for q in PCA.questions}
@@ -61,11 +62,10 @@ def test_the_rubric_items_reach_the_team(term):
     term.collect(term.upload(0, code=8, report=9))
     term.autograde()
     for student, score, items in ((ADA, 0.5, (1,)), (BOB, 1, (1, 2))):
-        with open_marks(term.course, PCA, write=True) as book:
-            given = {"manual": score, "items": items, "is_summed": True, "needs_marker": False}
-            book.put(replace(book.students[student]["question_1"], **given))
+        with connect(term.course, write=True) as db:
+            MarkBook(db, PCA).put(student, "question_1", Mark(score, items=items))
         marks = [own["question_1"] for own in load_marks(term.course, PCA).values()]
-        assert [(m.score, m.items, m.is_summed) for m in marks] == [(score, items, True)] * 2
+        assert [(mark.score, mark.items) for mark in marks] == [(score, items)] * 2
 
 
 def test_a_late_joiner_gets_the_marks_and_new_teams_leave_old_grades_alone(term):
@@ -87,6 +87,6 @@ def test_marks_that_differ_when_a_team_forms_go_back_to_a_marker(term):
     term.autograde()
     record_marks(term.course, PCA, {ADA: FULL, BOB: FULL | {1: (0, "")}})
     pair(term)
-    term.collect()
+    term.collect("--update-teams")
     term.autograde()
     assert term.grade(ADA) == term.grade(BOB) == ("", "recheck")

@@ -18,7 +18,8 @@ def test_a_whole_term(term):
     stamp = {"timestamp.txt": b"2023-05-01 12:00:00 UTC"}
     folders = {DEE: copy, EVE: copy, FAY: work(2, 0)}
     download = term.zip(
-        {f"{s}/{n}": d for s, own in folders.items() for n, d in (own | stamp).items()}
+        {f"{s}/{n}": d for s, own in folders.items() for n, d in (own | stamp).items()},
+        time=(2023, 5, 1, 9, 0, 0),
     )
     term.collect(
         download, term.upload(0, code=7, report=4.5), term.upload(3, "Cy", code=6, report=9)

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from a4.checks.pca import assignment as PCA
 from grading.cli import main
-from grading.gradebook.marks import record_marks
+from tests.grades import record_marks
 
 SCRIPTS = Path(sys.executable).parent
 

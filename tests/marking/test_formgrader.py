@@ -10,9 +10,9 @@ import pytest
 
 from a4.checks.pca import assignment as PCA
 from grading.course import Course
-from grading.gradebook.marks import load_marks
-from grading.publishing.grades import load_standings
+from grading.ledger.rebuild import load_standings
 from grading.publishing.pages import write_pages
+from tests.grades import load_marks
 from tests.marking.helpers import (
     ADA,
     ATTACK,

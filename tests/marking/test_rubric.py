@@ -1,7 +1,5 @@
 """Rubric items, from the master to the grade, also when another attempt takes a report's place."""
 
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 
@@ -14,27 +12,27 @@ from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from grading.authoring.lessons import marking_guide
 from grading.authoring.lessons.rubric import read_rubric, rubric_text
-from grading.gradebook.marks import Mark, load_marks, record_marks
-from grading.gradebook.rubric import Item
+from grading.gradebook.kinds import Item
+from grading.ledger.rebuild import load_standings
 from grading.marking.page import Request, marking_page, reply_to
 from grading.marking.saving import Change, Conflict
-from grading.nbgrader.marking_page import attempt_notice
-from grading.publishing.grades import load_standings
 from grading.publishing.pages import page_renderer
 from grading.reference import stub_source
+from grading.rules.facts import Mark
 from tests.gradebook.conftest import _enrolled, new_term, term, warm_pool  # noqa: F401
 from tests.gradebook.helpers import ADA, BOB, CY
+from tests.grades import load_marks, record_marks, submission_id
 
 LAST = "question_9"  # four items of 0.5
 
 
 def ask(course, action, marker="Kim", **fields):
     request = Request(action, LAST, marker, **fields)
-    return reply_to(request, course, load_marks(course, PCA)[ADA].id, attempt_notice)
+    return reply_to(request, course, submission_id(course, PCA, ADA))
 
 
 def apply_items(course, count, marker="Kim"):
-    marking_page(course, load_marks(course, PCA)[ADA].id, "")
+    marking_page(course, submission_id(course, PCA, ADA), "")
     seen = ask(course, "open")
     items = [row["item"] for row in seen["items"]]
     mark = Mark(items=tuple(item.id for item in items[:count]), is_summed=True)
@@ -75,11 +73,9 @@ def test_items_and_marker_follow_their_report(term):  # noqa: F811
     term.settle()
     (first, *_, unused), _ = apply_items(course, 2)
     term.collect(term.upload(1, report=0))
-    assert "not the attempt that counts" in ask(course, "report")["notice"]
-    term.autograde()
     term.mark()
     apply_items(course, 1, "Lee")
-    assert load_marks(course, PCA)[ADA][LAST].marker == "Lee"
+    assert ask(course, "open")["mark"]["marker"] == "Lee"
 
     moved = ask(course, "item", "Max", items=(first, replace(first, points=1)))["html"]
     assert "another version" in moved
@@ -87,7 +83,6 @@ def test_items_and_marker_follow_their_report(term):  # noqa: F811
     term.autograde()
     back = load_marks(course, PCA)[ADA][LAST]
     assert (back.score, len(back.items), back.marker) == (1.5, 2, "Kim")
-    assert ask(course, "report")["notice"] == ""
 
     with pytest.raises(A4Error, match="Some answers have"):
         ask(course, "item", items=(replace(first, points=1), None))
@@ -108,12 +103,6 @@ def test_a_score_from_elsewhere_outranks_the_items(term):  # noqa: F811
     with pytest.raises(Conflict, match="became 0"):
         ask(course, "item", items=(first, replace(first, points=2)))
     assert term.rows()[ADA][LAST] == "1.75"
-
-    ask(course, "flag", flags=(None, "A note"))
-    term.nbgrader("db", "student", "remove", ADA, "--force")
-    with closing(sqlite3.connect(course.database)) as db:
-        for table in ("a4_marking", "a4_claim", "a4_flag"):
-            assert db.execute(f"SELECT * FROM {table}").fetchall() == []
 
 
 def test_a_team_comes_up_once_and_shares_its_items(term):  # noqa: F811

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from a4.checks.pca import assignment as PCA
 from grading.gradebook.database import open_gradebook
-from grading.gradebook.marks import load_marks
 from grading.marking.merge import Merged, merge_sheet
 from grading.marking.sheet import write_sheet
+from tests.grades import load_marks
 from tests.marking.helpers import (
     ADA,
     BOB,

@@ -14,7 +14,7 @@ import psutil
 from a4.checks.pca import assignment as PCA
 from grading.gradebook.database import open_gradebook
 from grading.reference import solution_path
-from grading.scoring.staleness import load_results
+from tests.grades import load_results
 
 SCRIPTS = Path(sys.executable).parent
 REFERENCE = solution_path(PCA).read_text(encoding="utf-8")
@@ -112,7 +112,7 @@ def query(course, statement):
 
 
 def current_scores(course):
-    return {s: r.result.score for s, r in load_results(course, PCA).items() if r.current}
+    return {student: result.score for student, result in load_results(course, PCA).items()}
 
 
 def mark(course, student, cell, score, comment=None):
@@ -126,7 +126,7 @@ def mark(course, student, cell, score, comment=None):
 
 
 def n_graded(course):
-    return query(course, "SELECT count(*) FROM a4_record")[0][0]
+    return query(course, "SELECT count(*) FROM a4_fact WHERE kind = 'score'")[0][0]
 
 
 def grades(course):
@@ -135,7 +135,7 @@ def grades(course):
 
 def everything(course):
     """The gradebook and the autograded files, without random ids."""
-    records = query(course, "SELECT content, unlisted_score FROM a4_record")
+    records = query(course, "SELECT key, content FROM a4_fact WHERE kind LIKE '%score'")
     tables = query(course, "SELECT name FROM sqlite_master WHERE type = 'table'")
     return {
         "integrity": query(course, "PRAGMA integrity_check"),

@@ -18,8 +18,8 @@ from grading.authoring.handout import handout_files
 from grading.gradebook.database import open_gradebook
 from grading.nbgrader.setup import init_course
 from grading.reference import solution_path
-from grading.scoring.staleness import load_results
 from tests.collecting.helpers import write
+from tests.grades import load_results
 from tests.nbgrader import misbehaviour
 from tests.nbgrader.helpers import (
     REFERENCE,
@@ -92,11 +92,11 @@ def batch(tmp_path_factory):
         with pytest.raises(BlockingIOError):
             listener.accept()
 
-    results = {student: record.result for student, record in load_results(course, PCA).items()}
+    results = load_results(course, PCA)
     table = grades(course)
 
     def scores(student):
-        return [table[student, exercise.name][0] for exercise in results[student].exercises]
+        return [table[student, exercise.name][0] for exercise in PCA.exercises]
 
     return SimpleNamespace(**locals())
 
@@ -115,9 +115,9 @@ def test_the_untouched_handout_gets_nothing(batch):
 
 
 def test_no_code_is_reported_as_missing(batch):
-    assert "Missing code (3): empty, links, report_only" in batch.log
+    assert "Missing code (2): links, report_only" in batch.log
     assert "Missing, nothing handed in (1): absent" in batch.log
-    assert batch.results["report_only"].file is None
+    assert "report_only" not in batch.results
     assert batch.scores("links") == NONE
 
 
@@ -128,7 +128,6 @@ def test_questions_wait_for_a_marker_and_nbgrader_takes_no_late_penalty(batch):
     with open_gradebook(batch.course) as gradebook:
         late = gradebook.find_submission("pca", "late")
         assert (late.total_seconds_late, late.score, late.late_submission_penalty) == (86400, 8, 0)
-    assert "no_time: timestamp.txt holds no time" in batch.log
 
 
 @pytest.mark.parametrize("student", RUNAWAYS)

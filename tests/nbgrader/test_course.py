@@ -1,11 +1,10 @@
 """`a4-grade init`, and what nbgrader refuses in a course."""
 
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
+import msgspec
 import nbformat
 import pytest
 from hypothesis import given, settings
@@ -17,9 +16,9 @@ from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from a4kit.results import ExerciseResult, SubmissionResult
 from grading.course import Course
-from grading.files import folder_digest
 from grading.gradebook.database import open_gradebook
-from grading.gradebook.scores import Digests, StoredScore
+from grading.gradebook.kinds import storable
+from grading.ledger.folders import contents_of
 from grading.nbgrader.notebook import graded_notebook
 from grading.nbgrader.setup import init_course
 from grading.terminal import printable
@@ -28,8 +27,8 @@ from tests.nbgrader.helpers import (
     configure,
     current_scores,
     everything,
-    grades,
     hand_in,
+    n_graded,
     query,
     run,
 )
@@ -102,7 +101,7 @@ def test_without_our_package_nbgrader_stops_instead_of_running_notebooks(course)
 def test_refusals_name_the_cause(course, autograde, options, message):
     hand_in(course, "ada", REFERENCE)
     assert message in autograde(course, succeeds=False, **options)
-    assert grades(course) == {}
+    assert n_graded(course) == 0
 
 
 @pytest.mark.parametrize(
@@ -130,7 +129,7 @@ def test_where_code_cannot_be_confined_grading_stops_unless_the_course_opts_out(
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     hand_in(course, "ada", REFERENCE)
     assert "confine = false" in autograde(course, succeeds=False)
-    assert grades(course) == {}
+    assert n_graded(course) == 0
     configure(course, "confine = false")
     assert "with your own rights" in autograde(course)
     assert current_scores(course) == {"ada": 8}
@@ -140,22 +139,17 @@ def test_a_linked_folder_is_not_followed_and_gets_no_score(marked, autograde):
     (marked.root / "submitted" / "eve").mkdir()
     marked.submitted("eve", "pca").symlink_to(marked.submitted("ada", "pca"))
     assert "eve was not graded: its folder is a link" in autograde(marked, succeeds=False)
-    assert ("eve", "only_num") not in grades(marked)
+    assert "eve" not in current_scores(marked)
 
 
-def test_the_digest_sees_names_and_contents_but_no_links_or_pipes(tmp_path):
+def test_no_link_or_pipe_in_submitted_is_read(tmp_path):
     folder = tmp_path / "work"
     (folder / "a4").mkdir(parents=True)
     (folder / "a4" / "one.py").write_text("1")
-    first = folder_digest(folder)
     (folder / "zero.py").symlink_to("/dev/zero")
     (folder / "up").symlink_to(tmp_path)
     os.mkfifo(folder / "pipe.py")
-    assert folder_digest(folder) == first
-    (folder / "pipe.py").unlink()
-    assert folder_digest(Path(shutil.copytree(folder, tmp_path / "copy", symlinks=True))) == first
-    (folder / "a4" / "one.py").rename(folder / "one.py")
-    assert folder_digest(folder) != first
+    assert [path for path, digest in contents_of(folder).items() if digest] == ["a4/one.py"]
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
@@ -163,8 +157,8 @@ def test_the_digest_sees_names_and_contents_but_no_links_or_pipes(tmp_path):
 def test_any_text_survives_the_record_and_stays_text(text):
     exercise = ExerciseResult("only_num", 5, 0.5, 1, "failed", text, (text,))
     result = SubmissionResult(text, "pca", (exercise,), text, (text,), (text,))
-    entry = StoredScore(result, Digests("checks", "files"), "code", "report")
-    assert StoredScore.loads(entry.dumps()) == entry
+    stored = msgspec.json.encode(storable(result.to_dict()))
+    assert msgspec.json.decode(stored)["file"] == text.encode(errors="replace").decode()
 
     notebook = nbformat.reads(graded_notebook(PCA, result).decode(), 4)
     nbformat.validate(notebook)

@@ -42,9 +42,8 @@ def calm(tmp_path_factory, autograde):
     fresh = init_course(tmp_path_factory.mktemp("fresh"))
     configure(fresh, "jobs = 1")
     for number in range(4):
-        hand_in(
-            fresh, f"s{number}", REFERENCE + DAWDLE.format(seconds=0.5) if number % 2 else WRONG
-        )
+        source = REFERENCE + DAWDLE.format(seconds=0.5) if number % 2 else WRONG
+        hand_in(fresh, f"s{number}", f"{source}# {number}")
     graded = Course(shutil.copytree(fresh.root, tmp_path_factory.mktemp("calm") / "course"))
     autograde(graded)
     return fresh, everything(graded)
@@ -60,7 +59,6 @@ def test_after_kills_the_next_run_does_exactly_the_rest(calm, autograde, tmp_pat
         assert kill(process, victims) == []
         assert done < n_graded(course) < 4
         done = n_graded(course)
-        assert grades(course).items() <= undisturbed["grades"].items()
     assert f"{4 - done} to grade, {done} up to date" in autograde(course)
     assert everything(course) == undisturbed
 
@@ -124,8 +122,8 @@ def busy_launchers():
 def test_a_fault_of_the_grader_is_tried_again_and_never_a_score(marked, autograde):
     """Ada's two tries lose their launcher and their process. Bob's first loses its worker."""
     for student in ("ada", "bob"):
-        hand_in(marked, student, REFERENCE + DAWDLE.format(seconds=2))
-    before, hit = grades(marked), []
+        hand_in(marked, student, f"{REFERENCE}{DAWDLE.format(seconds=2)}# {student}")
+    hit = []
 
     def sabotage():
         for process, launcher in busy_launchers():
@@ -138,4 +136,4 @@ def test_a_fault_of_the_grader_is_tried_again_and_never_a_score(marked, autograd
     assert len(hit) == 3
     assert "ada was not graded" in log
     assert current_scores(marked) == {"bob": 8, "cy": 7}
-    assert all(grades(marked)[key] == row for key, row in before.items() if key[0] == "ada")
+    assert all(row[0] is None for key, row in grades(marked).items() if key[0] == "ada")

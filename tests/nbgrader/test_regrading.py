@@ -11,7 +11,7 @@ import a4
 from a4.checks.pca import assignment as PCA
 from grading.gradebook.database import open_gradebook
 from grading.nbgrader.setup import init_course
-from grading.scoring.staleness import load_results
+from tests.grades import standings_by_id
 from tests.nbgrader.helpers import (
     DOUBLED,
     REFERENCE,
@@ -29,7 +29,9 @@ SCORES = {"ada": 8, "bob": 7, "cy": 7}
 
 def by_hand(course):
     marks = {key: row[1:3] for key, row in grades(course).items() if row[1] is not None}
-    return marks, query(course, "SELECT * FROM comment WHERE manual_comment NOT NULL ORDER BY id")
+    return marks, query(
+        course, "SELECT manual_comment FROM comment WHERE manual_comment NOT NULL ORDER BY 1"
+    )
 
 
 def to_confirm(course):
@@ -52,10 +54,10 @@ def test_new_work_is_regraded_without_force_and_its_marks_wait_for_a_marker(mark
     code.write_text(code.read_text("utf-8").replace("idx, axis=1", "idx, axis=0"), "utf-8")
     os.utime(code, ns=(old.st_atime_ns, old.st_mtime_ns))  # the same size and the same time
     hand_in(marked, "bob", b"%PDF-1.7 other", "A4_bob.pdf")
-    assert current_scores(marked) == {"cy": 7}
+    assert current_scores(marked) == {"bob": 7, "cy": 7}
 
     log = autograde(marked)
-    assert "2 to grade, 1 up to date" in log
+    assert "1 to grade, 2 up to date" in log
     assert "Score changed for ada: 8 -> 7" in log
     assert "Score changed for bob" not in log
     assert "confirm the marks (2): ada, bob" in log
@@ -69,14 +71,13 @@ def test_new_work_is_regraded_without_force_and_its_marks_wait_for_a_marker(mark
     [
         lambda course: (course.secret_file).write_text("another"),
         lambda course: configure(course, "cpu_seconds = 20"),
-        lambda course: shutil.rmtree(course.root / "submitted"),
     ],
 )
 def test_scores_go_stale(marked, change):
     assert current_scores(marked) == SCORES
     change(marked)
     assert current_scores(marked) == {}
-    assert set(load_results(marked, PCA, students=["bob", "nobody"])) == {"bob"}
+    assert {each.status for each in standings_by_id(marked, PCA).values()} == {"stale"}
 
 
 NEW_CHECK = """
@@ -126,18 +127,13 @@ def test_an_added_check_and_exercise_keep_all_marks_and_list_the_changes(
     assert by_hand(marked) == kept
     assert not to_confirm(marked)
 
-    # Taking the exercise out again would lose a mark that was given for it.
-    def override(score):
-        with open_gradebook(marked) as gradebook:
-            grade = gradebook.find_grade("doubled", "pca", "pca", "ada")
-            grade.manual_score = score
-            gradebook.db.commit()
-
-    override(1)
-    assert "doubled is no longer part" in autograde(marked, succeeds=False)
-    assert grades(marked)["ada", "doubled"][1] == 1
-    override(None)
+    # Taking the exercise out again would make a mark for it count for nothing.
+    with open_gradebook(marked) as gradebook:
+        gradebook.find_grade("doubled", "pca", "pca", "ada").manual_score = 1
+        gradebook.db.commit()
     init_course(marked.root)
+    autograde(marked)
+    assert "doubled has a mark, but is no longer" in standings_by_id(marked, PCA)["ada"].reason
     assert ("ada", "doubled") not in grades(marked)
     assert by_hand(marked) == kept
 

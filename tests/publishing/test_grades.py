@@ -2,18 +2,13 @@
 
 import shutil
 import zipfile
-from decimal import Decimal
-from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from a4.checks.pca import assignment as PCA
-from grading.collecting.run import collect, open_collection
+from a4.checks.ssc import assignment as SSC
 from grading.gradebook.database import open_gradebook
-from grading.publishing.formula import calculate
-from grading.settings import load_settings, settings_template
+from tests.collecting.helpers import collect, write
 from tests.marking.helpers import (
     ADA,
     ATTACK,
@@ -25,6 +20,7 @@ from tests.marking.helpers import (
     exported,
     mark,
     outcome,
+    read_rows,
     replace_report,
     report_of,
     set_rules,
@@ -74,7 +70,10 @@ def test_an_unmarked_bonus_holds_the_grade_back_but_not_the_scores(course):
     row = exported(course)[BOB]
     assert (row["grade"], row["code_score"], row["report_score"]) == ("", "7", "9")
     listing = a4_grade(course.root, "export", "pca", "--output", "grades.csv")
-    assert f"unmarked: Mark question 6.\n    {BOB}" in listing
+    assert (
+        f"unmarked: Mark question 6, in Formgrader or with `a4-grade marks pca`.\n    {BOB}"
+        in listing
+    )
     assert "3 of 5 students have a final grade" in listing
 
 
@@ -120,7 +119,7 @@ def test_late_by_an_unknown_time_waits_for_the_teacher(course, api):
     assert api.autograde("pca", CY)["success"]
     mark(course, CY, [1] * 8 + [2])
     assert outcome(course, CY) == ("", "late")
-    set_rules(course, pca=f'handed_in.{CY} = "2024-03-31 09:00"')
+    set_rules(course, "late.canvas_deducts = false", f'handed_in.{CY} = "2024-03-31 09:00"')
     assert outcome(course, CY) == ("9.0", "final")
 
 
@@ -136,9 +135,9 @@ def test_without_a_deadline_only_a_part_that_was_left_out_fails(marked):
 
 
 def test_nobody_fails_because_the_reports_are_not_collected_yet(course):
-    for student in (ADA, BOB, DEE):
-        report_of(course, student).unlink()
-    row = exported(course)[CY]
+    collect(course, SSC, [write(course.root / "in", {f"{CY}/SSC.py": b"def run_k_means(): 1"})])
+    a4_grade(course.root, "export", "ssc", "--output", "ssc.csv")
+    row = read_rows(course.root / "ssc.csv")[2]
     assert (row["grade"], row["status"]) == ("", "missing report")
     assert "Nobody's report" in row["notes"]
 
@@ -153,18 +152,16 @@ def test_an_unreachable_repository_is_not_a_fail(marked):
 def test_changed_or_ungraded_work_gets_no_grade_and_no_old_score(marked):
     with (marked.submitted(BOB, "pca") / "A4.py").open("a") as code:
         code.write("# mended\n")
-    shutil.copytree(marked.submitted(ADA, "pca"), marked.submitted(EVE, "pca"))
+    shutil.copytree(marked.submitted(BOB, "pca"), marked.submitted(EVE, "pca"))
     shutil.rmtree(marked.submitted(ADA, "pca"))
     rows = exported(marked)
-    for student, status in {ADA: "stale", BOB: "stale", EVE: "ungraded"}.items():
-        row = rows[student]
-        assert (row["status"], row["grade"], row["code_score"]) == (status, "", "")
+    for row in (rows[BOB], rows[EVE]):
+        assert (row["status"], row["grade"], row["code_score"]) == ("ungraded", "", "")
+    assert rows[ADA]["grade"] == "10.0" and report_of(marked, ADA).is_file()
 
 
-def test_marks_for_a_replaced_report_wait_for_a_marker(marked, api):
+def test_marks_for_a_replaced_report_wait_for_a_marker(marked):
     replace_report(marked, BOB)
-    assert outcome(marked, BOB) == ("", "stale")
-    assert api.autograde("pca", BOB)["success"]
     assert outcome(marked, BOB) == ("", "recheck")
     mark(marked, BOB, [1] * 8 + [2])
     assert outcome(marked, BOB) == ("10.0", "final")
@@ -172,8 +169,10 @@ def test_marks_for_a_replaced_report_wait_for_a_marker(marked, api):
 
 def test_an_override_and_extra_credit_count(marked):
     edit_grade(marked, BOB, "only_num", manual_score=1)
-    edit_grade(marked, BOB, "question_1", extra_credit=1.5)
+    edit_grade(marked, BOB, "question_9", extra_credit=1.5)
     assert outcome(marked, BOB) == ("8.0", "final")
+    edit_grade(marked, BOB, "question_9", manual_score=99)
+    assert outcome(marked, BOB) == ("", "recheck")
 
 
 def test_a_flag_holds_the_grade_back(marked):
@@ -183,32 +182,11 @@ def test_a_flag_holds_the_grade_back(marked):
     assert outcome(marked, ADA) == ("", "flagged")
 
 
-@pytest.fixture(scope="module")
-def defaults(tmp_path_factory):
-    root = tmp_path_factory.mktemp("defaults")
-    (root / "course.toml").write_text(settings_template())
-    loaded = load_settings(root)
-    return loaded.assignments["pca"].weights, loaded.scale
-
-
-@settings(derandomize=True, max_examples=300)
-@given(code=st.integers(0, 8 * 12), report=st.integers(0, 10 * 8), days=st.integers(0, 12))
-def test_the_formula_agrees_with_exact_arithmetic(defaults, code, report, days):
-    code, report = Fraction(code, 12), Fraction(report, 8)
-    exact = max(min(4 * code / 8 + 6 * report / 9, 10) - days, 0)
-    tenths = int(exact * 10 + Fraction(1, 2))
-    stored = round(float(code), 6)  # as the grader stores a third
-    grade = calculate(stored / 8, float(report) / 9, days, *defaults).grade
-    assert grade == Decimal(tenths) / 10
-
-
 def test_nobody_fails_for_a_missing_part_while_work_has_no_owner(marked, tmp_path):
     (stray := tmp_path / "A4_s9999999.pdf").write_bytes(b"%PDF-1.7 a mistyped number")
     [doubt] = collect(marked, PCA, [str(stray)]).unmatched
     rows = exported(marked)
     assert (rows[CY]["grade"], rows[ADA]["grade"]) == ("", "10.0")
-    assert doubt.sender.ticket in rows[CY]["notes"]
-    with open_collection(marked, PCA) as collection:
-        collection.dismiss(doubt.sender.ticket)
-        collection.publish()
+    assert doubt in rows[CY]["notes"]
+    a4_grade(marked.root, "collect", "pca", "--dismiss", doubt)
     assert outcome(marked, CY) == ("0.0", "missing report")

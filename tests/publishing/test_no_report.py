@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 
 from a4.checks.pca import assignment as PCA
 from grading.course import Course
-from grading.gradebook.marks import load_marks
+from tests.grades import submission_id
 from tests.marking.helpers import jupyter_lab, nbgrader, read_rows
 
 ROOT = Path(__file__).parents[2]
@@ -81,7 +81,7 @@ def test_there_is_no_mark_sheet(course):
 
 
 def test_the_marking_page_has_only_the_exercises(course, tmp_path):
-    address = f"formgrader/submissions/{load_marks(Course(course), PCA)[RIGHT].id}/"
+    address = f"formgrader/submissions/{submission_id(Course(course), PCA, RIGHT)}/"
     with (
         jupyter_lab(course, tmp_path) as (url, token),
         urllib.request.urlopen(f"{url}{address}?token={token}") as reply,

@@ -6,7 +6,7 @@ from a4kit.assignment import Assignment
 from grading.authoring.lessons.master import QuestionBlock, read_master
 from grading.authoring.lessons.rubric import rubric_text
 from grading.authoring.lessons.targets import read_targets
-from grading.gradebook.rubric import Item
+from grading.gradebook.kinds import Item
 
 
 @dataclass(frozen=True)

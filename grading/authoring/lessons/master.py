@@ -28,7 +28,7 @@ from a4kit.checks.catalogue import select
 from a4kit.errors import A4Error
 from grading import material
 from grading.authoring.lessons.rubric import read_rubric
-from grading.gradebook.rubric import Item
+from grading.gradebook.kinds import Item
 
 _TAGGED_KINDS = {
     ("markdown", "rubric"): "rubric",

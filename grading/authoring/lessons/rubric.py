@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from textwrap import indent
 
-from grading.gradebook.rubric import Item
+from grading.gradebook.kinds import Item
 
 # An item runs on to the next bullet, or to a paragraph that is not indented.
 _ITEM = re.compile(

@@ -32,12 +32,11 @@ function drawAnswer() {
 }
 
 function notices() {
-  const { node, notice } = answer.view;
+  const { node } = answer.view;
   const full = spell(criteria().reduce((sum, item) => sum + item.points, 0));
   return [
-    notice,
-    !answer.is_graded && "The work changed after grading. Run `nbgrader autograde` before you mark it.",
-    answer.is_outdated && "The work was replaced after this mark was given. Change it, or confirm it with Enter.",
+    !answer.is_graded && "This code has no current score. Run `nbgrader autograde` before you mark it.",
+    answer.is_outdated && "The work or its points changed after this mark was given. Change it, or confirm it with Enter.",
     answer.rival && `${answer.rival} has this answer open. Press n for another one.`,
     answer.flag !== null && `Flagged. ${answer.flag}`,
     !isExercise() && Number(full) !== maximum() && `The items of a full answer add up to ${full} of ${maximum()}.`,

@@ -1,0 +1,125 @@
+"""The teacher's word on uploads. Each decision names those that there are now, and no later one."""
+
+from msgspec.structs import replace
+
+from a4kit.errors import A4Error
+from grading.collecting.matching import match_uploads
+from grading.gradebook import kinds
+from grading.gradebook.facts import COURSE_WIDE
+from grading.ledger.ledger import TIME_TABLES, Ledger
+from grading.ledger.wording import ticket
+from grading.rules.facts import EnteredTime, Upload
+from grading.rules.policy import PARTS
+from grading.students import is_valid_id
+
+
+def assign(ledger: Ledger, which: str, typed: list[str]) -> tuple[str, ...]:
+    """Give a sender's work to these students, now and in later runs. Returns their ids."""
+    uploads, listed = ledger.uploads.values(), ledger.students
+    senders = {u.sender for u in uploads if which in (u.sender[: kinds.TICKET], ticket(u))}
+    senders = senders or {u.sender for u in uploads if which.casefold() in u.source.casefold()}
+    if len(senders) != 1:
+        raise A4Error(f"{which!r} fits {len(senders) or 'no'} senders. Give a case from the list.")
+
+    def student(text: str) -> str:
+        is_new = not (listed.matcher.by_id(text) or listed.is_imported) and is_valid_id(text)
+        return text if is_new else listed.matcher.one(text).id
+
+    sender, owners = senders.pop(), tuple(dict.fromkeys(map(student, typed)))
+    kinds.OWNERS.add(ledger.db, COURSE_WIDE, {sender: owners})
+    matches = {k: m for k, m in ledger[kinds.MATCHES].items() if kinds.sender_of(k) == sender}
+    ledger.add(kinds.MATCHES, {key: kinds.Match(match.names) for key, match in matches.items()})
+    match_uploads(ledger)
+    return owners
+
+
+def accept(ledger: Ledger, typed: str) -> None:
+    """Let all that a student has handed in count, although it came after feedback."""
+    student = ledger.students.matcher.one(typed).id
+    if student not in ledger[kinds.FEEDBACK]:
+        raise A4Error(f"No feedback has gone to {student}, so all their work counts.")
+    ledger.add(kinds.ACCEPTED, {upload.key: True for upload in ledger.uploads_of(student)})
+
+
+def vouch(ledger: Ledger, typed: str) -> None:
+    """Let what a student, or "all", handed in be on time where it has no time that we can trust."""
+    is_for_all, one = typed.lower() == "all", ledger.students.matcher.one
+    uploads = ledger.uploads.values() if is_for_all else ledger.uploads_of(one(typed).id)
+    unsure = (u for u in uploads if u.clock in ("file", "timestamp") and not u.marked_late)
+    ledger.add(
+        kinds.ON_TIME, {upload.key: True for upload in unsure if upload.earliest != upload.latest}
+    )
+
+
+def dismiss(ledger: Ledger, tickets: tuple[str, ...]) -> None:
+    """Close cases, and make unmatched work or any one upload nobody's."""
+    cases = {hold.ticket for each in ledger.standings.students for hold in each.story.holds}
+    closed, nobodys = {}, dict[str, kinds.Match]()
+    for typed in tickets:
+        keys = [key for key in ledger[kinds.MATCHES] if key[-kinds.TICKET :] == typed]
+        keys += [
+            k
+            for k, owners in ledger.ownership.owners.items()
+            if k[: kinds.TICKET] == typed and not owners
+        ]
+        if typed and (typed in cases or typed in ledger[kinds.DISMISSALS]):
+            closed[typed] = True
+        elif not keys:
+            raise A4Error(f"There is no open case {typed!r}.")
+        nobodys |= {
+            key: kinds.Match(ledger[kinds.MATCHES][key].names, is_dismissed=True) for key in keys
+        }
+    ledger.add(kinds.DISMISSALS, closed)
+    ledger.add(kinds.MATCHES, nobodys)
+
+
+def count(ledger: Ledger, choices: tuple[str, ...]) -> None:
+    """Let these uploads win the cases that name them. With no case, they beat all later ones."""
+    chosen, standings = [_upload(ledger, typed) for typed in choices], ledger.standings.students
+    counts, bound = dict[str, bool](), dict[str, EnteredTime]()
+    for each in standings:
+        for upload in (upload for upload in chosen if upload in each.record.uploads):
+            holds = [hold for hold in each.story.holds if upload in hold.uploads]
+            rivals = {
+                h.details[0]: h.uploads[-1] for h in holds if h.ticket and h.details[0] in PARTS
+            }
+            if any(hold.cause == "whose time" for hold in holds):
+                keys = (f"{each.student.id}/{table}" for table in TIME_TABLES)
+                key = next(
+                    k
+                    for k in keys
+                    if (t := ledger[kinds.BOUND_TIMES].get(k))
+                    and not t.uploads
+                    and upload.key in (t.choices or [upload.key])
+                )
+                time = bound.get(key, ledger[kinds.BOUND_TIMES][key])
+                bound[key] = replace(time, uploads=(*time.uploads, upload.key))
+                continue
+            decided = [part for part in PARTS if f"{upload.key}/{part}" in ledger[kinds.COUNTS]]
+            own = [part for part in PARTS if any(file.kind == part for file in upload.files)]
+            order = [timing.upload for timing in each.story.timings]
+            is_resit = {timing.upload.key: timing.is_resit for timing in each.story.timings}
+            for part in rivals or decided or own if upload in order else ():
+                last = order.index(rivals.get(part, order[-1]))
+                later = order[order.index(upload) + 1 : last + 1]
+                counts |= {
+                    f"{u.key}/{part}": False
+                    for u in later
+                    if is_resit[u.key] == is_resit[upload.key]
+                }
+                counts[f"{upload.key}/{part}"] = True
+    if not (counts or bound):
+        raise A4Error("That upload is nobody's yet, came after feedback, or has no code or report.")
+    ledger.add(kinds.COUNTS, counts)
+    ledger.add(kinds.BOUND_TIMES, bound)
+
+
+def _upload(ledger: Ledger, typed: str) -> Upload:
+    uploads = ledger.uploads.values()
+    found = [upload for upload in uploads if ticket(upload) == typed]
+    found = found or [u for u in uploads if typed in (u.source, *(file.path for file in u.files))]
+    if len(found) != 1:
+        raise A4Error(
+            f"{typed!r} fits {len(found) or 'no'} uploads. `a4-grade explain` lists them."
+        )
+    return found[0]

@@ -1,0 +1,157 @@
+"""Every kind of fact, under what its key begins with. docs/architecture.md describes them."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from msgspec import Struct
+
+from a4kit.files import digest
+from a4kit.results import SubmissionResult
+from grading.gradebook.facts import Facts
+from grading.rules.facts import Clock, EnteredTime, File, Mark, Ruling, Span, Upload
+from grading.students import Student
+
+TICKET = 8  # so many characters name a case or an upload on the command line
+
+
+class Sender(Struct, frozen=True, omit_defaults=True):
+    """One account, folder, repository or stray file, and what it says about its owner."""
+
+    address: str
+    name: str
+    platform: str = ""
+    user: str = ""  # the platform's number
+    is_flat: bool = False  # whether the download has files with long names, and no folders
+    students: tuple[str, ...] = ()  # whose it is, if the roster led to it
+
+    @property
+    def id(self) -> str:
+        return digest(self.address.encode(errors="replace"))[: 2 * TICKET]
+
+
+class Match(Struct, omit_defaults=True):
+    """Whose an upload is."""
+
+    names: tuple[str, ...] = ()  # of its files, which may hold a student number
+    owners: tuple[str, ...] = ()
+    team: str = ""  # in place of owners, if it bears a team's name
+    reason: str = ""  # why it has no owner yet
+    candidates: tuple[str, ...] = ()
+    is_dismissed: bool = False
+
+
+class Stamp(Struct, frozen=True):
+    """Since when a file in a repository has held the same work."""
+
+    work: str  # a digest of only the student's own lines
+    commit: str
+    time: datetime
+    clock: Clock
+    seen: datetime
+
+
+class Fetch(Struct, frozen=True):
+    """What has been read of a repository."""
+
+    name: str  # by which another copy of it is recognised
+    heads: dict[str, tuple[datetime, datetime | None]] = {}  # when each was seen, and last absent
+    stamps: dict[str, Stamp] = {}  # of the last head's files
+    read: tuple[str, ...] = ()  # the earlier commits whose files were taken too
+    unread: tuple[Span, ...] | None = None  # the others, back from the newest work
+
+
+class Participant(Struct, frozen=True):
+    """A row of Moodle's worksheet."""
+
+    name: str
+    email: str
+    group: str = ""
+    handed_in: datetime | None = None  # on the wall clock, as is the extension
+    extension: datetime | None = None
+    unreadable: str = ""  # an extension whose time cannot be read
+    odd_status: str = ""  # as that of a draft
+
+
+class Score(Struct, frozen=True):
+    result: SubmissionResult
+    checks: str  # a digest of the checks, the solutions, the secret and the limits
+    is_carried_over: bool = False  # by an upgrade: it counts, but the next run grades it again
+
+
+def storable(result: dict[str, Any]) -> SubmissionResult:
+    """A student's text can hold what UTF-8 cannot."""
+    text = json.dumps(result | {"path": ""}, ensure_ascii=False)
+    return SubmissionResult.from_dict(json.loads(text.encode(errors="replace")))
+
+
+class SentRow(Struct, frozen=True):
+    """What one row of a mark sheet held when it went out."""
+
+    report: str
+    marks: dict[str, Mark]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One line of a question's rubric."""
+
+    points: float
+    text: str  # for markers
+    sentence: str = ""  # for students
+    is_criterion: bool = False  # part of a full answer, so feedback also says when it is lacking
+    id: int = 0
+
+
+# By student. The first is course-wide.
+STUDENTS = Facts("student", Student)
+TEAMS = Facts("team", str)
+TIMES = Facts("time", datetime)  # imported, by "student/name of the table in course.toml"
+BOUND_TIMES = Facts("time of upload", EnteredTime)  # likewise, also for those in course.toml
+EXTRA_TIME = Facts("extra time", timedelta)  # granted through nbgrader
+UNREACHABLE = Facts("unreachable", str)
+EXCUSALS = Facts("excusal", dict[str, str])  # the reason, by task
+RULINGS = Facts("ruling", Ruling)
+FLAGS = Facts("flag", str)  # its note
+FEEDBACK = Facts("feedback", tuple[datetime, ...])
+EXPORTS = Facts("export", Decimal)
+OLD_GRADES = Facts("grade before the upgrade", Decimal)
+LISTED_SCORES = Facts("listed score", float)  # as the last finished autograde reported it
+SHEETS = Facts("sheet", SentRow)  # by "student/sheet"
+OLD_HISTORY = Facts("old history", tuple[str, Any, Any])  # of format 2: subject, before and after
+ABOUT_STUDENTS: tuple[Facts[Any], ...] = (
+    *(STUDENTS, TEAMS, TIMES, BOUND_TIMES, EXTRA_TIME, UNREACHABLE, EXCUSALS, RULINGS, FLAGS),
+    *(FEEDBACK, EXPORTS, OLD_GRADES, LISTED_SCORES, SHEETS, OLD_HISTORY),
+)
+
+# By sender. An upload's key is "sender/digest". The first is course-wide, as accounts are.
+OWNERS = Facts("owner", tuple[str, ...])  # as the teacher decided
+SENDERS = Facts("sender", Sender)
+FETCHES = Facts("fetch", Fetch)
+LOOKS = Facts("look", datetime)  # the last time at which a repository was as it was read
+UPLOADS = Facts("upload", Upload)
+MATCHES = Facts("match", Match)
+ON_TIME = Facts("on_time", bool)
+ACCEPTED = Facts("accepted", bool)
+COUNTS = Facts("counts", bool)  # by "upload/part"
+REPAIRS = Facts("repair", File)  # by "sender/digest of the file that it replaces"
+MARKS = Facts("mark", Mark)  # by "sender/content/task"
+ABOUT_WORK: tuple[Facts[Any], ...] = (
+    *(OWNERS, SENDERS, FETCHES, LOOKS, UPLOADS, MATCHES, ON_TIME, ACCEPTED, COUNTS, REPAIRS),
+    *(MARKS, OLD_HISTORY),
+)
+
+SCORES = Facts("score", Score)  # by `Work.key`
+ITEMS = Facts("item", Item)  # by "question/id"
+PARTICIPANTS = Facts("participant", Participant)  # by Moodle's number
+DISMISSALS = Facts("dismissal", bool)  # by ticket
+DUE_DATES = Facts("due date", datetime)  # entered through nbgrader, under the key ""
+HEIRS = Facts("heir", str)  # the team of an erased student, by a keyed hash of their id
+FORGOTTEN = Facts("forgotten", list[str])  # course-wide: keyed hashes
+OUTPUTS = Facts("output", list[str])  # course-wide: digests of the files that we wrote, by path
+
+
+def sender_of(upload_key: str) -> str:
+    return upload_key.partition("/")[0]

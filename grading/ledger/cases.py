@@ -1,0 +1,42 @@
+"""What the rules cannot see: work that was not read, and marks for a task that is gone."""
+
+import re
+from collections.abc import Iterator
+
+from grading.gradebook import kinds
+from grading.rules.attempts import digest_of
+from grading.rules.facts import Hold, Mark, Upload
+from grading.rules.policy import Policy
+
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf)$", re.IGNORECASE)
+
+
+def cases_in(uploads: list[Upload], needs_report: bool) -> Iterator[Hold]:
+    # A problem stands until the same sender hands in something newer.
+    by_age = sorted(uploads, key=lambda u: (u.order if u.commit else (), u.latest, u.order))
+    for upload in {(each.sender, bool(each.commit)): each for each in by_age}.values():
+        yield from (case("unread work", text, upload.key, upload) for text in upload.problems)
+        yield from (case("doubt", text, upload.key, upload) for text in upload.doubts)
+    # Without this, a report in the wrong format or with a wrong name would be a missing one.
+    files = [(upload, file) for upload in by_age for file in upload.files]
+    documents = [(u, file) for u, file in files if not u.commit and _DOCUMENT.search(file.path)]
+    if documents and needs_report and not any(file.kind == "report" for _, file in files):
+        upload, file = documents[-1]
+        text = f"{file.path} is not a PDF. Put a PDF of it in their submitted folder"
+        if file.path.lower().endswith(".pdf"):
+            text = (
+                f"{file.path} is empty, or named for another assignment or as something else. If "
+                "it is this report, copy it from unused/ to their submitted folder"
+            )
+        yield case("unread work", text, file.digest, upload)
+
+
+def lost_tasks(marks: dict[str, list[Mark]], policy: Policy) -> Iterator[Hold]:
+    """A task may only have been renamed, and its marks would then count for nothing."""
+    for name in marks.keys() - {task.name for task in policy.tasks}:
+        if marks[name][-1].manual is not None or marks[name][-1].extra_credit:
+            yield case("lost task", name, policy.name)
+
+
+def case(cause: str, text: str, about: object, *uploads: Upload) -> Hold:
+    return Hold(cause, (text,), uploads, digest_of(cause, text, about)[: kinds.TICKET])

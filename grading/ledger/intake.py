@@ -1,0 +1,177 @@
+"""The one place where what was changed in submitted/ or in course.toml becomes a fact."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grading.gradebook import kinds
+from grading.gradebook.kinds import Match, Sender
+from grading.gradebook.shown import Shown
+from grading.gradebook.store import FileStore
+from grading.gradebook.timestamps import EXCHANGE_SECRET, TIMESTAMP, parse_timestamp
+from grading.ledger.folders import Contents
+from grading.ledger.ledger import TIME_TABLES, Ledger
+from grading.reading.entries import Refused, file_entry
+from grading.reading.sorting import Sorter, describe
+from grading.rules.facts import BLANK, FULL, EnteredTime, File, Upload
+from grading.rules.grade import grades
+from grading.rules.timing import Timing
+from grading.scoring.resit import RESIT_FILE
+
+
+def hand_sender(student: str, assignment: str) -> Sender:
+    return Sender(f"submitted/{student}/{assignment}", student)
+
+
+def take_in_folders(ledger: Ledger, found: dict[str, Contents], shown: dict[str, Shown]) -> None:
+    """`found` is what submitted/ holds, by student."""
+    added, is_emptied = [], not any(found.values())  # then it is only to be rebuilt
+    for student in sorted(found.keys() | shown.keys()):
+        present, own = found.get(student, {}), shown.get(student, Shown())
+        if present == own.files:
+            continue
+        folder, before = ledger.course.submitted(student, ledger.name), own.before or {}
+        changed = [p for p, new in present.items() if new not in (own.files.get(p), before.get(p))]
+        if TIMESTAMP in changed:  # another program has put a whole hand-in here
+            changed = [*present]
+        else:
+            changed = [
+                path for path in changed if not _repair(ledger, student, folder / path, own, path)
+            ]
+        if changed:
+            added.append(_by_hand(ledger, student, folder, changed, own))
+        if own.before is None and not is_emptied:
+            _note_removals(
+                ledger,
+                student,
+                {own.files[p] for p in own.files.keys() - present.keys()} - {*present.values()},
+            )
+    if added:  # what cannot be read stays in the folder, and comes up again
+        known = {(u.key, u.earliest) for u in ledger.uploads.values() if u.owners}
+        added = [each for each in added if (each[1].key, each[1].earliest) not in known]
+    ledger.add(kinds.SENDERS, {sender.id: sender for sender, _, _ in added})
+    ledger.add(kinds.UPLOADS, {upload.key: upload for _, upload, _ in added})
+    ledger.add(kinds.MATCHES, {upload.key: match for _, upload, match in added})
+
+
+def _by_hand(
+    ledger: Ledger, student: str, folder: Path, paths: list[str], shown: Shown
+) -> tuple[Sender, Upload, Match]:
+    sender, now = hand_sender(student, ledger.name), datetime.now(UTC)
+    entries = [
+        file_entry(folder / path, path or folder.name)
+        for path in paths
+        if path not in (TIMESTAMP, RESIT_FILE)
+    ]
+    sorter = Sorter(ledger.assignment, FileStore(ledger.course.file_store))
+    sorter.sort(entries, is_deliberate=True)
+    # What is not used moves to unused/, so nothing may be left out.
+    sorter.keep(entry for entry in entries if entry not in sorter.entries.values())
+    clock, time = "teacher", None
+    if TIMESTAMP in paths:
+        try:
+            text = file_entry(folder / TIMESTAMP, TIMESTAMP).read()
+            sorter.store.put(text)
+            clock, time = "timestamp", parse_timestamp(text[:100].decode(errors="replace"))
+        except (Refused, ValueError):
+            clock = "unreadable"
+    times = {"clock": clock, "earliest": time, "latest": time or now, "seen": now}
+    upload, match = sorter.upload(sender, sender.address, order=(now.timestamp(),), **times)
+    co_owners = sorted({*shown.partners} - {*ledger.ownership.with_teammates([student])})
+    return sender, upload, replace(match, owners=(student, *co_owners))
+
+
+def _repair(ledger: Ledger, student: str, file: Path, shown: Shown, path: str) -> bool:
+    """Whether this is a new state of a file that was handed in. That makes nobody late."""
+    try:
+        data = file_entry(file, path).read()
+    except Refused:
+        return False
+    new, uploads = FileStore(ledger.course.file_store).put(data), ledger.uploads_of(student)
+    files = [(upload, each) for upload in uploads for each in upload.files]
+    if path.lower().endswith(".pdf") and (chosen := [u for u, f in files if f.digest == new]):
+        # It was copied from unused/: that PDF is the report, and none between it and the shown one.
+        since, until = min(u.latest for u in chosen), shown.time or datetime.now(UTC)
+        for upload, each in files:
+            if each.digest == new:
+                _replace(
+                    ledger, upload, each, File("report", Path(path).name, new, FULL, is_sure=True)
+                )
+            elif each.kind == "report" and since <= upload.latest <= max(since, until):
+                _replace(ledger, upload, each, File("other", each.path, each.digest))
+        return True
+    old = [
+        (u, f) for u, f in files if f.digest == shown.files.get(path) and path != EXCHANGE_SECRET
+    ]
+    for upload, each in old:
+        if each.kind == "code" and each.rank == BLANK:  # not a repair of their work, but the first
+            return False
+        uses = describe(each.kind, each.path, data, ledger.assignment).uses
+        _replace(
+            ledger, upload, each, replace(each, digest=new, uses=tuple(sorted({*each.uses, *uses})))
+        )
+    return bool(old)
+
+
+def _replace(ledger: Ledger, upload: Upload, old: File, new: File) -> None:
+    repairs = ledger[kinds.REPAIRS].items()
+    earlier = [key for key, file in repairs if file == old and key.startswith(upload.sender)]
+    ledger.add(kinds.REPAIRS, dict.fromkeys(earlier or [f"{upload.sender}/{old.digest}"], new))
+
+
+def _note_removals(ledger: Ledger, student: str, digests: set[str]) -> None:
+    """The teacher's own files come back too, but they may have been given to the wrong student."""
+    sender = hand_sender(student, ledger.name).id
+    for upload in ledger.uploads_of(student) if digests else ():
+        gone = [
+            f.path for f in upload.files if f.digest in digests and f.kind in ("code", "report")
+        ]
+        if gone and upload.sender == sender:
+            doubt = (
+                f"{' and '.join(gone)} had been taken out of submitted/, and came back. To withdraw "
+                f"that work: `a4-grade collect {ledger.name} --dismiss {upload.key[-kinds.TICKET :]}`"
+            )
+            stored = ledger[kinds.UPLOADS][upload.key]
+            ledger.add(kinds.UPLOADS, {upload.key: replace(stored, doubts=(doubt,))})
+
+
+def follow_teams(ledger: Ledger, is_forced: bool = False) -> None:
+    """Take the roster's teams, unless that needs the teacher's word."""
+    if is_forced or not (ledger.are_teams_fixed or ledger.regrouped):
+        ledger.add(kinds.TEAMS, dict.fromkeys(ledger[kinds.TEAMS]) | ledger.new_teams)
+
+
+def bind_times(ledger: Ledger, may_wait: bool) -> None:
+    """Tie each entered time to its upload. With no work it `may_wait` for what is being collected."""
+    entered = {f"{s}/{table}": t for table in TIME_TABLES for s, t in ledger.entered(table).items()}
+    bound = ledger[kinds.BOUND_TIMES]
+    news: dict[str, EnteredTime | None] = dict.fromkeys(bound.keys() - entered.keys())
+    for key, time in entered.items():
+        student, _, table = key.rpartition("/")
+        is_read = key in bound and bound[key].time == time
+        if student not in ledger.records or (
+            is_read and (bound[key].uploads or bound[key].choices)
+        ):
+            continue
+        timings = _with_work(ledger, student, table != "handed_in")
+        if may_wait and not timings:
+            continue
+        unknown = [t for t in timings if t.basis == "unknown"]
+        untimed = unknown or [t for t in timings if not t.upload.earliest]
+        keys = tuple(t.upload.key for t in (untimed if len(untimed) == 1 else timings))
+        is_clear = len(keys) == 1 and (
+            untimed or not is_read
+        )  # later uploads keep their own clocks
+        news[key] = EnteredTime(time, keys) if is_clear else EnteredTime(time, (), keys)
+    ledger.add(kinds.BOUND_TIMES, news)
+
+
+def _with_work(ledger: Ledger, student: str, is_resit: bool) -> list[Timing]:
+    """The uploads that bring something new, and may be for that sitting."""
+    own = replace(ledger.records[student], times=(), feedback=())
+    works = grades([(ledger.term, own)], datetime.now(UTC))[ledger.name].works
+    timings = {
+        w.timing.upload.key: w.timing for each in works.values() for w in each if w.can_be_late
+    }
+    return [t for t in timings.values() if t.is_resit == is_resit or t.basis == "unknown"]

@@ -1,0 +1,272 @@
+"""One assignment's facts, sorted by student and handed to the rules."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from a4kit.assignment import Assignment
+from a4kit.errors import A4Error
+from grading.course import Course
+from grading.gradebook import kinds
+from grading.gradebook.database import Connection
+from grading.gradebook.facts import Facts
+from grading.gradebook.students import load_class
+from grading.ledger.cases import case, cases_in, lost_tasks
+from grading.ledger.owners import Ownership, participants_by_student, roster_teams
+from grading.ledger.standings import Standing, Standings
+from grading.rules.facts import Hold, Mark, Record, Term, Upload
+from grading.rules.grade import grades
+from grading.rules.policy import PARTS, Policy, Task
+from grading.scoring.staleness import checks_digest, rules_digest
+from grading.settings import FILE_NAME, Settings
+
+TIME_TABLES = ("handed_in", "resit.handed_in")
+
+T = TypeVar("T")
+
+
+class Ledger:
+    """Works within the transaction `db`. Whatever it works out is forgotten when a fact is added."""
+
+    def __init__(self, course: Course, db: Connection, assignment: Assignment, settings: Settings):
+        self.course, self.db, self.assignment, self.settings = course, db, assignment, settings
+        self.name, self.rules = assignment.name, settings.assignments[assignment.name]
+        self.others: list[Ledger] = []  # those with which it shares slip days
+        self.students = load_class(db)
+        self._loaded: dict[str, dict[str, Any]] = {}
+        self._lasting = {*vars(self), "_lasting"}
+
+    def __getitem__(self, facts: Facts[T]) -> dict[str, T]:
+        if facts.kind not in self._loaded:
+            self._loaded[facts.kind] = facts.load(self.db, self.name)
+        return self._loaded[facts.kind]
+
+    def add(self, facts: Facts[T], news: Mapping[str, T | None]) -> None:
+        changes = self.db.total_changes
+        facts.add(self.db, self.name, news)
+        if self.db.total_changes != changes:
+            self._loaded.pop(facts.kind, None)
+            for name in vars(self).keys() - self._lasting:
+                delattr(self, name)
+            if facts is kinds.MATCHES:
+                self.students = load_class(self.db)
+
+    @cached_property
+    def uploads(self) -> dict[str, Upload]:
+        """With their times in UTC. A platform's have no zone, so that course.toml corrects them."""
+        found, bounds = {}, dict[str, datetime]()
+        for upload in sorted(self[kinds.UPLOADS].values(), key=lambda u: u.order, reverse=True):
+            if (
+                upload.clock == "platform"
+                and self.deadline
+                and not (self.settings.timezone or upload.latest.tzinfo)
+            ):
+                raise A4Error(f"The platform's times have no zone. Set timezone in {FILE_NAME}.")
+            earliest, latest = (
+                upload.earliest and self._utc(upload.earliest),
+                self._utc(upload.latest),
+            )
+            if earliest != latest:
+                latest = max(min(latest, upload.seen), earliest or datetime.min.replace(tzinfo=UTC))
+            if upload.marked_late is not None:  # Canvas's own order beats the date of a copy
+                latest = bounds[upload.sender] = min(latest, bounds.get(upload.sender, latest))
+            files = tuple(
+                self[kinds.REPAIRS].get(f"{upload.sender}/{f.digest}", f) for f in upload.files
+            )
+            owners = self.ownership.owners.get(upload.key, ())
+            found[upload.key] = replace(
+                upload, earliest=earliest, latest=latest, files=files, owners=owners
+            )
+        return found
+
+    def _utc(self, time: datetime) -> datetime:
+        return time.replace(tzinfo=time.tzinfo or self.settings.timezone or UTC).astimezone(UTC)
+
+    @cached_property
+    def ownership(self) -> Ownership:
+        return Ownership(self[kinds.MATCHES], self[kinds.TEAMS])
+
+    def uploads_of(self, student: str) -> list[Upload]:
+        return [self.uploads[key] for key in self.ownership.held.get(student, ())]
+
+    @cached_property
+    def new_teams(self) -> dict[str, str]:
+        """As the roster has them now."""
+        return roster_teams(self.students.roster.values()) if self.rules.teams else {}
+
+    @property
+    def are_teams_fixed(self) -> bool:
+        """Once a grade has gone out, new teams on the roster may well be for the next assignment."""
+        return bool(self[kinds.EXPORTS] or self[kinds.FEEDBACK])
+
+    @cached_property
+    def regrouped(self) -> list[str]:
+        """Those who have work, and would have other work in the roster's teams."""
+        if self.new_teams == self[kinds.TEAMS] or self.are_teams_fixed:
+            return []
+        new = Ownership(self[kinds.MATCHES], self.new_teams).held
+        return [
+            student for student, keys in self.ownership.held.items() if new.get(student) != keys
+        ]
+
+    @cached_property
+    def deadline(self) -> datetime | None:
+        """The class's. A due date from nbgrader counts only while course.toml has none."""
+        due_date = self[kinds.DUE_DATES].get("")
+        if due_date and self.rules.deadline not in (None, due_date):
+            raise A4Error(
+                f"Formgrader has the due date {due_date:%Y-%m-%d %H:%M} UTC for {self.name}, but "
+                f"{FILE_NAME} has another. Set the right one in {FILE_NAME}, and clear the other "
+                f"with `nbgrader db assignment add {self.name}`."
+            )
+        return self.rules.deadline or due_date
+
+    def entered(self, table: str) -> dict[str, datetime]:
+        """The times that the teacher gave, by student. Those in course.toml win."""
+        section, _, name = table.rpartition(".")
+        typed = getattr(self.rules.resit if section else self.rules, name, {})
+        keys = (key.rpartition("/") for key in self[kinds.TIMES])
+        imported = {id_: self[kinds.TIMES][f"{id_}/{table}"] for id_, _, t in keys if t == table}
+        return imported | {self._student(id_, table): time for id_, time in typed.items()}
+
+    def _student(self, typed: str, table: str) -> str:
+        if len(found := self.students.matcher.by_id(typed)) != 1:
+            raise A4Error(  # left alone, a typo would cost some student their extension
+                f"{FILE_NAME}: [assignments.{self.name}.{table}] names {typed!r}, which fits "
+                f"{len(found) or 'no'} students. Use an id from the roster."
+            )
+        return found[0].id
+
+    @cached_property
+    def participants(self) -> dict[str, kinds.Participant]:
+        """The rows of Moodle's worksheet that give more time, by student."""
+        rows = {n: r for n, r in self[kinds.PARTICIPANTS].items() if r.extension or r.unreadable}
+        owned = ((self[kinds.SENDERS][u.sender], u.owners) for u in self.uploads.values())
+        return participants_by_student(rows, owned, self.students.matcher) if rows else {}
+
+    @cached_property
+    def extensions(self) -> dict[str, datetime]:
+        extra, rows = self[kinds.EXTRA_TIME].items(), self.participants.items()
+        in_nbgrader = {id_: self.deadline + time for id_, time in extra} if self.deadline else {}
+        in_moodle = {id_: self._utc(row.extension) for id_, row in rows if row.extension}
+        return in_nbgrader | in_moodle | self.entered("extensions")
+
+    @cached_property
+    def current_scores(self) -> dict[str, kinds.Score]:
+        scores = self[kinds.SCORES]
+        rules = rules_digest(self.course, self.assignment) if scores else ""
+        return {key: s for key, s in scores.items() if s.checks == checks_digest(rules, s.result)}
+
+    @cached_property
+    def policy(self) -> Policy:
+        tasks = [Task(each.name, "code", each.points) for each in self.assignment.exercises]
+        tasks += [Task(q.name, "report", q.points, q.bonus) for q in self.assignment.questions]
+        rules, scale, zone = self.rules, self.settings.scale, self.settings.timezone or UTC
+        cap = rules.resit.cap if rules.resit else scale.cap
+        return Policy(
+            self.name, tuple(tasks), rules.weights, scale, rules.late, zone, self.deadline, cap
+        )
+
+    @cached_property
+    def term(self) -> Term:
+        results = {key: score.result.exercises for key, score in self.current_scores.items()}
+        collected = {
+            f.kind for upload in self.uploads.values() if upload.owners for f in upload.files
+        }
+        return Term(
+            self.policy,
+            scores={key: {each.name: each.score for each in own} for key, own in results.items()},
+            items={item.id: item.points for item in self[kinds.ITEMS].values()},
+            on_time=self[kinds.ON_TIME],
+            accepted=self[kinds.ACCEPTED],
+            counts=self[kinds.COUNTS],
+            dismissed=self[kinds.DISMISSALS],
+            uncollected=set(PARTS) - collected,
+            unowned=self.ownership.clueless,
+        )
+
+    def _open_cases(self) -> dict[str, list[Hold]]:
+        """By student."""
+        cases: dict[str, list[Hold]] = defaultdict(list)
+        ownership = self.ownership
+        for student in ownership.held:
+            cases[student] += cases_in(self.uploads_of(student), "report" in self.rules.weights)
+        for student, text in self[kinds.UNREACHABLE].items():  # it may hold the whole team's work
+            for each in ownership.with_teammates([student]):
+                cases[each].append(case("unread work", text, student))
+        for key, match in ownership.open.items():
+            for each in ownership.with_teammates(match.candidates):
+                cases[each].append(Hold("unmatched", (key[: kinds.TICKET],)))
+        for student, row in self.participants.items():
+            if row.unreadable:
+                text = f"cannot read Moodle's extension {row.unreadable!r}. Enter it in {FILE_NAME}"
+                cases[student].append(case("unread work", text, student))
+        for student in self.regrouped:
+            cases[student].append(case("teams", "", sorted(self.new_teams.items())))
+        return cases
+
+    @cached_property
+    def records(self) -> dict[str, Record]:
+        marks: dict[str, list[tuple[int, str, Mark]]] = defaultdict(list)
+        for age, (key, mark) in enumerate(self[kinds.MARKS].items()):
+            sender, _, task = key.split("/")
+            marks[sender].append((age, task, mark))
+        resit, resit_extensions = self.rules.resit, self.entered("resit.extensions")
+        sitters = {self._student(id_, "resit") for id_ in resit.students or ()} if resit else set()
+        cases, records = self._open_cases(), {}
+        for id_ in self.students.known:
+            uploads, own = self.uploads_of(id_), defaultdict(list)
+            senders = {upload.sender for upload in uploads}
+            for _, task, mark in sorted(each for sender in senders for each in marks[sender]):
+                own[task].append(mark)
+            fetches = (self[kinds.FETCHES].get(sender) for sender in sorted(senders))
+            times = (self[kinds.BOUND_TIMES].get(f"{id_}/{table}") for table in TIME_TABLES)
+            may_resit = resit is not None and (resit.students is None or id_ in sitters)
+            records[id_] = Record(
+                uploads,
+                own,
+                extension=self.extensions.get(id_),
+                resit=(resit.opens, resit.deadline) if resit and may_resit else None,
+                resit_extension=resit_extensions.get(id_),
+                times=[time for time in times if time],
+                feedback=self[kinds.FEEDBACK].get(id_, ()),
+                unread=[span for fetch in fetches if fetch for span in fetch.unread or ()],
+                excused=self[kinds.EXCUSALS].get(id_, {}),
+                ruling=self[kinds.RULINGS].get(id_),
+                flag=next(
+                    (
+                        self[kinds.FLAGS][s]
+                        for s in self.ownership.team_of(id_)
+                        if s in self[kinds.FLAGS]
+                    ),
+                    None,
+                ),
+                cases=[*cases.get(id_, ()), *lost_tasks(own, self.policy)],
+                old_grade=self[kinds.OLD_GRADES].get(id_),
+            )
+        return records
+
+    @cached_property
+    def standings(self) -> Standings:
+        now, course = datetime.now(UTC), self.others or [self]
+        standings = Standings(
+            self.course,
+            self.assignment,
+            self.settings,
+            self.term,
+            self[kinds.SCORES],
+            self[kinds.SENDERS],
+            self.students.roster,
+            sorted(self.students.removed.keys() & self.ownership.held.keys()),
+        )
+        for id_, student in sorted(self.students.known.items()):
+            own = grades([(each.term, each.records.get(id_, Record())) for each in course], now)
+            partners = tuple(s for s in self.ownership.team_of(id_) if s != id_)
+            standings.students.append(
+                Standing(standings, student, self.records[id_], own, partners)
+            )
+        return standings

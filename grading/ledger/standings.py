@@ -1,0 +1,254 @@
+"""What the rules gave, as every command, page and file shows it. Nothing here decides."""
+
+import shlex
+from collections.abc import Container
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from a4kit.assignment import Assignment
+from a4kit.results import SubmissionResult
+from grading.course import Course
+from grading.gradebook.kinds import Score, Sender
+from grading.gradebook.timestamps import EXCHANGE_SECRET
+from grading.ledger import wording
+from grading.reading.moodle import STATUS_NOTE
+from grading.reading.parts import named_for
+from grading.rules.attempts import Work
+from grading.rules.facts import File, Record, Term, Upload
+from grading.rules.grade import Grade
+from grading.rules.policy import Part
+from grading.rules.sums import Attempt
+from grading.rules.timing import deadlines
+from grading.settings import Settings
+from grading.students import Matcher, Student
+
+
+@dataclass
+class Standings:
+    course: Course
+    assignment: Assignment
+    settings: Settings
+    term: Term
+    scores: dict[str, Score]  # the stale ones too
+    senders: dict[str, Sender]
+    roster: Container[str]
+    removed: list[str]  # from the class, although they hold work
+    students: list["Standing"] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)  # those whose folder has just been written
+
+    @property
+    def maxima(self) -> dict[Part, float]:
+        """For a student who is excused from nothing."""
+        return Attempt((None, None), self.term, Record()).maxima
+
+    def of(self, typed: str) -> "Standing":
+        student = Matcher(each.student for each in self.students).one(typed)
+        return next(each for each in self.students if each.student == student)
+
+
+class Standing:
+    def __init__(
+        self,
+        standings: Standings,
+        student: Student,
+        record: Record,
+        course: dict[str, Grade],
+        partners: tuple[str, ...],
+    ) -> None:
+        """`course` has their grades for all assignments that share slip days."""
+        self._standings, self.policy = standings, standings.term.policy
+        self.student, self.record, self.partners, self._course = student, record, partners, course
+        self.story = course[self.policy.name]
+        self.grade, self.lead, self.ruling = self.story.value, self.story.lead, record.ruling
+        self.marks, self.missing, self.excused = self.lead.marks, self.lead.missing, record.excused
+        self.code_max, self.report_max = self.lead.maxima["code"], self.lead.maxima["report"]
+        self.scores = {name: m.score if record.uploads else None for name, m in self.marks.items()}
+        self.code_score, self.report_score = self._total("code"), self._total("report")
+        self.sum = self.lead.sum(self.story.slip_days)
+        self.timing = (
+            self.lead.last.timing if self.lead.last and self.lead.last.can_be_late else None
+        )
+        self.status, self.reason = self._status()
+
+    def _total(self, part: Part) -> float | None:
+        names = (t.name for t in self.policy.tasks if t.part == part and t.name not in self.excused)
+        given = [score for name in names if (score := self.scores[name]) is not None]
+        return round(sum(given), 6) if given else None
+
+    def _status(self) -> tuple[str, str]:
+        """The reason says why there is no grade, and what to do about it."""
+        status, reason = "", ""
+        if holds := self.story.holds:
+            is_stale = self.lead.code is not None and self.lead.code.key in self._standings.scores
+            status, reason = wording.word_hold(holds[0], self.student.id, self.policy, is_stale)
+        if status or self.ruling or not self.lead.fails:
+            return status or "final", reason
+        return f"missing {' and '.join(self.missing)}" if self.missing else "too late", reason
+
+    @property
+    def penalty(self) -> float | None:
+        """A share of a grade that is not known yet is not known either."""
+        return (
+            None
+            if self.lead.lacking and self.policy.late.percent_per_day
+            else round(self.sum.penalty, 6)
+        )
+
+    @property
+    def outcome(self) -> str:
+        return f"no grade ({self.status})" if self.grade is None else str(self.grade)
+
+    @property
+    def deadline(self) -> datetime | None:
+        return deadlines(self.policy, self.record)[self.lead.is_resit]
+
+    @property
+    def result(self) -> SubmissionResult | None:
+        """Only a current one."""
+        is_current = self.lead.code and self.lead.code.key in self._standings.term.scores
+        return (
+            self._standings.scores[self.lead.code.key].result
+            if self.lead.code and is_current
+            else None
+        )
+
+    @property
+    def is_carried_over(self) -> bool:
+        """Whether an earlier release graded the code."""
+        return any(
+            self._standings.scores[w.key].is_carried_over
+            for w in self.codes
+            if w.key in self._standings.scores
+        )
+
+    @property
+    def codes(self) -> list[Work]:
+        """The versions that need a score. A team's all do, since the newest may be the worse."""
+        works = self.story.works["code"]
+        if len({work.timing.upload.owners for work in works}) > 1:
+            return works
+        return [attempt.code for attempt in self.story.attempts if attempt.code]
+
+    @property
+    def points(self) -> float:
+        """All that it has so far, as nbgrader adds them up."""
+        return round(float(self.code_score or 0) + (self.report_score or 0), 6)
+
+    @property
+    def slip_days_left(self) -> tuple[int, bool]:
+        """The count, and whether work that has no grade yet may still take some."""
+        used = sum(each.slip_days for each in self._course.values() if each.value is not None)
+        held = (each for each in self._course.values() if each.value is None)
+        return self.policy.late.slip_days - used, any(each.timings for each in held)
+
+    def account(self, platform: str) -> tuple[Sender, Upload] | None:
+        """Their newest upload to `platform`, or else their team's."""
+        senders, id_ = self._standings.senders, self.student.id
+        there = (u for u in self.record.uploads if senders[u.sender].platform == platform)
+        upload = max(there, key=lambda u: (id_ in u.owners, u.latest, u.order), default=None)
+        return (senders[upload.sender], upload) if upload else None
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        """What collect noted on the work in view, and on the newest."""
+        senders = {work.timing.upload.sender for work in self.lead.works}
+        newest = {
+            t.upload.sender: t.upload
+            for t in self.story.timings
+            if t.upload.sender in senders or t is self.story.timings[-1]
+        }
+        heads = (u for u in self.record.uploads if u.commit)
+        uploads = (
+            *(w.timing.upload for w in self.lead.works),
+            *newest.values(),
+            *sorted(heads, key=lambda u: u.order)[-1:],
+        )
+        return [*dict.fromkeys(note for upload in uploads for note in upload.notes)]
+
+    @property
+    def is_late(self) -> bool:
+        """Whether any of the work is, although an earlier attempt may count."""
+        return (
+            any(t.upload.marked_late for t in self.story.timings)
+            or self.story.attempts[-1].days > 0
+        )
+
+    @cached_property
+    def unused(self) -> dict[str, str]:
+        """The newest under each name, of all files that the leading attempt does without."""
+        files = [file for timing in self.story.timings for file in timing.upload.files]
+        works = self.lead.code, self.lead.report, *self.story.works["code"][-1:]
+        used = {EXCHANGE_SECRET, *(path for work in works if work for path in work.files)}
+        kept = (f for f in files if f.kind in ("module", "report", "other") and f.path not in used)
+        return {f.path: f.digest for f in kept} | {
+            f"after feedback/{f.path}": f.digest for f in self._waiting
+        }
+
+    @property
+    def _waiting(self) -> list[File]:
+        """What is new in the uploads that came after the feedback."""
+        known = {file.digest for timing in self.story.timings for file in timing.upload.files}
+        files = (file for upload in self.story.shut_out for file in upload.files)
+        return [file for file in files if file.digest not in known and file.path != EXCHANGE_SECRET]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is worth a look, although it holds no grade."""
+        alone = (
+            t.upload.files
+            for t in self.story.timings
+            if not t.upload.commit and all(f.kind != "report" for f in t.upload.files)
+        )
+        said = [
+            f"{file.path} does not seem to be the report."
+            for own in alone
+            for file in own
+            if self.lead.report and file.path.lower().endswith(".pdf") and not named_for(file.path)
+        ]
+        said += [note for note in self.remarks if note.startswith(STATUS_NOTE)]
+        if any(file.kind in ("code", "module", "report") for file in self._waiting):
+            said.append(
+                "Work came after the feedback, and does not count. To let it: "
+                f"a4-grade collect {self.policy.name} --accept {shlex.quote(self.student.id)}"
+            )
+        if (result := self.result) and all(e.status == "not started" for e in result.exercises):
+            said.append("The code is there, but no exercise is started.")
+        return [*said, *self.flags]
+
+    @property
+    def flags(self) -> list[str]:
+        """What the teacher should look at in the code."""
+        notes = self.lead.code.timing.upload.notes if self.lead.code else ()
+        return [
+            *dict.fromkeys(
+                [
+                    *(self.result.flags if self.result else ()),
+                    *(n for n in notes if self.lead.code and self.lead.code.file.path in n),
+                ]
+            )
+        ]
+
+    @property
+    def lateness(self) -> str:
+        """In a sentence, unless the work was plainly on time."""
+        if self.timing and self.lead.last and wording.verdict(self.timing):
+            return wording.word_timing(self.lead.last.file.kind, self.timing, self.policy)
+        return ""
+
+    @property
+    def notes(self) -> list[str]:
+        """All that the instructor should know about this grade."""
+        notes = self.reason, self.lateness, *self.exceptions, *self.warnings
+        return list(dict.fromkeys(filter(None, notes)))
+
+    @property
+    def exceptions(self) -> list[str]:
+        """How this grade departs from the usual sum. Students see it, so it has no reasons."""
+        excused = (task.name for task in self.policy.tasks if task.name in self.excused)
+        said = [f"Excused from {name.replace('question_', 'question ')}." for name in excused]
+        if self.grade is not None and (self.ruling or self.lead.is_resit):
+            said.append("The grade was set by a ruling." if self.ruling else "The resit counts.")
+        if self.grade is not None and self.story.slip_days:
+            said.append(f"Slip days cover {wording.days(self.story.slip_days)}.")
+        return said

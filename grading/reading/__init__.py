@@ -1,0 +1,1 @@
+"""Turning downloads, folders and repositories into uploads. Nothing here decides a grade."""
