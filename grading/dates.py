@@ -13,7 +13,8 @@ _END_OF_DAY = timedelta(hours=23, minutes=59)  # which lasts until 23:59:59
 
 def read_time(text: str) -> datetime:
     """It has no zone unless the text has one. A ValueError says what is wrong."""
-    text = re.sub(r"(?<=[ T])24[:.]00(:00)?", "23:59", " ".join(text.split()))
+    text = re.sub(r"(?<=[ T]\d\d)\.(?=\d\d(?![.\d]))", ":", " ".join(text.split()))  # 23.59
+    text = re.sub(r"(?<=[ T])24:00(:00)?", "23:59", text)
     with suppress(ValueError):
         if 1970 < (time := datetime.fromisoformat(text)).year < 3000:
             return time + _END_OF_DAY if len(text) <= len("2027-03-27") else time
@@ -24,7 +25,7 @@ def read_time(text: str) -> datetime:
     else:
         readings = _readings(text)
     if not readings:
-        raise ValueError(f'must be a date with its year, as in "2027-03-27 23:59", not {text!r}')
+        raise ValueError(f'must be a time with its year, as in "2027-03-27 23:59", not {text!r}')
     if readings[1:]:
         days = " or ".join(f"{time.day} {time:%B %Y}" for time in readings)
         raise ValueError(f"{text!r} could be {days}. Put the year first, or name the month")

@@ -4,7 +4,7 @@ import json
 import math
 import tomllib
 from collections.abc import Collection
-from datetime import datetime
+from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, TypeVar
@@ -18,7 +18,7 @@ from a4kit.errors import A4Error
 from a4kit.files import MEGABYTE
 from a4kit.text import decode
 from grading.dates import read_moment
-from grading.rules.policy import PARTS, LateRule, Number, Part, Scale
+from grading.rules.facts import PARTS, LateRule, Number, Part, Scale
 from grading.students import student_key
 
 FILE_NAME = "course.toml"
@@ -43,7 +43,7 @@ decimals = 1
 
 [late]
 # points_per_day = 1     # off the grade, for each day or part of one; 1 unless set
-# percent_per_day = 10   # in place of points: this share of the grade
+#                          Or, in its place, a share of the grade: percent_per_day = 10
 # limit = 3              # the most that lateness can cost, in points or in per cent
 # slip_days = 2          # free days, for the whole course
 # fail_after_days = 3
@@ -314,6 +314,6 @@ def _per_student(times: dict[str, Any], zone: ZoneInfo | None, where: str) -> di
 
 def _moment(value: object, zone: ZoneInfo | None, where: str) -> datetime:
     try:
-        return read_moment(str(value), zone)
+        return read_moment(str(value) if isinstance(value, str | date) else "a number", zone)
     except ValueError as error:
         _refuse(where, str(error))

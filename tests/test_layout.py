@@ -72,7 +72,19 @@ def test_a_room_of_grading_imports_only_the_rooms_before_it():
     assert set(ROOMS) == {path.parent.name for path in ROOT.glob("grading/*/__init__.py")}
     for position, room in enumerate(ROOMS):
         later = [f"grading.{name}" for name in ROOMS[position:]]
-        assert {u for u in users_of(later[0]) if not is_in(u, *later, *entries)} == set(), room
+        allowed = (*later, *entries, *(["grading.settings"] if room == "rules" else []))
+        assert {user for user in users_of(later[0]) if not is_in(user, *allowed)} == set(), room
+
+
+def test_the_rules_are_short_and_read_no_file_database_or_clock():
+    rules = {module: path for module, path in MODULES.items() if is_in(module, "grading.rules")}
+    sources = [path.read_text("utf-8") for path in rules.values()]
+    assert sum(source.count("\n") for source in sources) < 600
+    pure = ("collections.abc", "datetime", "decimal", "hashlib", "itertools", "math", "typing")
+    used = set().union(*map(imports, rules))
+    assert {each for each in used if not is_in(each, *pure, "msgspec", "grading.rules")} == set()
+    impure = r"\.(now|today|utcnow|fromtimestamp|astimezone\(\))|\b(open|input|print|__import__)\("
+    assert not any(re.search(impure, source) for source in sources)
 
 
 def test_the_engine_names_no_content():

@@ -6,7 +6,7 @@ import pytest
 
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
-from grading.settings import LateRule, Weights, load_settings, settings_template
+from grading.settings import LateRule, load_settings, settings_template
 
 ZONE = 'timezone = "Europe/Amsterdam"\n[assignments.pca]\n'
 
@@ -24,7 +24,7 @@ def test_the_template_states_the_defaults(load):
     settings = load(settings_template())
     assert settings == load("")
     pca = settings.assignments["pca"]
-    assert (pca.weights.code, settings.scale.cap, settings.confine) == (0.4, 10, True)
+    assert (pca.weights["code"], settings.scale.cap, settings.confine) == (0.4, 10, True)
     assert pca.deadline is None
 
 
@@ -33,8 +33,8 @@ def test_an_assignments_own_rules_replace_the_courses_key_by_key(load):
         "weights = {code = 30, report = 70}\nlate = {points_per_day = 2, grace_minutes = 5}\n"
         "[assignments.ssc]\nweights = {code = 100, report = 0}\nlate.points_per_day = 0"
     ).assignments.values()
-    assert (pca.weights, pca.late) == (Weights(0.3, 0.7), LateRule(2, 5))
-    assert (ssc.weights, ssc.late) == (Weights(1, 0), LateRule(0, 5))
+    assert (pca.weights, pca.late) == ({"code": 0.3, "report": 0.7}, LateRule(2, grace_minutes=5))
+    assert (ssc.weights, ssc.late) == ({"code": 1}, LateRule(0, grace_minutes=5))
 
 
 def test_the_cpu_limit_is_the_assignments_unless_it_is_set(load, monkeypatch):
@@ -79,6 +79,8 @@ def test_spellings_of_a_deadline(load, value):
         ("timzone = 1", "course.toml: timzone is not a setting. Use timezone"),
         (ZONE + "late.grace = 1", "assignments.pca.late.grace is not a setting. Use"),
         (ZONE + "weights.code = 100", "assignments.pca.weights.report add up to 160"),
+        ("[late]\npoints_per_day = 1\npercent_per_day = 5", "takes the place of points_per_day"),
+        ("[assignments.pca.late]\nslip_days = 1", "is for the whole course"),
         (ZONE + "deadline = 20270327", "assignments.pca.deadline must be a time"),
         ("assignments.pca = 1", "assignments.pca must be a table"),
         ("[scale]\nfail = 11", "cannot be above it"),

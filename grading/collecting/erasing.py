@@ -100,11 +100,12 @@ class Eraser:
         own |= {hand_sender(id_, name).id} & senders.keys()
         gone = [key for key in matches if ownership.holders[key] == [id_]]
         for key, match in ownership.open.items():
-            if self._forgotten.sender_of(senders[kinds.sender_of(key)], match.names):
+            if self._is_theirs(senders[kinds.sender_of(key)], match.names):
                 own.add(kinds.sender_of(key))
                 gone.append(key)
                 _remove(self._course.root / "unmatched" / name / key[: kinds.TICKET])
-        shared = {key: u for key, u in uploads.items() if key not in gone and u.sender in own}
+        own |= {key for key, sender in senders.items() if sender.user and self._is_theirs(sender)}
+        shared = {key: uploads[key] for key in ownership.held.get(id_, ()) if key not in gone}
         gone += (own | {*map(kinds.sender_of, gone)}) - {
             u.sender for k, u in uploads.items() if k not in gone
         }
@@ -112,10 +113,12 @@ class Eraser:
             facts.erase(db, name, gone)
         for key, upload in shared.items():
             heirs = _without(matches[key].owners, id_) or _without(ownership.holders[key], id_)
-            _rewrite(db, kinds.UPLOADS, name, key, without_names(upload))
+            source = FORMER_MEMBER.name if upload.sender in own else upload.source
+            _rewrite(db, kinds.UPLOADS, name, key, without_names(upload, source))
             _rewrite(db, kinds.MATCHES, name, key, Match(owners=heirs))
-            _rewrite(db, kinds.SENDERS, name, upload.sender, FORMER_MEMBER)
-            _rewrite(db, kinds.FETCHES, name, upload.sender, None)
+            if upload.sender in own:
+                _rewrite(db, kinds.SENDERS, name, upload.sender, FORMER_MEMBER)
+                _rewrite(db, kinds.FETCHES, name, upload.sender, None)
         _scrub(
             db, kinds.SENDERS, name, id_, lambda s: replace(s, students=_without(s.students, id_))
         )
@@ -133,6 +136,9 @@ class Eraser:
             if Matcher([self.student]).by_id(row.email) or (number in numbers and not row.group):
                 kinds.PARTICIPANTS.erase(db, name, [number])
         return [senders[sender] for sender in own]
+
+    def _is_theirs(self, sender: Sender, names: Iterable[str] = ()) -> bool:
+        return self._forgotten.sender_of(sender, names) == self._forgotten.key_of(self.student.id)
 
     def _sweep(self, mentions: re.Pattern[str]) -> None:
         """Drop the scores and files that are nobody's any more, and search what is left."""

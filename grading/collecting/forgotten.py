@@ -16,10 +16,10 @@ from grading.students import Matcher, Student, name_words, student_key
 FORMER_MEMBER = Sender("a former member", "a former member")
 
 
-def without_names(upload: Upload) -> Upload:
+def without_names(upload: Upload, source: str = FORMER_MEMBER.name) -> Upload:
     """An erased student's upload, as their team keeps it. Code needs its names to run."""
     files = (replace(f, path="report.pdf") if f.kind == "report" else f for f in upload.files)
-    return replace(upload, source=FORMER_MEMBER.name, files=tuple(files), notes=())
+    return replace(upload, source=source, files=tuple(files), notes=())
 
 
 class Forgotten:

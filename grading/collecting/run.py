@@ -28,7 +28,6 @@ from grading.reading.git import without_password
 from grading.reading.repositories import PLACEHOLDER, roster_remotes
 from grading.reading.sources import Sources, read_delivery
 from grading.rules.facts import Upload
-from grading.rules.grade import ends_a_day
 from grading.settings import load_settings
 
 
@@ -105,7 +104,7 @@ def read_sources(
         store,
         fetches,
         looks,
-        lambda span: any(ends_a_day(span, d, policy) for d in deadlines),
+        lambda span: any(policy.ends_a_day(span, d) for d in deadlines),
     )
     for remote, result in zip(remotes, fetcher.fetch_all(remotes), strict=True):
         students = remote.sender.students
@@ -159,7 +158,12 @@ def collect(
     """Make facts of `harvest`, find the owners, and let the teacher `decide`. Returns it closed."""
     with open_ledger(course, assignment) as ledger:
         news, known = dict[str, Upload](), ledger[kinds.UPLOADS]
+        everything = (*known.values(), *(upload for upload, _ in harvest.uploads))
+        committed = {(u.sender, file.digest) for u in everything if u.commit for file in u.files}
         for upload, _ in harvest.uploads:
+            if not upload.commit:  # in a clone, only what is not committed goes by its file's date
+                files = (f for f in upload.files if (upload.sender, f.digest) not in committed)
+                upload = replace(upload, files=tuple(files))
             old = known.get(upload.key)
             # The same download may come again, and a worksheet may then give its time.
             if old is None or (

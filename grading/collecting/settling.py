@@ -8,8 +8,7 @@ from grading.gradebook import kinds
 from grading.gradebook.facts import COURSE_WIDE
 from grading.ledger.ledger import TIME_TABLES, Ledger
 from grading.ledger.wording import ticket
-from grading.rules.facts import EnteredTime, Upload
-from grading.rules.policy import PARTS
+from grading.rules.facts import PARTS, EnteredTime, Upload
 from grading.students import is_valid_id
 
 

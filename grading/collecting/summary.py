@@ -10,7 +10,7 @@ from rich.text import Text
 from grading.gradebook import kinds
 from grading.ledger import wording
 from grading.ledger.ledger import Ledger
-from grading.ledger.standings import Standing
+from grading.ledger.standings import Standing, latest
 from grading.rules.facts import BLANK
 from grading.terminal import grouped, listed, printable
 
@@ -52,7 +52,7 @@ def print_summary(console: Console, ledger: Ledger, everyone: bool) -> None:
         statuses += ["unsettled"] if unsettled else []
         cases += [f"  {ticket}  {id_}: {text}" for ticket, text in unsettled if ticket]
         waiting += [(id_, text) for ticket, text in unsettled if not ticket]
-        if each.timing and "commit date alone" in wording.verdict(each.timing):
+        if "commit date alone" in each.verdict:
             dated.append(id_)
         counts.update(statuses)
         remarks = _remarks(each, ledger, everyone)
@@ -100,10 +100,10 @@ def _statuses(each: Standing) -> list[str]:
 
 
 def _remarks(each: Standing, ledger: Ledger, everyone: bool) -> list[str]:
-    last, codes = each.story.attempts[-1].last, each.story.works["code"]
+    last, codes = latest(each.story.attempts[-1].works), each.story.works["code"]
     remarks = []
-    if last and last.can_be_late and (last.days or everyone) and last.timing.deadline:
-        remarks.append(wording.word_timing(last.file.kind, last.timing, each.policy))
+    if last and (last.timing.days or last.timing.upload.marked_late or everyone) and each.deadline:
+        remarks.append(wording.word_timing(last, each.policy))
     if codes and codes[-1].file.rank == BLANK:
         remarks.append("the code is the untouched stub")
     reasons = (ledger[kinds.MATCHES][upload.key].reason for upload in each.record.uploads)

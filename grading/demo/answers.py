@@ -9,7 +9,7 @@ from grading.authoring.lessons import Guide
 from grading.gradebook.kinds import Item
 from grading.gradebook.shown import MarkBook
 from grading.rules.facts import Mark
-from grading.rules.sums import summed
+from grading.rules.grade import summed
 
 _OPENINGS = (
     "",

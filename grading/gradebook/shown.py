@@ -52,7 +52,9 @@ class Shown(Struct, omit_defaults=True):
     @property
     def for_exchange(self) -> dict[str, str]:
         """`nbgrader release_feedback` finds its way to the student by these two files."""
-        return {path: self.files[path] for path in (TIMESTAMP, EXCHANGE_SECRET) if path in self.files}
+        return {
+            path: self.files[path] for path in (TIMESTAMP, EXCHANGE_SECRET) if path in self.files
+        }
 
 
 class MarkBook:

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 from grading.gradebook import kinds
 from grading.rules.attempts import digest_of
-from grading.rules.facts import Hold, Mark, Upload
-from grading.rules.policy import Policy
+from grading.rules.facts import Hold, Mark, Policy, Upload
 
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf)$", re.IGNORECASE)
 
 
 def cases_in(uploads: list[Upload], needs_report: bool) -> Iterator[Hold]:
     # A problem stands until the same sender hands in something newer.
-    by_age = sorted(uploads, key=lambda u: (u.order if u.commit else (), u.latest, u.order))
+    by_age = sorted(uploads, key=lambda u: (u.order if u.commit else (), u.latest, u.order, u.seen))
     for upload in {(each.sender, bool(each.commit)): each for each in by_age}.values():
         yield from (case("unread work", text, upload.key, upload) for text in upload.problems)
         yield from (case("doubt", text, upload.key, upload) for text in upload.doubts)

@@ -9,14 +9,14 @@ from grading.gradebook import kinds
 from grading.gradebook.kinds import Match, Sender
 from grading.gradebook.shown import Shown
 from grading.gradebook.store import FileStore
-from grading.gradebook.timestamps import EXCHANGE_SECRET, TIMESTAMP, parse_timestamp
+from grading.gradebook.timestamps import TIMESTAMP, parse_timestamp
 from grading.ledger.folders import Contents
 from grading.ledger.ledger import TIME_TABLES, Ledger
 from grading.reading.entries import Refused, file_entry
 from grading.reading.sorting import Sorter, describe
+from grading.rules.attempts import Timing
 from grading.rules.facts import BLANK, FULL, EnteredTime, File, Upload
 from grading.rules.grade import grades
-from grading.rules.timing import Timing
 from grading.scoring.resit import RESIT_FILE
 
 
@@ -67,7 +67,8 @@ def _by_hand(
     sorter = Sorter(ledger.assignment, FileStore(ledger.course.file_store))
     sorter.sort(entries, is_deliberate=True)
     # What is not used moves to unused/, so nothing may be left out.
-    sorter.keep(entry for entry in entries if entry not in sorter.entries.values())
+    taken = {entry.path for entry in sorter.entries.values()}
+    sorter.keep(entry for entry in entries if entry.path not in taken)
     clock, time = "teacher", None
     if TIMESTAMP in paths:
         try:
@@ -101,9 +102,7 @@ def _repair(ledger: Ledger, student: str, file: Path, shown: Shown, path: str) -
             elif each.kind == "report" and since <= upload.latest <= max(since, until):
                 _replace(ledger, upload, each, File("other", each.path, each.digest))
         return True
-    old = [
-        (u, f) for u, f in files if f.digest == shown.files.get(path) and path != EXCHANGE_SECRET
-    ]
+    old = [(u, f) for u, f in files if (f.path, f.digest) == (path, shown.digest(path))]
     for upload, each in old:
         if each.kind == "code" and each.rank == BLANK:  # not a repair of their work, but the first
             return False
@@ -172,6 +171,9 @@ def _with_work(ledger: Ledger, student: str, is_resit: bool) -> list[Timing]:
     own = replace(ledger.records[student], times=(), feedback=())
     works = grades([(ledger.term, own)], datetime.now(UTC))[ledger.name].works
     timings = {
-        w.timing.upload.key: w.timing for each in works.values() for w in each if w.can_be_late
+        w.timing.upload.key: w.timing
+        for each in works.values()
+        for w in each
+        if w.timing.basis != "never late"
     }
     return [t for t in timings.values() if t.is_resit == is_resit or t.basis == "unknown"]

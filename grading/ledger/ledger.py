@@ -18,9 +18,8 @@ from grading.gradebook.students import load_class
 from grading.ledger.cases import case, cases_in, lost_tasks
 from grading.ledger.owners import Ownership, participants_by_student, roster_teams
 from grading.ledger.standings import Standing, Standings
-from grading.rules.facts import Hold, Mark, Record, Term, Upload
+from grading.rules.facts import PARTS, File, Hold, Mark, Policy, Record, Task, Term, Upload
 from grading.rules.grade import grades
-from grading.rules.policy import PARTS, Policy, Task
 from grading.scoring.staleness import checks_digest, rules_digest
 from grading.settings import FILE_NAME, Settings
 
@@ -74,14 +73,17 @@ class Ledger:
                 latest = max(min(latest, upload.seen), earliest or datetime.min.replace(tzinfo=UTC))
             if upload.marked_late is not None:  # Canvas's own order beats the date of a copy
                 latest = bounds[upload.sender] = min(latest, bounds.get(upload.sender, latest))
-            files = tuple(
-                self[kinds.REPAIRS].get(f"{upload.sender}/{f.digest}", f) for f in upload.files
-            )
+            files = tuple(self._repaired(file, upload.sender) for file in upload.files)
             owners = self.ownership.owners.get(upload.key, ())
             found[upload.key] = replace(
                 upload, earliest=earliest, latest=latest, files=files, owners=owners
             )
         return found
+
+    def _repaired(self, file: File, sender: str) -> File:
+        """A repair holds for each time that the file is handed in. Only a PDF changes its kind."""
+        repair = self[kinds.REPAIRS].get(f"{sender}/{file.digest}", file)
+        return repair if repair.kind == file.kind or file.path.lower().endswith(".pdf") else file
 
     def _utc(self, time: datetime) -> datetime:
         return time.replace(tzinfo=time.tzinfo or self.settings.timezone or UTC).astimezone(UTC)

@@ -90,7 +90,9 @@ def rebuild_rows(ledger: Ledger, book: MarkBook, found: dict[str, Contents]) -> 
         readable = {path: digest for path, digest in present.items() if digest}
         is_behind = (readable != new.files and "" not in present) or old.unused != new.unused
         if is_behind or old.before is not None:
-            new = unfinished[id_] = replace(new, before={p: d for p, d in present.items() if p.isprintable()})
+            new = unfinished[id_] = replace(
+                new, before={p: d for p, d in present.items() if p.isprintable()}
+            )
         book.show(id_, replace(new, extra_time=extra.get(id_)))
     return unfinished
 
@@ -132,7 +134,7 @@ def _shown(standing: Standing, old: Shown, store: FileStore) -> Shown:
 def files_to_grade(code: Work, store: FileStore) -> Contents:
     """One more file asks for the resit's secret cases. A student's own by that name does not."""
     files = {path: digest for path, digest in code.files.items() if path != RESIT_FILE}
-    return files | {RESIT_FILE: store.put(RESIT_TEXT)} if code.is_resit else files
+    return files | {RESIT_FILE: store.put(RESIT_TEXT)} if code.timing.is_resit else files
 
 
 def _write_folders(

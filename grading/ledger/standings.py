@@ -15,11 +15,8 @@ from grading.ledger import wording
 from grading.reading.moodle import STATUS_NOTE
 from grading.reading.parts import named_for
 from grading.rules.attempts import Work
-from grading.rules.facts import File, Record, Term, Upload
-from grading.rules.grade import Grade
-from grading.rules.policy import Part
-from grading.rules.sums import Attempt
-from grading.rules.timing import deadlines
+from grading.rules.facts import File, Part, Record, Term, Upload
+from grading.rules.grade import Attempt, Grade
 from grading.settings import Settings
 from grading.students import Matcher, Student
 
@@ -40,7 +37,7 @@ class Standings:
     @property
     def maxima(self) -> dict[Part, float]:
         """For a student who is excused from nothing."""
-        return Attempt((None, None), self.term, Record()).maxima
+        return Attempt(None, None, self.term, Record()).maxima
 
     def of(self, typed: str) -> "Standing":
         student = Matcher(each.student for each in self.students).one(typed)
@@ -66,9 +63,7 @@ class Standing:
         self.scores = {name: m.score if record.uploads else None for name, m in self.marks.items()}
         self.code_score, self.report_score = self._total("code"), self._total("report")
         self.sum = self.lead.sum(self.story.slip_days)
-        self.timing = (
-            self.lead.last.timing if self.lead.last and self.lead.last.can_be_late else None
-        )
+        self.last = latest(self.lead.works)
         self.status, self.reason = self._status()
 
     def _total(self, part: Part) -> float | None:
@@ -101,7 +96,7 @@ class Standing:
 
     @property
     def deadline(self) -> datetime | None:
-        return deadlines(self.policy, self.record)[self.lead.is_resit]
+        return self.story.deadlines[self.lead.is_resit]
 
     @property
     def result(self) -> SubmissionResult | None:
@@ -230,16 +225,15 @@ class Standing:
         ]
 
     @property
-    def lateness(self) -> str:
-        """In a sentence, unless the work was plainly on time."""
-        if self.timing and self.lead.last and wording.verdict(self.timing):
-            return wording.word_timing(self.lead.last.file.kind, self.timing, self.policy)
-        return ""
+    def verdict(self) -> str:
+        """On lateness, without the time. Work that was plainly on time needs none."""
+        return wording.verdict(self.last.timing, self.deadline) if self.last else ""
 
     @property
     def notes(self) -> list[str]:
         """All that the instructor should know about this grade."""
-        notes = self.reason, self.lateness, *self.exceptions, *self.warnings
+        lateness = wording.word_timing(self.last, self.policy) if self.last and self.verdict else ""
+        notes = self.reason, lateness, *self.exceptions, *self.warnings
         return list(dict.fromkeys(filter(None, notes)))
 
     @property
@@ -252,3 +246,9 @@ class Standing:
         if self.grade is not None and self.story.slip_days:
             said.append(f"Slip days cover {wording.days(self.story.slip_days)}.")
         return said
+
+
+def latest(works: list[Work]) -> Work | None:
+    """The part that decides how late an attempt is."""
+    dated = (work for work in works if work.timing.basis != "never late")
+    return max(dated, key=lambda w: (w.timing.is_resit, w.timing.days, w.timing.time), default=None)

@@ -4,9 +4,8 @@ import shlex
 from datetime import datetime
 
 from grading.gradebook.kinds import TICKET
-from grading.rules.facts import Hold, Upload
-from grading.rules.policy import Policy
-from grading.rules.timing import Timing
+from grading.rules.attempts import Timing, Work
+from grading.rules.facts import Hold, Policy, Upload
 
 _CLOCKS = {
     "platform": "the platform's clock",
@@ -97,7 +96,11 @@ _HOLDS = {
     ),
     "no time": (
         "late",
-        "The work has no time of hand-in, and may be late or for another sitting. Import the times with `a4-grade times`, or collect a Moodle download with its grading worksheet. If it was on time: `{collect} --on-time STUDENT`, or `{collect} --on-time all`.",
+        "The work has no time of hand-in, and its date is after the deadline. Import the times with `a4-grade times`, or collect a Moodle download with its grading worksheet. If it was on time: `{collect} --on-time STUDENT`, or `{collect} --on-time all`.",
+    ),
+    "which sitting": (
+        "late",
+        "The work has no time of hand-in, so it may be from before the resit. If it is, enter its time with `a4-grade times`. If it is the resit, and on time: `{collect} --on-time STUDENT`, or `{collect} --on-time all`.",
     ),
     "canvas": (
         "late",
@@ -124,7 +127,7 @@ _HOLDS = {
 def word_hold(hold: Hold, student: str, policy: Policy, is_stale: bool = False) -> tuple[str, str]:
     """The status, and the reason."""
     cause, collect = hold.cause, f"a4-grade collect {policy.name}"
-    if cause == "no time":
+    if cause in ("no time", "which sitting"):
         upload = hold.uploads[-1]
         cause = (
             "canvas" if upload.marked_late else upload.clock if upload.clock in _HOLDS else cause
@@ -171,20 +174,22 @@ def clock(timing: Timing) -> str:
     return _CLOCKS.get(timing.upload.clock if timing.basis == "clock" else timing.basis, "")
 
 
-def verdict(timing: Timing) -> str:
-    """Without the time, so that students can be grouped by it. Plainly on time needs no words."""
+def verdict(timing: Timing, deadline: datetime | None) -> str:
     if timing.days:
         return f"{days(timing.days)} late by {clock(timing)}."
     is_dated = timing.basis == "clock" and timing.upload.clock == "commit"
-    is_unseen = is_dated and timing.deadline and timing.upload.seen > timing.deadline
-    if is_unseen or (timing.basis == "word" and timing.deadline):
+    is_unseen = is_dated and deadline and timing.upload.seen > deadline
+    if is_unseen or (timing.basis == "word" and deadline):
         return f"On time by {clock(timing)} alone."
     return ""
 
 
-def word_timing(part: str, timing: Timing, policy: Policy) -> str:
+def word_timing(work: Work, policy: Policy) -> str:
+    part, timing = work.file.kind, work.timing
     upload, when = timing.upload, moment(timing.time, policy)
     outcome = f"{days(timing.days)} late" if timing.days else "on time"
+    if timing.basis == "unknown" and upload.marked_late:
+        return f"Canvas marked the {part} as late, and gives no time."
     if timing.basis == "unknown":
         return f"The {part} was there by {when}. Its time of hand-in is unknown."
     if timing.basis == "canvas" and upload.marked_late:

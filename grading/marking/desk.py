@@ -15,7 +15,7 @@ from grading.gradebook.kinds import EXCUSALS, Item
 from grading.gradebook.rubric import load_rubric
 from grading.gradebook.shown import MarkBook, Shown
 from grading.rules.facts import Mark
-from grading.rules.sums import summed
+from grading.rules.grade import summed
 
 
 @dataclass(frozen=True, eq=False)

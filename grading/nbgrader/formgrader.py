@@ -12,7 +12,7 @@ from grading.course import Course
 from grading.ledger.rebuild import load_standings
 from grading.ledger.standings import Standing, Standings
 from grading.opening import open_course
-from grading.rules.policy import Part
+from grading.rules.facts import Part
 
 Row = dict[str, Any]
 

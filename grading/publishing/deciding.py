@@ -5,8 +5,7 @@ from decimal import Decimal
 from a4kit.errors import A4Error
 from grading.gradebook.kinds import EXCUSALS, OLD_GRADES, RULINGS
 from grading.ledger.ledger import Ledger
-from grading.rules.facts import Ruling
-from grading.rules.policy import PARTS
+from grading.rules.facts import PARTS, Ruling
 from grading.tables import fold, parse_number
 
 

@@ -14,7 +14,7 @@ from grading.gradebook.store import FileStore
 from grading.ledger import wording
 from grading.ledger.rebuild import files_to_grade
 from grading.ledger.standings import Standing, Standings
-from grading.rules.policy import PARTS
+from grading.rules.facts import PARTS
 from grading.scoring.evidence import failed_cases
 
 _IN_HISTORY = (
@@ -75,7 +75,7 @@ def _attempts(standing: Standing) -> Iterator[str]:
         title = f"Attempt {number}, for the resit" if attempt.is_resit else f"Attempt {number}"
         title += ", which leads" if attempt is standing.lead else ""
         yield f"{title}: {'at most ' if attempt.lacking else ''}{attempt.sum(slip_days).grade}"
-        if attempt.last and (deadline := attempt.last.timing.deadline):
+        if deadline := standing.story.deadlines[attempt.is_resit]:
             yield f"  Deadline: {wording.moment(deadline, policy)}"
         for part, work in zip(PARTS, (attempt.code, attempt.report), strict=True):
             if work:
@@ -83,8 +83,8 @@ def _attempts(standing: Standing) -> Iterator[str]:
                 commit = f", commit {upload.commit[:10]}" if upload.commit else ""
                 yield f"  {part.title()} from {upload.source}{commit}"
                 yield from (f"    {path}: handed_in/{sha}" for path, sha in work.files.items())
-                if work.can_be_late:
-                    yield f"    {wording.word_timing(part, work.timing, policy)}"
+                if work.timing.basis != "never late":
+                    yield f"    {wording.word_timing(work, policy)}"
         yield from (f"  No {part}." for part in attempt.missing)
 
 

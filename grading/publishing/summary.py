@@ -5,7 +5,6 @@ from collections import defaultdict
 from grading.gradebook import kinds
 from grading.gradebook.database import connect
 from grading.ledger.standings import Standings
-from grading.ledger.wording import verdict
 from grading.terminal import grouped
 
 
@@ -19,7 +18,7 @@ def summary(standings: Standings) -> list[str]:
             continue
         if each.status != "final":
             failed.append((id_, each.status))
-        notes = [verdict(each.timing) if each.timing else "", *each.exceptions, *each.warnings]
+        notes = [each.verdict, *each.exceptions, *each.warnings]
         if any(grades.get(partner) not in (None, each.grade) for partner in each.partners):
             notes.append("Someone in their team has another grade.")
         noted += [(id_, note) for note in notes if note]

@@ -1,147 +1,201 @@
 """The code and the report as they stood at the deadline, and at the end of each late day."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from hashlib import sha256
 from itertools import product
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grading.rules.facts import BLANK, File, Hold, Term, Upload
-from grading.rules.policy import PARTS, Part
-from grading.rules.timing import Timing
+from grading.rules.facts import BLANK, PARTS, File, Hold, Part, Record, Term, Upload
 
 
-class Work(Struct, frozen=True):
-    """One version of the code or of the report."""
+class Timing(Struct, frozen=True):
+    upload: Upload
+    time: datetime  # the latest that it can be
+    is_resit: bool
+    days: int  # late; 0 while that is unknown
+    basis: str  # "clock", "entered", the teacher's "word", "canvas", "unknown" or "never late"
 
+
+class Work(Struct, frozen=True):  # one version of the code or of the report
     file: File
     files: dict[str, str]  # digests by path: `file`, and the modules and data that it uses
     timing: Timing  # of the upload that completed it
     content: str  # a digest, on which marks hang
     key: str  # a digest of the names and the sitting too, on which a score hangs
-    can_be_late: bool  # a stub cannot, nor a part that does not count
-    is_resit: bool
-    days: int
-
-
-Pair = tuple[Work | None, Work | None]  # the code and the report
 
 
 def digest_of(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()
 
 
-def case(cause: str, part: Part, *uploads: Upload) -> Hold:
-    """The last of the rival `uploads` is the newest."""
-    return Hold(cause, (part,), uploads, digest_of(cause, part, *(u.key for u in uploads))[:8])
-
-
-def versions(part: Part, timings: list[Timing], term: Term, cases: list[Hold]) -> list[Work]:
-    """Each change to `part`, the oldest first. Adds what it cannot tell to `cases`."""
-    found: list[Work] = []
-    main: File | None = None
-    modules: dict[str, File] = {}
-    for timing, files in _news(part, timings, term):
-        last = found[-1] if found else None
-        is_resit_begun = last is not None and timing.is_resit and not last.is_resit
-        for file in files:
-            if file.kind == "module":
-                modules[file.path] = file
-            elif last and part == "report" and _is_doubtful(file, last, timing.upload, term):
-                cases.append(case("which report", part, last.timing.upload, timing.upload))
-            elif main is None or file.rank >= main.rank or (is_resit_begun and file.rank > BLANK):
-                main = file
-        if main is None:
-            continue
-        used = _with_modules(main, modules)
-        work = _work(used, timing, part in term.policy.weights)
-        is_same = last is not None and (last.content, last.is_resit) == (
-            work.content,
-            work.is_resit,
+class Timeline:
+    def __init__(self, term: Term, record: Record) -> None:
+        self._term, self._record, self._policy = term, record, term.policy
+        due, resit = term.policy.deadline, record.resit and record.resit[1]
+        self.deadlines = (  # the student's own, for the first sitting and for the resit
+            due and max(due, record.extension or due),
+            resit and max(resit, record.resit_extension or resit),
         )
-        if any(file in used for file in files) and not is_same:
-            found.append(work)
-    return found
+        self.timings: list[Timing] = []  # the uploads that count, the oldest first
+        self.shut_out: list[Upload] = []  # by feedback
+        self.untimed: list[Timing] = []  # those with news whose day is unknown
+        self.cases: list[Hold] = []
+        self._resit_seen: datetime | None = None  # the first of what is, or may be, work for it
+        self._entered = {key: each.time for each in record.times for key in each.uploads}
+        for upload in sorted(record.uploads, key=self._age):
+            timing = self._timing(upload)
+            if upload.key not in term.accepted and self._follows_feedback(timing):
+                self.shut_out.append(upload)
+                continue
+            self.timings.append(timing)
+            if timing.is_resit and (upload.problems or any(f.kind in PARTS for f in upload.files)):
+                self._resit_seen = min(upload.seen, self._resit_seen or upload.seen)
+        self.works = {part: self._versions(part) for part in PARTS}
+
+    def _age(self, upload: Upload) -> tuple[object, ...]:
+        time = self._entered.get(upload.key, upload.latest)
+        return time, upload.earliest is None, upload.order, upload.key
+
+    def _day(self, time: datetime) -> tuple[bool, int]:
+        """Whether it is in the resit, and how many days late."""
+        resit, (due, resit_due) = self._record.resit, self.deadlines
+        days = self._policy.days_late(time, due)
+        if resit and time >= resit[0] and (days or not due):
+            return True, self._policy.days_late(time, resit_due)
+        return False, days
+
+    def _timing(self, upload: Upload) -> Timing:
+        entered, is_vouched = self._entered.get(upload.key), upload.key in self._term.on_time
+        earliest = entered or upload.earliest
+        latest = entered or (earliest if earliest and is_vouched else upload.latest)
+        (is_resit, days), basis = self._day(latest), "entered" if entered else "clock"
+        is_before_feedback = all(latest <= sent for sent in self._record.feedback)
+        if not earliest and upload.clock == "teacher":
+            is_resit, basis = self._resit_seen is not None, "word"
+        elif not earliest and is_vouched:
+            basis = "word" if is_resit or days else basis
+        elif upload.marked_late and self._policy.late.canvas_deducts and is_before_feedback:
+            basis = "canvas" if earliest or not is_resit else "unknown"
+        elif not earliest and upload.marked_late is False and (self.timings or not is_resit):
+            basis = "canvas"
+        elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days):
+            basis = "unknown"
+        elif days and any(earliest <= sent < latest for sent in self._record.feedback if earliest):
+            basis = "unknown"
+        return Timing(upload, latest, is_resit, days if basis in ("clock", "entered") else 0, basis)
+
+    def _follows_feedback(self, timing: Timing) -> bool:
+        time, days, deadline = timing.time, timing.days, self.deadlines[timing.is_resit]
+        sent = self._record.feedback
+        if timing.upload.commit and timing.basis != "entered":  # its date could be forged
+            time, days = timing.upload.seen, self._policy.days_late(timing.upload.seen, deadline)
+        if timing.is_resit and deadline:  # a page on the first sitting gives nothing away
+            closed = deadline + timedelta(minutes=1)
+            sent = [each for each in sent if each > min(self._resit_seen or closed, closed)]
+        return days > 0 and any(each < time for each in sent)
+
+    def _news(self, part: Part) -> list[tuple[Timing, list[File]]]:
+        """Each upload's files of `part`, by sitting and day. Downloading one again is no news."""
+        kinds = ("code", "module") if part == "code" else ("report",)
+        news, last = [], dict[tuple[str, str], str]()
+        for timing in self.timings:
+            upload, files = timing.upload, []
+            for file in (file for file in upload.files if file.kind in kinds):
+                role = upload.sender, file.path if file.kind == "module" else ""
+                if upload.earliest or timing.basis == "entered" or last.get(role) != file.digest:
+                    files.append(file)
+                last[role] = file.digest
+            if files and self._term.counts.get(f"{upload.key}/{part}", True):
+                news.append((timing, files))
+        return sorted(news, key=lambda each: (each[0].is_resit, each[0].days))
+
+    def _versions(self, part: Part) -> list[Work]:
+        found, modules, main = list[Work](), dict[str, File](), None
+        for timing, files in self._news(part):
+            if part not in self._policy.weights:
+                timing = replace(timing, is_resit=False, days=0, basis="never late")
+            if timing.basis == "unknown":
+                self.untimed.append(timing)
+            is_new_sitting = not found or found[-1].timing.is_resit != timing.is_resit
+            for file in files:
+                if file.kind == "module":
+                    modules[file.path] = file
+                elif main and part == "report" and self._may_be_other(file, main, timing.upload):
+                    self._doubt("which report", part, found[-1].timing.upload, timing.upload)
+                elif not main or file.rank >= main.rank or (is_new_sitting and file.rank > BLANK):
+                    main = file
+            work = main and _work(main, modules, timing)
+            is_part_of_it = work and any(work.files.get(f.path) == f.digest for f in files)
+            if work and is_part_of_it and (is_new_sitting or not _repeats(work, found[-1])):
+                found.append(work)
+        return found
+
+    def _may_be_other(self, pdf: File, report: File, upload: Upload) -> bool:
+        is_sure = pdf.is_sure or f"{upload.key}/report" in self._term.counts
+        is_alike = pdf.name == report.name or pdf.digest == report.digest
+        return min(pdf.rank, report.rank) > BLANK and not (is_sure or is_alike)
+
+    def _doubt(self, cause: str, part: Part, old: Upload, new: Upload) -> None:
+        ticket = digest_of(cause, part, old.key, new.key)[:8]
+        if part in self._policy.weights:
+            self.cases.append(Hold(cause, (part,), (old, new), ticket))
+
+    def pairs(self) -> list[tuple[Work | None, Work | None]]:
+        """The code and the report of each attempt. There is at least one."""
+        found: dict[bool, list[tuple[Work | None, Work | None]]] = {False: [], True: []}
+        days = {(w.timing.is_resit, w.timing.days) for own in self.works.values() for w in own}
+        if self._policy.scale.fail > self._policy.scale.minimum:  # late work can earn less
+            days.add((False, 0))
+        for is_resit, day in sorted(days):
+            choices: list[Sequence[Work | None]] = []
+            for index, part in enumerate(PARTS):
+                sitting = [work for work in self.works[part] if work.timing.is_resit == is_resit]
+                stood = [work for work in sitting if work.timing.days <= day]
+                carried = {w.key: w for pair in found[False] if is_resit and (w := pair[index])}
+                choices.append(stood[-1:] or [*carried.values()] or [None])
+                if stood[1:] and f"{stood[-1].timing.upload.key}/{part}" not in self._term.counts:
+                    self._compare(part, stood[:-1], stood[-1])
+            found[is_resit] += product(choices[0], choices[1])
+        return found[False] + found[True] or [(None, None)]
+
+    def _compare(self, part: Part, older: list[Work], newest: Work) -> None:
+        new, scores = newest.timing.upload, self._term.scores
+        for work in (work for work in older if work.timing.days == newest.timing.days):
+            if not _is_in_order(work, newest):
+                self._doubt("which is newer", part, work.timing.upload, new)
+        last = {w.timing.upload.owners: w for w in older if part == "code"}
+        for work in (work for owners, work in last.items() if owners != new.owners):
+            if work.key not in scores or newest.key not in scores:
+                self.cases.append(Hold("ungraded", (), (new,)))
+            elif sum(scores[work.key].values()) > sum(scores[newest.key].values()):
+                self._doubt("whose code", part, work.timing.upload, new)
 
 
-def _news(part: Part, timings: list[Timing], term: Term) -> list[tuple[Timing, list[File]]]:
-    """Each upload's files of `part`, by sitting and day. Downloading one again makes no news."""
-    kinds = ("code", "module") if part == "code" else ("report",)
-    news, last = [], dict[tuple[str, str], str]()
-    for timing in timings:
-        upload, files = timing.upload, []
-        for file in (file for file in upload.files if file.kind in kinds):
-            role = upload.sender, file.path if file.kind == "module" else ""
-            if upload.earliest or timing.basis == "entered" or last.get(role) != file.digest:
-                files.append(file)
-            last[role] = file.digest
-        if files and term.counts.get(f"{upload.key}/{part}", True):
-            news.append((timing, files))
-    return sorted(news, key=lambda each: (each[0].is_resit, each[0].days))
-
-
-def _is_doubtful(report: File, last: Work, upload: Upload, term: Term) -> bool:
-    """Whether a PDF may as well be something else than a new version of the last report."""
-    is_like_last = report.name == last.file.name or report.digest == last.file.digest
-    is_sure = report.is_sure or f"{upload.key}/report" in term.counts
-    return min(report.rank, last.file.rank) > BLANK and not (is_sure or is_like_last)
-
-
-def _with_modules(main: File, modules: dict[str, File]) -> list[File]:
-    """Data has no name: it is only ever kept because some code asks for it."""
+def _work(main: File, modules: dict[str, File], timing: Timing) -> Work:
     used = [main]
-    for user in used:
+    for user in used:  # data has no name: it is only ever kept because some code asks for it
         named = (each for each in modules.values() if not each.name or each.name in user.uses)
         used += [each for each in named if each not in used and each.path != main.path]
-    return used
+    files, others = {f.path: f.digest for f in used}, sorted(f.digest for f in used[1:])
+    content = digest_of(main.digest, *others) if others else main.digest
+    return Work(main, files, timing, content, digest_of(*sorted(files.items()), timing.is_resit))
 
 
-def _work(used: list[File], timing: Timing, is_required: bool) -> Work:
-    main, *others = used
-    files = {file.path: file.digest for file in used}
-    content = digest_of(main.digest, *sorted(f.digest for f in others)) if others else main.digest
-    is_stub = main.kind == "code" and main.rank == BLANK and not others
-    can_be_late = is_required and not is_stub
-    is_resit, days = (timing.is_resit, timing.days) if can_be_late else (False, 0)
-    key = digest_of(*sorted(files.items()), is_resit)
-    return Work(main, files, timing, content, key, can_be_late, is_resit, days)
-
-
-def pairs(works: dict[Part, list[Work]], term: Term, cases: list[Hold]) -> list[Pair]:
-    """One for each attempt, and at least one. Adds to `cases` where the newest is in doubt."""
-    first: list[Pair] = []
-    resit: list[Pair] = []
-    for is_resit, day in sorted({(w.is_resit, w.days) for own in works.values() for w in own}):
-        choices: list[Sequence[Work | None]] = []
-        for index, part in enumerate(PARTS):
-            stood = [w for w in works[part] if w.is_resit == is_resit and w.days <= day]
-            carried = {work.key: work for pair in first if is_resit and (work := pair[index])}
-            choices.append(stood[-1:] or [*carried.values()] or [None])
-            if stood and f"{stood[-1].timing.upload.key}/{part}" not in term.counts:
-                cases += _rivals(part, stood, term)
-        (resit if is_resit else first).extend(product(choices[0], choices[1]))
-    return first + resit or [(None, None)]
-
-
-def _rivals(part: Part, stood: list[Work], term: Term) -> Iterator[Hold]:
-    *older, newest = stood
-    new = newest.timing.upload
-    if older and older[-1].days == newest.days and not _is_in_order(older[-1], newest):
-        yield case("which is newer", part, older[-1].timing.upload, new)
-    for owners, last in {work.timing.upload.owners: work for work in older}.items():
-        theirs, ours = (term.scores.get(work.key) for work in (last, newest))
-        if part == "code" and owners != new.owners:
-            if theirs is None or ours is None:
-                yield Hold("ungraded", (part,), (new,))
-            elif sum(theirs.values()) > sum(ours.values()):
-                yield case("whose code", part, last.timing.upload, new)
+def _repeats(new: Work, old: Work) -> bool:
+    """Within a day, another sender's copy stays: it may be newer than what the first sent next."""
+    one, other = old.timing, new.timing
+    is_copy = one.days == other.days and one.upload.sender != other.upload.sender
+    return new.content == old.content and not (is_copy and other.basis == "clock")
 
 
 def _is_in_order(old: Work, new: Work) -> bool:
     one, other = old.timing, new.timing
     if old.file.digest == new.file.digest or old.file.rank < new.file.rank:
         return True
-    if "teacher" in (one.upload.clock, other.upload.clock) or "unknown" in (one.basis, other.basis):
+    if other.upload.clock == "teacher" or "unknown" in (one.basis, other.basis):
         return True  # the teacher's file counts, and an unknown time holds the grade anyway
     if one.upload.sender == other.upload.sender:
         return (one.time, one.upload.order) != (other.time, other.upload.order)

@@ -1,17 +1,79 @@
-"""What has happened. All times are in UTC by the time that the rules see them."""
+"""What the course asks, and what has happened. The rules get all times in UTC."""
 
+import math
 from collections.abc import Container, Mapping, Sequence
-from datetime import datetime
-from decimal import Decimal
-from typing import Literal
+from datetime import UTC, datetime, timedelta, tzinfo
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from grading.rules.policy import Policy
-
+Part = Literal["code", "report"]
+PARTS: tuple[Part, ...] = ("code", "report")
 Kind = Literal["code", "module", "report", "notebook", "other"]  # "code" is the graded file
 Clock = Literal["platform", "timestamp", "commit", "look", "file", "unreadable", "teacher"]
 BLANK, IN_NOTEBOOK, FULL = range(3)  # a file never replaces one of a higher rank
+# For course.toml. The text is what an error asks for.
+Number = Annotated[float, Meta(ge=0, le=1e6), "a number from 0 to a million, without quotes"]
+
+
+class Scale(Struct, frozen=True):
+    minimum: Number = 0
+    maximum: Number = 10
+    cap: Number = 10
+    fail: Number = 0
+    decimals: Annotated[int, Meta(ge=0, le=6), "a whole number from 0 to 6, without quotes"] = 1
+
+    def rounded(self, grade: float) -> Decimal:
+        """Round half up, as people do: 5.45 is 5.5, although the nearest float is 5.4499..."""
+        exact = Decimal(f"{grade:.{self.decimals + 4}f}")
+        return exact.quantize(Decimal(10) ** -self.decimals, ROUND_HALF_UP)
+
+
+class LateRule(Struct, frozen=True):
+    points_per_day: Number = 1
+    percent_per_day: Number = 0  # only one of the two is above 0
+    limit: Number = math.inf  # in the unit of that one
+    slip_days: Annotated[int, Meta(ge=0, le=99), "a whole number below 100, without quotes"] = 0
+    grace_minutes: Number = 0
+    fail_after_days: Number = math.inf
+    canvas_deducts: Annotated[bool | None, "true or false, without quotes"] = None
+
+    def penalty(self, days: int, grade: float) -> float:
+        if self.percent_per_day:
+            return grade * min(days * self.percent_per_day, self.limit, 100) / 100
+        return min(days * self.points_per_day, self.limit)
+
+
+class Task(Struct, frozen=True):  # an exercise or a question
+    name: str
+    part: Part
+    points: float
+    is_bonus: bool = False
+
+
+class Policy(Struct, frozen=True):
+    name: str  # of the assignment
+    tasks: tuple[Task, ...]
+    weights: dict[Part, float]  # of the parts that count. They add up to 1
+    scale: Scale
+    late: LateRule
+    zone: tzinfo = UTC
+    deadline: datetime | None = None
+    resit_cap: float = math.inf
+
+    def days_late(self, time: datetime, deadline: datetime | None) -> int:
+        # Platforms show whole minutes, so a deadline of 23:59 lasts until 23:59:59.
+        time, grace = time.replace(second=0, microsecond=0), self.late.grace_minutes
+        if deadline is None or time <= deadline + timedelta(minutes=grace):
+            return 0
+        # Within one zone Python subtracts wall-clock times: a day of 23 or 25 hours is one day.
+        overdue = time.astimezone(self.zone) - deadline.astimezone(self.zone)
+        return max(1, math.ceil((overdue - timedelta(minutes=grace)) / timedelta(days=1)))
+
+    def ends_a_day(self, span: "Span", deadline: datetime) -> bool:
+        """Whether the deadline, or the end of one of the next 30 days, falls within `span`."""
+        return self.days_late(span.start, deadline) < min(self.days_late(span.end, deadline), 31)
 
 
 class File(Struct, frozen=True, omit_defaults=True):
@@ -72,26 +134,20 @@ class EnteredTime(Struct, frozen=True):
     choices: tuple[str, ...] = ()  # those that it could be the time of
 
 
-class Span(Struct, frozen=True):
-    """The time during which one commit was a repository's newest."""
-
+class Span(Struct, frozen=True):  # the time during which one commit was a repository's newest
     commit: str
     start: datetime
     end: datetime
 
 
-class Hold(Struct, frozen=True):
-    """Why there is no grade. One with a ticket is a case, which the teacher can dismiss."""
-
+class Hold(Struct, frozen=True):  # why there is no grade
     cause: str
     details: tuple[str, ...] = ()
     uploads: tuple[Upload, ...] = ()
-    ticket: str = ""
+    ticket: str = ""  # makes it a case, which the teacher can dismiss
 
 
-class Term(Struct, frozen=True):
-    """One assignment, with the facts that hang on work and not on a student."""
-
+class Term(Struct, frozen=True):  # one assignment, with the facts that hang on work
     policy: Policy
     scores: Mapping[str, Mapping[str, float]] = {}  # the current ones, by `Work.key`
     items: Mapping[int, float] = {}  # the points of the rubric's items
@@ -103,9 +159,7 @@ class Term(Struct, frozen=True):
     unowned: tuple[str, ...] = ()  # the tickets of work that could be anyone's
 
 
-class Record(Struct, frozen=True):
-    """One student's facts. The uploads and the marks are the whole team's."""
-
+class Record(Struct, frozen=True):  # one student's facts, with the whole team's uploads and marks
     uploads: Sequence[Upload] = ()
     marks: Mapping[str, Sequence[Mark]] = {}  # by task, the oldest first
     extension: datetime | None = None

@@ -1,92 +1,146 @@
 """The one function: a student's grades, or what each is waiting for."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grading.rules.attempts import Work, digest_of, pairs, versions
-from grading.rules.facts import Hold, Record, Span, Term, Upload
-from grading.rules.policy import PARTS, Part, Policy
-from grading.rules.sums import Attempt, is_in_range
-from grading.rules.timing import Timing, deadlines, timeline
-
-MAX_DAYS = 31  # a repository's state is looked up for the deadline and so many late days
-_MARKING = ("unmarked", "outdated", "out of range", "flagged", "slip days", "upgrade")
+from grading.rules.attempts import Timeline, Work, digest_of
+from grading.rules.facts import PARTS, Hold, Mark, Part, Record, Task, Term
 
 
-class Grade(Struct):
-    value: Decimal | None  # only once it is final
-    holds: list[Hold]  # all of them, the most pressing first
-    lead: Attempt  # the one that counts or, while that is unknown, the one to mark
-    attempts: list[Attempt]
-    works: dict[Part, list[Work]]
-    timings: list[Timing]
-    shut_out: list[Upload]
-    slip_days: int  # that `lead` takes
-
-
-def grades(course: Sequence[tuple[Term, Record]], now: datetime) -> dict[str, Grade]:
+def grades(course: Sequence[tuple[Term, Record]], now: datetime) -> dict[str, "Grade"]:
     """One student's, by assignment. Slip days go to the earliest deadline first."""
-    found = {}
+    found, waiting = {}, list[str]()
     least = most = course[0][0].policy.late.slip_days  # that can be left
-    waiting: list[str] = []
     for term, record in sorted(course, key=lambda each: each[0].policy.deadline or now):
-        grade = found[term.policy.name] = _grade(term, record, most, now)
+        grade = found[term.policy.name] = Grade(term, record, most, now)
         if grade.value is not None and grade.slip_days > least:
             grade.value, grade.holds = None, [Hold("slip days", tuple(waiting))]
         if grade.value is not None:
             least, most = least - grade.slip_days, most - grade.slip_days
         elif least and term.policy.deadline:
-            are_days_known = all(hold.cause in _MARKING for hold in grade.holds)
-            days = max(each.days for each in grade.attempts) if are_days_known else least
-            least = max(least - days, 0)
-            waiting += [term.policy.name] if days else []
+            is_dated = all(h.cause in ("unmarked", "outdated", "flagged") for h in grade.holds)
+            days = max(each.days for each in grade.attempts) if is_dated else least
+            least, waiting = max(least - days, 0), [*waiting, term.policy.name] if days else waiting
     return found
 
 
-def _grade(term: Term, record: Record, slip_days: int, now: datetime) -> Grade:
-    timings, shut_out = timeline(term, record)
-    doubts: list[Hold] = []
-    works = {part: versions(part, timings, term, doubts) for part in PARTS}
-    attempts = [Attempt(pair, term, record) for pair in pairs(works, term, doubts)]
-    doubts = [each for each in doubts if each.details[0] in term.policy.weights]
-    lead, used = _lead(attempts, slip_days)
-    times = list(_doubts_on_time(works, timings, lead, term, record))
-    value = lead.sum(used).grade
-    if ruling := record.ruling:
-        later = [a for a in attempts if any(_is_new(w.timing.upload, record) for w in a.works)]
-        later = [each for each in later if each.sum(slip_days).grade > ruling.grade]
-        holds = [
-            h
-            for h in (*record.cases, *doubts, *times)
-            if any(_is_new(u, record) for u in h.uploads)
-        ]
-        holds += [Hold("ruling")] if later else []
-        lead, used, value = _lead(later or attempts, slip_days)[0], 0, ruling.grade
-    else:
-        holds = [*record.cases, *doubts, *_lacks(lead, term, record, now), *times]
-    if record.flag is not None:
-        holds.append(Hold("flagged"))
-    holds = [*{(h.cause, h.ticket): h for h in holds if h.ticket not in term.dismissed}.values()]
-    if not holds and record.old_grade not in (None, value):
-        details = str(record.old_grade), str(value)
-        ticket = digest_of(details, sorted(upload.key for upload in record.uploads))[:8]
-        holds = [] if ticket in term.dismissed else [Hold("upgrade", details, (), ticket)]
-    return Grade(None if holds else value, holds, lead, attempts, works, timings, shut_out, used)
+class Grade(Timeline):
+    """`value` is None until it is final. `lead` counts or, while that is unknown, is to be marked."""
+
+    def __init__(self, term: Term, record: Record, slip_days: int, now: datetime) -> None:
+        super().__init__(term, record)
+        self.attempts = [Attempt(*pair, term, record) for pair in self.pairs()]
+        self.lead, self.slip_days = _lead(self.attempts, slip_days)
+        value = self.lead.sum(self.slip_days).grade
+        holds = [] if record.flag is None else [Hold("flagged")]
+        holds += [*record.cases, *self.cases, *self._lacks(now), *self._doubts_on_time()]
+        if ruling := record.ruling:
+            new = {upload.key for upload in record.uploads} - {*ruling.uploads}
+            later = [a for a in self.attempts if any(w.timing.upload.key in new for w in a.works)]
+            later = [each for each in later if each.sum(slip_days).grade > ruling.grade]
+            holds = [h for h in holds if h.cause == "flagged" or new & {u.key for u in h.uploads}]
+            holds += [Hold("ruling")] if later else []
+            self.lead = _lead(later or self.attempts, slip_days)[0]
+            value, self.slip_days = ruling.grade, 0
+        if record.old_grade not in (None, value) and all(h.ticket in term.dismissed for h in holds):
+            change = str(record.old_grade), str(value)
+            ticket = digest_of(change, sorted(upload.key for upload in record.uploads))[:8]
+            holds.append(Hold("upgrade", change, (), ticket))
+        distinct = {(hold.cause, hold.ticket): hold for hold in holds}.values()
+        self.holds = [hold for hold in distinct if hold.ticket not in term.dismissed]
+        self.value: Decimal | None = None if self.holds else value
+
+    def _lacks(self, now: datetime) -> Iterator[Hold]:
+        if self.lead.missing:
+            deadline = self.deadlines[self.lead.is_resit]
+            if deadline and not self._policy.days_late(now, deadline):
+                yield Hold("not due", (deadline.isoformat(),))
+            elif parts := [part for part in self.lead.missing if part in self._term.uncollected]:
+                yield Hold("uncollected", tuple(parts))
+            elif not deadline and not self._record.uploads:
+                yield Hold("no deadline")
+            elif self._term.unowned:
+                yield Hold("unowned", self._term.unowned)
+        for cause in ("ungraded", "out of range", "outdated", "unmarked"):
+            if tasks := [name for name, why in self.lead.lacking.items() if why == cause]:
+                yield Hold(cause, tuple(tasks))
+
+    def _doubts_on_time(self) -> Iterator[Hold]:
+        record, late, lead = self._record, self._policy.late, self.lead
+        for time in (time for time in record.times if not time.uploads):
+            choices = [upload for upload in record.uploads if upload.key in time.choices]
+            yield Hold("whose time", (time.time.isoformat(),), tuple(choices or record.uploads))
+        for deadline in filter(None, self.deadlines):
+            spans = (span for span in record.unread if self._policy.ends_a_day(span, deadline))
+            yield from (Hold("unread", (span.commit,)) for span in spans)
+        has_cost = late.penalty(1, 1) or late.fail_after_days < 10**6 or record.feedback
+        is_sure = not lead.days and all(work.timing.basis != "unknown" for work in lead.works)
+        files = ({d for work in own for d in work.files.values()} for own in self.works.values())
+        is_one_work = not record.resit and all(len(own) <= 1 for own in files)
+        if self.untimed and not (is_one_work and (lead.missing or is_sure or not has_cost)):
+            is_resit = any(each.is_resit and not each.upload.earliest for each in self.untimed)
+            yield Hold(
+                "which sitting" if is_resit else "no time",
+                (),
+                tuple(each.upload for each in self.untimed),
+            )
+        marked = tuple(each.upload for each in self.timings if each.upload.marked_late)
+        if marked and not lead.missing and late.canvas_deducts is None:
+            yield Hold("who deducts", (), marked)
+        elif marked and late.canvas_deducts and lead.days:
+            yield Hold("both deduct", (), marked)
 
 
-def _is_new(upload: Upload, record: Record) -> bool:
-    return record.ruling is not None and upload.key not in record.ruling.uploads
+class Sum(Struct, frozen=True):  # a grade with its steps, all in grade points
+    parts: dict[Part, float]
+    cap: float | None  # if it was reached
+    penalty: float
+    grade: Decimal
+
+
+class Attempt:
+    def __init__(self, code: Work | None, report: Work | None, term: Term, record: Record) -> None:
+        self.code, self.report, self._policy = code, report, term.policy
+        works, weights = dict(zip(PARTS, (code, report), strict=True)), term.policy.weights
+        self.works = [work for part, work in works.items() if work and part in weights]
+        self.missing = [part for part in weights if not works[part]]
+        days = ((work.timing.is_resit, work.timing.days) for work in self.works)
+        self.is_resit, self.days = max(days, default=(False, 0))
+        self.fails = bool(self.missing) or self.days > term.policy.late.fail_after_days
+        self.marks, self.lacking = dict[str, Mark](), dict[str, str]()  # and why, by task
+        self.maxima, self._best = dict.fromkeys(PARTS, 0.0), dict.fromkeys(PARTS, 0.0)
+        for task in term.policy.tasks:
+            mark = self.marks[task.name] = _mark_on(task, works[task.part], term, record)
+            if task.name in record.excused:
+                continue
+            if (lack := _lack(task, mark)) and task.part in weights and not self.fails:
+                self.lacking[task.name] = lack
+            highest = task.points + min(max(mark.extra_credit or 0, 0), task.points)
+            self._best[task.part] += highest if lack else mark.score or 0
+            self.maxima[task.part] += 0 if task.is_bonus else task.points
+
+    def sum(self, slip_days: int) -> Sum:
+        """What it earns or, while a score or a mark is lacking, could earn at best."""
+        policy, scale = self._policy, self._policy.scale
+        if self.fails:
+            return Sum({}, None, 0, scale.rounded(scale.fail))
+        span = scale.maximum - scale.minimum
+        parts = {p: span * w * self._best[p] / self.maxima[p] for p, w in policy.weights.items()}
+        earned = scale.minimum + sum(parts.values())
+        cap = min(scale.cap, policy.resit_cap) if self.is_resit else scale.cap
+        capped = min(earned, cap)  # first, so that a bonus cannot buy extra days
+        days = self.days if self.is_resit else max(self.days - slip_days, 0)
+        penalty = policy.late.penalty(days, capped)
+        grade = scale.rounded(max(capped - penalty, scale.minimum))
+        return Sum(parts, cap if earned > cap + 1e-9 else None, penalty, grade)
 
 
 def _lead(attempts: list[Attempt], slip_days: int) -> tuple[Attempt, int]:
-    """The attempt that could get highest, with the fewest slip days that take it there.
-
-    If it is fully marked, no other can beat it. So nobody marks a report that cannot win.
-    """
+    """The attempt that could get highest, with the fewest slip days that take it there."""
     ranked = []
     for index, attempt in enumerate(attempts):
         ways = range(min(slip_days, attempt.days) + 1)
@@ -95,64 +149,39 @@ def _lead(attempts: list[Attempt], slip_days: int) -> tuple[Attempt, int]:
         ranked.append((grade, saved, not attempt.missing, not attempt.lacking, age, attempt))
     ranked.sort(reverse=True)
     for _, saved, _, is_marked, _, attempt in ranked:
-        if is_marked:
+        if is_marked:  # none below it can win, so nobody marks those
             break
         if any(m.automatic is None and m.score is not None for m in attempt.marks.values()):
             return attempt, -saved  # a report that markers have begun stays before them
     return ranked[0][-1], -ranked[0][1]
 
 
-def _lacks(lead: Attempt, term: Term, record: Record, now: datetime) -> Iterator[Hold]:
-    if lead.missing:
-        deadline = deadlines(term.policy, record)[lead.is_resit]
-        if deadline and not term.policy.days_late(now, deadline):
-            yield Hold("not due", (deadline.isoformat(),))
-        elif parts := [part for part in lead.missing if part in term.uncollected]:
-            yield Hold("uncollected", tuple(parts))
-        elif not deadline and not record.uploads:
-            yield Hold("no deadline")
-        elif term.unowned:
-            yield Hold("unowned", term.unowned)
-    lacking: dict[str, list[str]] = {}
-    for task in lead.lacking:
-        mark, cause = lead.marks[task.name], "unmarked"
-        if task.part == "code" and mark.automatic is None:
-            cause = "ungraded"
-        elif mark.outdated or not is_in_range(mark):
-            cause = "outdated" if mark.outdated else "out of range"
-        lacking.setdefault(cause, []).append(task.name)
-    yield from (Hold(cause, tuple(names)) for cause, names in lacking.items())
+def _mark_on(task: Task, work: Work | None, term: Term, record: Record) -> Mark:
+    """Failing a mark on this work, the newest on any other is offered, to be confirmed."""
+    if work is None:
+        return Mark(points=task.points, automatic=0 if task.part == "code" else None)
+    given, automatic = record.marks.get(task.name, ()), term.scores.get(work.key, {}).get(task.name)
+    own = [mark for mark in given if mark.work == work.content]
+    mark = (own or given or [Mark()])[-1]
+    is_agreed = len({(each.manual, each.extra_credit) for each in own}) == 1  # as teams join
+    is_valid = is_agreed and not mark.outdated and mark.points == task.points
+    is_given = mark.manual is not None or bool(mark.extra_credit)
+    outdated = is_given and not (is_valid and mark.automatic == automatic)
+    mark = replace(mark, work=work.content, points=task.points, automatic=automatic)
+    return summed(replace(mark, outdated=outdated), term.items)
 
 
-def _doubts_on_time(
-    works: dict[Part, list[Work]], timings: list[Timing], lead: Attempt, term: Term, record: Record
-) -> Iterator[Hold]:
-    policy, late = term.policy, term.policy.late
-    counting = [work for part in policy.weights for work in works[part] if work.can_be_late]
-    for time in (time for time in record.times if not time.uploads):
-        choices = tuple(upload for upload in record.uploads if upload.key in time.choices)
-        yield Hold("whose time", (time.time.isoformat(),), choices or tuple(record.uploads))
-    for deadline in filter(None, deadlines(policy, record)):
-        if spans := [span for span in record.unread if ends_a_day(span, deadline, policy)]:
-            yield Hold("unread", (spans[0].commit,))
-    if lead.missing:
-        return
-    is_free = not (
-        late.penalty(1, 1) or record.resit or record.feedback or any(w[1:] for w in works.values())
-    )
-    unknown = {
-        w.timing.upload.key: w.timing.upload for w in counting if w.timing.basis == "unknown"
-    }
-    if unknown and not (is_free and late.fail_after_days == math.inf):
-        yield Hold("no time", (), tuple(unknown.values()))
-    if marked := tuple(each.upload for each in timings if each.upload.marked_late):
-        if late.canvas_deducts is None:
-            yield Hold("who deducts", (), marked)
-        elif late.canvas_deducts and lead.days:
-            yield Hold("both deduct", (), marked)
+def summed(mark: Mark, items: Mapping[int, float]) -> Mark:
+    if not mark.is_summed:
+        return mark
+    total = sum(items.get(item, 0) for item in mark.items)
+    return replace(mark, manual=round(float(min(max(total, 0), mark.points)), 6))
 
 
-def ends_a_day(span: Span, deadline: datetime, policy: Policy) -> bool:
-    """Whether the deadline, or the end of a late day, falls within `span`."""
-    start, end = (policy.days_late(time, deadline) for time in (span.start, span.end))
-    return start < min(end, MAX_DAYS)
+def _lack(task: Task, mark: Mark) -> str:
+    if task.part == "code" and mark.automatic is None:
+        return "ungraded"
+    if mark.score is None:
+        return "outdated" if mark.outdated else "unmarked"
+    is_in_range = all(0 <= (each or 0) <= task.points for each in (mark.manual, mark.extra_credit))
+    return "" if is_in_range else "out of range"

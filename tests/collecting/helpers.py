@@ -14,6 +14,7 @@ from grading.collecting.summary import unmatched
 from grading.gradebook.database import connect
 from grading.gradebook.students import load_class
 from grading.ledger.rebuild import locked
+from grading.ledger.standings import latest
 from grading.reading.work import handout_stub
 from tests.grades import standings_by_id
 
@@ -89,7 +90,7 @@ def standing(course, student="s1234567"):
 
 def newest(course, student="s1234567"):
     """The timing of the newest attempt."""
-    return standing(course, student).story.attempts[-1].last.timing
+    return latest(standing(course, student).story.attempts[-1].works).timing
 
 
 def cases(course):

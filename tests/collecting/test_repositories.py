@@ -5,7 +5,7 @@ import pytest
 from a4.checks.pca import assignment as PCA
 from a4kit.errors import A4Error
 from a4kit.files import digest
-from grading.ledger.wording import clock, verdict
+from grading.ledger.wording import clock
 from grading.reading.entries import Refused
 from grading.reading.git import cloned, without_password
 from tests.collecting.helpers import (
@@ -150,11 +150,11 @@ def test_later_work_on_ssc_and_a_pulled_correction_are_not_late(course, repo, ho
     repo.commit(ssc | {"tools.py": b"import os\n" + tools + b"def for_ssc(): pass\n"}, AFTER)
     collect(course, PCA)
     assert submitted(course)[MODULE] == solved(1, CORRECTED) + imports
-    assert verdict(newest(course)) == "On time by the commit date alone."
+    assert standing(course).verdict == "On time by the commit date alone."
 
     repo.commit({"tools.py": tools.replace(b"1", b"2")}, AFTER)
     collect(course, PCA)
-    assert newest(course).days == 2
+    assert standing(course).is_late
 
 
 def test_work_slipped_into_a_merge_counts(course, repo):

@@ -4,7 +4,6 @@ import json
 import zipfile
 
 import pytest
-from grading.collecting.attempts import ClassAttempts
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image
 from pypdf import PdfReader
@@ -17,6 +16,7 @@ from grading.reference import solution_with
 from tests.collecting import helpers
 from tests.collecting.helpers import PCA, Repo, collect, configure, entry, snapshot, submitted
 from tests.edition.helpers import cell_with, exercise_cell, saved, with_code, without_marks
+from tests.grades import standings_by_id
 from tests.marking.helpers import a4_grade, exported, mark, nbgrader
 
 ADA, ZOE = "s1234567", "s0765432"
@@ -39,8 +39,12 @@ def png():
     return data.getvalue()
 
 
-def cases(outcome):
-    return "\n".join(problem.text for problem in outcome.problems)
+def cases_after(course, assignment, sources=()):
+    collect(course, assignment, sources)
+    everyone = standings_by_id(course, assignment).items()
+    return {
+        id_: " ".join(h.details[0] for h in s.record.cases) for id_, s in everyone if s.record.cases
+    }
 
 
 def test_the_grade_is_that_of_the_same_work_in_a_repository(course, download, solved):
@@ -52,7 +56,7 @@ def test_the_grade_is_that_of_the_same_work_in_a_repository(course, download, so
         f"{ZOES}/a4/reduction.py": solution_with(PCA, wrong),
         f"{ZOES}/A4_report.pdf": helpers.pdf(),
     }
-    assert not collect(course, PCA, [download(files)]).problems
+    assert not cases_after(course, PCA, [download(files)])
     assert set(submitted(course)) == {CODE, REPORT, "pca.ipynb"}
     nbgrader(course.root, "autograde", "pca")
     for student in (ADA, ZOE):
@@ -82,7 +86,7 @@ def test_the_report_has_the_answers_and_nothing_is_run_or_read(course, download,
     answer(blank, "2-code-1").outputs = [new_output("display_data", {"image/svg+xml": svg})]
     answer(blank, "3-text").source = f"![](data:image/png;base64,{picture})"
     files = {f"{entry()}/pca.ipynb": saved(blank), f"{entry()}/plot.png": png()}
-    assert not collect(course, PCA, [download(files)]).problems
+    assert not cases_after(course, PCA, [download(files)])
     assert [len(page.images) for page in pages(course)] == [0, 0, 1, *[0] * 6]
     text = " ".join(page.extract_text() for page in pages(course))
     assert "My words." in text and "CANARY" not in text
@@ -107,8 +111,8 @@ def test_a_rerun_changes_nothing_and_new_code_leaves_the_report(course, download
 
     exercise_cell(solved, "only_num").source += "\n# better"
     collect(course, PCA, [download({f"{LATE}/pca.ipynb": run_all(2)})])
-    on_time, late = ClassAttempts(course, PCA).of(ADA)
-    assert (on_time.lateness.days, late.lateness.days) == (0, 2)
+    on_time, late = helpers.standing(course).story.attempts
+    assert (on_time.days, late.days) == (0, 2)
     assert on_time.report == late.report and on_time.code != late.code
     assert submitted(course)[REPORT] == files[REPORT]
 
@@ -125,8 +129,8 @@ def test_in_a_repository_a_late_answer_leaves_the_code_on_time(course, solved, t
     repo.commit({"pca.ipynb": saved(solved)}, helpers.AFTER)
     repo.git("clone", "-q", "--bare", ".", f"../bare/{ADA}.git")
     collect(course, PCA, [str(tmp_path / "bare" / f"{ADA}.git")])
-    on_time, late = ClassAttempts(course, PCA).of(ADA)
-    assert (on_time.lateness.days, late.lateness.days) == (0, 2)
+    on_time, late = helpers.standing(course).story.attempts
+    assert (on_time.days, late.days) == (0, 2)
     assert on_time.code == late.code and on_time.report not in (None, late.report)
 
 
@@ -167,8 +171,8 @@ def test_what_is_unclear_is_a_case_for_that_student_alone(course, download, solv
         f"{entry()}/pca.ipynb": mishap(solved) or saved(solved),
         f"{ZOES}/A4.py": helpers.solved("mine"),
     }
-    [problem] = collect(course, PCA, [download(files)]).problems
-    assert problem.student == ADA and case in problem.text
+    [(student, said)] = cases_after(course, PCA, [download(files)]).items()
+    assert student == ADA and case in said
     assert submitted(course, ZOE)
 
 
@@ -178,12 +182,12 @@ def test_an_export_or_the_other_notebook_is_a_case_only_without_the_real_one(
     script = "\n\n".join(cell.source for cell in solved.cells if cell.cell_type == "code")
     wrong = {"pca.py": script, "pca.ipynb": saved(editions["ssc"])}
     files = {f"{entry()}/{name}": content for name, content in wrong.items()}
-    said = cases(collect(course, PCA, [download(files)]))
+    said = cases_after(course, PCA, [download(files)])[ADA]
     assert "pca.py was refused: it is an export" in said
     assert "pca.ipynb was refused: it is the notebook of ssc" in said
     assert not submitted(course)
     files = {f"{LATE}/{name}": content for name, content in (wrong | {"a": saved(solved)}).items()}
-    assert not collect(course, PCA, [download(files)]).problems
+    assert not cases_after(course, PCA, [download(files)])
     assert set(submitted(course)) == {CODE, REPORT, "pca.ipynb"}
 
 
@@ -194,8 +198,8 @@ def test_a_module_or_a_pdf_beside_it_makes_a_case_unless_the_notebook_is_blank(
     files = {f"{who}/{name}": own[name] for who in (entry(), ZOES) for name in own}
     files |= {f"{entry()}/pca.ipynb": saved(solved), f"{ZOES}/pca.ipynb": saved(blank)}
     outcome = collect(course, PCA, [download(files)])
-    [problem] = outcome.problems
-    assert problem.student == ADA and "report.pdf came with it" in problem.text
+    [(student, said)] = cases_after(course, PCA).items()
+    assert student == ADA and "report.pdf came with it" in said
     assert outcome.unused[ADA] == [f"from the notebook/{name}" for name in (CODE, REPORT)]
     assert (submitted(course, ZOE), outcome.unused[ZOE]) == (own, ["pca.ipynb"])
 
@@ -203,10 +207,10 @@ def test_a_module_or_a_pdf_beside_it_makes_a_case_unless_the_notebook_is_blank(
 def test_typesetting_that_takes_too_long_is_a_case(course, download, solved, monkeypatch):
     monkeypatch.setattr(typesetting, "MAX_SECONDS", 0.01)
     source = download({f"{entry()}/pca.ipynb": saved(solved)})
-    assert "takes more than" in cases(collect(course, PCA, [source]))
+    assert "takes more than" in cases_after(course, PCA, [source])[ADA]
     assert CODE in submitted(course)
     monkeypatch.undo()
-    assert not collect(course, PCA, [source]).problems
+    assert not cases_after(course, PCA, [source])
 
 
 def test_a_mended_notebook_can_be_put_in_the_students_folder(course, download, solved):
@@ -240,3 +244,17 @@ def test_an_erased_student_leaves_no_report_behind(course, download, solved):
     a4_grade(course.root, "forget", ADA, "--yes")
     left = helpers.files_in(course.root).values()
     assert report not in left and not any(b"Unmistakable" in content for content in left)
+
+
+def test_a_notebooks_answers_do_not_replace_a_real_report_unasked(course, download, solved):
+    answer(solved, "1-text").source = "See my pdf."
+    files = {f"{entry()}/A4_report.pdf": helpers.pdf(), f"{LATE}/pca.ipynb": saved(solved)}
+    collect(course, PCA, [download(files)])
+    assert "may replace the report" in helpers.standing(course).reason
+    assert submitted(course)["A4_report.pdf"] == helpers.pdf()
+
+
+def test_a_notebook_with_two_tries_was_collected_and_is_unclear(course, download, solved):
+    twice(solved)
+    collect(course, PCA, [download({f"{entry()}/pca.ipynb": saved(solved)})])
+    assert helpers.standing(course).status == "unclear"

@@ -2,11 +2,14 @@
 
 import json
 import re
+import shlex
 import sys
-from contextlib import chdir, suppress
+from contextlib import chdir, contextmanager, suppress
 from datetime import datetime, timedelta
 from itertools import count
+from pathlib import Path
 
+import pytest
 from jupyter_core.application import NoStart
 from nbgrader.apps import NbGraderAPI, NbGraderApp
 from nbgrader.converters import Autograde
@@ -16,6 +19,7 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from a4.checks.pca import assignment as PCA
 from grading.demo.download import Upload
+from grading.gradebook import facts
 from tests.collecting.helpers import zipped
 from tests.grades import record_marks, standings_by_id
 from tests.marking.helpers import a4_grade, read_rows, set_rules
@@ -79,6 +83,10 @@ class Term:
 
     def collect(self, *arguments, code=0):
         return self.run("collect", "pca", *arguments, code=code)
+
+    def follow(self, advice, start):
+        """Run the last command in `advice` that starts so."""
+        return self.run(*shlex.split(re.findall(rf"`a4-grade ({start}[^`]*)`", advice)[-1]))
 
     def api(self, **settings):
         config = PyFileConfigLoader(str(self.root / "nbgrader_config.py")).load_config()
@@ -154,6 +162,34 @@ class Term:
     def grade(self, student=ADA):
         row = self.rows()[student]
         return row["grade"], row["status"]
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def killed_at(step):
+    """Stop the command at its `step`th move or removal of a file, or addition of facts."""
+    steps = count(1)
+
+    def mortal(action):
+        def act(*arguments, **options):
+            if next(steps) == step:
+                raise Killed
+            return action(*arguments, **options)
+
+        return act
+
+    with pytest.MonkeyPatch.context() as patch, suppress(Killed):
+        for owner, name in (
+            (Path, "rename"),
+            (Path, "replace"),
+            (Path, "unlink"),
+            (facts.Facts, "add"),
+        ):
+            patch.setattr(owner, name, mortal(getattr(owner, name)))
+        yield
 
 
 def notebook(*sources):

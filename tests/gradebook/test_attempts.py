@@ -4,6 +4,7 @@ import getpass
 import re
 import shutil
 import subprocess
+from datetime import datetime
 
 import pytest
 
@@ -133,8 +134,10 @@ def test_a_pdf_that_may_be_the_report_is_asked_about(ten, is_report, name):
     assert ten.grade() == ("4.0" if is_report else "10.0", "final")
 
 
-def test_work_after_the_feedback_counts_once_it_is_accepted(ten):
-    ten.run("feedback", "pca", "--output", "feedback.zip")
+def test_work_after_the_feedback_counts_once_it_is_accepted(ten, time_machine):
+    time_machine.move_to(datetime(2023, 5, 2, 9))
+    ten.run("feedback", "pca", "--format", "plain", "--output", "feedback.zip")
+    time_machine.move_to(datetime(2023, 5, 3))
     ten.collect(ten.upload(1, "Bob", report=9), ten.upload(1, "Cy", code=8, report=9))
     ten.settle()
     assert (ten.grade(BOB), ten.grade(CY)[0]) == (("7.0", "final"), "0.0")

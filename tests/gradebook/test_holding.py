@@ -232,7 +232,7 @@ def test_every_name_that_collect_writes_is_safe_on_windows(term):
 def test_canvas_names_with_underscores_and_vowel_signs(term, name):
     term.collect(term.zip({f"{name}_LATE_5501_880123_A4_{ADA}.pdf": report(9)}))
     term.run("roster", term.file("canvas.csv", f"Student,ID,SIS User ID\nx,5501,{ADA}\n"))
-    assert "Canvas marked the work as late" in term.collect()
+    assert "Canvas marked the report as late" in term.collect()
 
 
 @pytest.mark.parametrize("pragma", ["max_page_count = 1", "query_only = true"])

@@ -1,133 +1,160 @@
-"""A course that the first release made, by running that release."""
+"""Courses that earlier releases made. old_courses/make.py says what happened in them."""
 
-import os
+import json
 import shutil
-import subprocess
-import sys
+import sqlite3
+from contextlib import closing
 from itertools import count
 
 import pytest
 
+from a4.checks.pca import assignment as PCA
 from grading.course import Course
-from tests.collecting.helpers import AFTER, BEFORE, Repo, files_in
-from tests.gradebook.helpers import ADA, BOB, CY, ROSTER, Term, case_in, code, report, work
-from tests.gradebook.test_terms import killed_at
+from grading.gradebook.database import connect
+from grading.gradebook.rubric import load_rubric
+from grading.nbgrader import autograde
+from tests.collecting.helpers import files_in
+from tests.gradebook.helpers import ADA, BOB, CY, Term, killed_at
+from tests.gradebook.old_courses.make import DEE, EVE, FAY, GUS, HAL, HERE, IDA, JO, KIM
+from tests.grades import load_marks
 from tests.marking.helpers import read_rows
-from tests.nbgrader.helpers import query
-
-DEE, EVE, FAY, GUS = (f"s100000{n}" for n in range(4, 8))
-# The first release's loader skipped the loop, and gave this exercise 0.
-MISREAD = b"""
-STEPS = [{"axis": 0}]
-for step in STEPS:
-    step["axis"] = 1
-
-def only_num(X, non_num_idx):
-    return np.delete(X, non_num_idx, axis=STEPS[0]["axis"])
-"""
+from tests.nbgrader.helpers import grades, query
 
 
-@pytest.fixture(scope="module")
-def old(release, tmp_path_factory):
-    term = Term(Course(tmp_path_factory.mktemp("old") / "course"))
-    term.root.mkdir()
+@pytest.fixture
+def unpack(tmp_path, warm_pool, monkeypatch):
+    monkeypatch.setattr(autograde, "Pool", warm_pool)
+    numbers = count()
 
-    def run(*arguments):
-        command = [sys.executable, "-m", *map(str, arguments)]
-        environment = os.environ | {"PYTHONPATH": str(release)}
-        done = subprocess.run(
-            command, cwd=term.root, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+    def old_course(format_):
+        folder = tmp_path / str(next(numbers))
+        shutil.unpack_archive(HERE / f"format_{format_}.tar.xz", folder, filter="data")
+        return Term(Course(folder / "course"))
 
-    run("grading", "init", ".")
-    term.set_rules()
-    repo = Repo(term.root.parent / "repo")
-    repo.commit({"a4/reduction.py": code(8), "A4.pdf": report(9)}, BEFORE)
-    repo.commit({"a4/reduction.py": code(8, "later")}, AFTER)
-    more = f"{DEE},Dee,,{repo.folder}\n{EVE},Eve,,\n{FAY},Fay,,\n{GUS},Gus,,/nowhere\n"
-    run(
-        "grading",
-        "roster",
-        term.file("roster.csv", ROSTER.replace("email", "email,repository") + more),
-    )
-    undated = {f"{who}/{n}": data for who in (EVE, "team") for n, data in work(8, 9).items()}
-    sources = [
-        term.upload(0, report=9, files={"A4.py": code(8) + MISREAD, "notes.txt": b"notes"}),
-        term.upload(2, "Bob", code=4, report=9),
-        term.upload(0, "Cy", code=8, report=9),
-        term.zip(undated),
-    ]
-    said = run("grading", "collect", "pca", *sources)
-    run("grading", "collect", "pca", "--assign", f"{case_in(said.partition('Unmatched')[2])}={FAY}")
-    run("nbgrader", "autograde", "pca")
-    header = ",".join(f"Q{number}" for number in range(1, 10))
-    rows = "".join(f"{id_},1,1,1,1,1,0,1,1,2\n" for id_ in (ADA, BOB, CY, DEE, EVE))
-    run("grading", "marks", "pca", "--import", term.file("own.csv", f"id,{header}\n{rows}"))
-    run("grading", "marks", "pca", "--output", "sheet.csv", "--question", "1")
-    (term.course.submitted(CY, "pca") / "A4.py").write_bytes(code(7))
-    run("grading", "export", "pca", "--output", "grades.csv")
-    assert (term.root / ".a4/roster.json").is_file()
-    return term
+    return old_course
 
 
-def copy_of(old, folder):
-    return Term(Course(shutil.copytree(old.root, folder)))
+def went_out(term):
+    return {row["student_id"]: row["grade"] for row in read_rows(term.root / "grades.csv")}
 
 
-def without_notes(rows):
-    return {row["student_id"]: row | {"notes": ""} for row in rows}
+def exported(term):
+    return {student: row["grade"] for student, row in term.rows().items()}
 
 
-def test_it_exports_the_same_and_the_next_run_lists_what_changes(old, tmp_path):
-    term, before = copy_of(old, tmp_path / "course"), read_rows(old.root / "grades.csv")
-    assert [(row["grade"], row["status"]) for row in before] == [
-        *[("9.5", "final"), ("6.0", "final"), ("", "stale"), ("8.0", "final")],
-        *[("10.0", "final"), ("", "unmarked"), ("", "not collected")],
-    ]
-    assert without_notes(term.rows().values()) == without_notes(before)
-    assert (files_in(term.course.state / "collect"), term.course.secret) == (
-        {},
-        (old.root / ".a4/secret").read_bytes(),
-    )
+def test_format_1_exports_the_same_and_holds_what_would_change(unpack):
+    term = unpack(1)
+    before, secret = went_out(term), (term.root / ".a4/secret").read_bytes()
+    assert [*before.values()] == ["9.5", "6.0", "", "8.0", "10.0", "", ""]
+    assert exported(term) == before
+    assert (files_in(term.course.state / "collect"), term.course.secret) == ({}, secret)
 
     sheet = (term.root / "sheet.csv").read_text("utf-8-sig").replace(",,,pca", ",1,,pca")
     assert "1 marks" in term.run("marks", "pca", "--import", term.file("back.csv", sheet))
-    log = term.autograde()
-    assert "6 to grade" in log
-    assert f"Score changed for {ADA}: 7 -> 8" in log
-    assert log.count("Score changed") == 2
-
-    term.collect()
+    assert f"Score changed for {ADA}: 7 -> 8" in term.autograde()
+    row = term.rows()[ADA]
+    assert row["grade"] == "" and "went out as 9.5, and the new rules give 10.0" in row["notes"]
+    term.follow(row["notes"], "collect pca --dismiss")
     term.settle()
-    grades = [row["grade"] for row in term.rows().values()]
-    assert grades == ["10.0", "6.0", "9.5", "10.0", "10.0", "10.0", ""]
-    assert files_in(term.root / "unused") == files_in(old.root / "unused")
+    assert [*exported(term).values()] == ["10.0", "6.0", "4.5", "8.0", "10.0", "10.0", ""]
+    assert files_in(term.root / "unused") == {f"pca/{ADA}/notes.txt": b"notes"}
 
 
-def test_a_kill_at_any_step_of_the_upgrade_loses_nothing(old, tmp_path):
-    expected = without_notes(read_rows(old.root / "grades.csv"))
-    for step in count(1):
-        term = copy_of(old, tmp_path / str(step))
+@pytest.mark.parametrize(("advice", "grade"), [("rule", "10.0"), ("collect pca --dismiss", "5.0")])
+def test_format_2_changes_a_grade_only_if_the_teacher_takes_the_change(unpack, advice, grade):
+    term = unpack(2)
+    before = went_out(term)
+    assert [student for student in before if not before[student]] == [EVE]
+    assert before[CY] == "10.0"  # a doctor's note had begun a resit
+    assert exported(term) == before | {CY: ""}
+    term.autograde()
+    assert exported(term) == before | {CY: ""}
+    term.follow(term.rows()[CY]["notes"], advice)
+    assert "Nothing changed" in term.collect("--no-git")
+    assert exported(term) == before | {CY: grade}
+
+
+def test_format_2_keeps_every_mark_item_comment_decision_and_history_row(unpack):
+    term = unpack(2)
+    rows, old = (
+        grades(term.course),
+        {row["student_id"]: row for row in read_rows(term.root / "grades.csv")},
+    )
+    history = query(term.course, "SELECT time, author, subject, before, after FROM a4_history")
+    items = query(term.course, "SELECT id, question, content FROM a4_item WHERE content NOT NULL")
+    others = query(term.course, "SELECT content FROM a4_other_marks")
+    new = term.rows()
+    assert {key: row[:4] for key, row in grades(term.course).items()} == {
+        k: r[:4] for k, r in rows.items()
+    }
+    for student in old.keys() - {CY}:
+        assert new[student] | {"notes": ""} == old[student] | {"notes": ""}
+
+    kept = query(
+        term.course, "SELECT time, author, content FROM a4_fact WHERE kind = 'old history'"
+    )
+    assert len(history) > 100
+    assert [(time, author, *json.loads(change)) for time, author, change in kept] == history
+    with connect(term.course) as db:
+        rubric = {
+            (i.id, q.name, i.text) for q in PCA.questions for i in load_rubric(db, "pca", q.name)
+        }
+    assert rubric == {(id_, question, json.loads(text)["text"]) for id_, question, text in items}
+    stored = query(
+        term.course, "SELECT DISTINCT content ->> 'work' FROM a4_fact WHERE kind = 'mark'"
+    )
+    assert others and len(stored) == 10  # nine reports, Bob's later one among them, and his code
+
+    marks = load_marks(term.course, PCA)
+    mark = marks[ADA]["question_9"]
+    assert (mark.score, len(mark.items), mark.marker, mark.comment) == (1.25, 4, "Lee", "Why?")
+    assert (marks[BOB]["only_num"].comment, marks[FAY]["question_2"].score) == (
+        "Half of it works.",
+        0.75,
+    )
+    for student, words in {
+        EVE: 'flag: nothing -> "Looks familiar"',
+        GUS: "Ruling: 6.0. Lost in the post",
+        IDA: "excused (Cannot see the figure)",
+        HAL: f"With {IDA}.",
+        FAY: "1 day late by the time that the teacher entered",
+        DEE: "Deadline: 2023-05-02 23:59",
+        JO: "on time by the teacher's word",
+        BOB: "Deadline: 2023-05-02 23:59",
+    }.items():
+        assert words in term.run("explain", "pca", student)
+    assert b"repaired" in (term.course.submitted(HAL, "pca") / "A4.py").read_bytes()
+    assert "erased" in term.run("roster", term.file("r.csv", f"id\n{KIM}\n{ADA}\n"))
+    assert "Imported 0 marks" in term.run("marks", "pca", "--import", "sheet.csv")
+
+
+@pytest.mark.parametrize("format_", [1, 2])
+def test_a_kill_at_any_step_of_the_upgrade_loses_nothing(unpack, format_):
+    calm = unpack(format_)
+    expected = calm.rows(), grades(calm.course).keys(), files_in(calm.root / "unused")
+    for step in (1, 2, 3, 5, 8, 13, 21, 50, 120, 250, 10**5):
+        term = unpack(format_)
         with killed_at(step):
-            term.export()
-        was_done = query(term.course, "PRAGMA user_version") == [(2,)]
-        assert without_notes(term.rows().values()) == expected
-        assert files_in(term.course.file_store) == files_in(old.root / ".a4/collect/files")
-        if was_done:
-            break
-    assert step > 2
+            term.run("overview", "pca", "--output", "class.html")
+        rows = {s: row | {"notes": expected[0][s]["notes"]} for s, row in term.rows().items()}
+        assert (rows, grades(term.course).keys(), files_in(term.root / "unused")) == expected
+    with closing(sqlite3.connect(term.course.database)) as db:
+        ours = db.execute(
+            "SELECT name FROM sqlite_master WHERE name GLOB 'a4_*' AND type != 'index'"
+        )
+        assert sorted(ours) == [("a4_claim",), ("a4_fact",), ("a4_shown",)]
 
 
-def test_scores_under_another_limit_stay_stale(old, tmp_path):
-    term = copy_of(old, tmp_path / "course")
-    term.set_rules(rules="[grading]\ncpu_seconds = 20")
+@pytest.mark.parametrize("format_", [1, 2])
+def test_scores_under_another_limit_stay_stale(unpack, format_):
+    term = unpack(format_)
+    with (term.root / "course.toml").open("a") as settings:
+        settings.write("[grading]\ncpu_seconds = 20\n")
     assert term.grade() == ("", "stale")
 
 
 @pytest.mark.parametrize("command", [("init", "."), ("export", "pca", "--output", "new.csv")])
-def test_a_copy_without_its_hidden_folder_is_refused(old, tmp_path, command):
-    term = copy_of(old, tmp_path / "course")
+def test_a_copy_of_format_1_without_its_hidden_folder_is_refused(unpack, command):
+    term = unpack(1)
     shutil.rmtree(term.course.state)
     assert "copy it from the original" in term.run(*command, code=1)

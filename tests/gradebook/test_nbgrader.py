@@ -43,7 +43,10 @@ def test_a_due_date_counts_unless_course_toml_has_another(ten):
     assert ten.grade() == ("10.0", "final")
 
 
-def test_feedback_through_the_exchange_reaches_those_who_used_it_and_counts_as_sent(ten):
+def test_feedback_through_the_exchange_reaches_those_who_used_it_and_counts_as_sent(
+    ten, time_machine
+):
+    time_machine.move_to(datetime(2023, 5, 2, 9))
     ten.use_exchange()
     ten.submit(BOB, EARLY, work(6))
     ten.nbgrader("collect", "pca")
@@ -52,10 +55,10 @@ def test_feedback_through_the_exchange_reaches_those_who_used_it_and_counts_as_s
     assert f"The work of {ADA} did not come" in ten.api().release_feedback("pca")["log"]
     assert len(list(ten.root.parent.glob("root/a4/feedback/*.html"))) == 1
 
-    ten.submit(BOB, EARLY.replace(minute=30), work(8))
+    ten.submit(BOB, datetime(2023, 5, 2, 10), work(8))
     ten.nbgrader("collect", "pca", "--update")
     ten.settle()
-    assert ten.grade(BOB) == ("6.0", "final")
+    assert f"--accept {BOB}" in ten.rows()[BOB]["notes"]
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def test_the_better_grade_counts_and_the_first_marks_stay(ten):
         ten.upload(0, "Cy", code=8, report=9, time=A_DAY_LATE),
     )
     ten.set_rules(RESIT + "cap = 8")
-    assert grades(ten) == ["", "", ""]
+    assert grades(ten) == ["10.0", "", ""]
     ten.settle()
     assert grades(ten) == ["10.0", "8.0", "7.0"]
     assert not any(b"worth 0" in report for report in ten.marked)
@@ -36,13 +36,14 @@ def test_the_better_grade_counts_and_the_first_marks_stay(ten):
     assert grades(ten) == ["10.0", "7.0", "6.0"] and len(ten.marked) == n_marked
 
 
-def test_only_those_listed_resit_and_a_resit_can_beat_an_earlier_ruling(ten):
+def test_only_those_listed_resit_and_a_resit_reopens_an_earlier_ruling(ten):
     ten.run("rule", "pca", BOB, "7.5", "--reason", "Appeal")
     ten.set_rules(RESIT + f'students = ["{BOB}"]')
     ten.collect(*(ten.upload(0, who, code=8, report=9, time=JUNE) for who in ("Bob", "Cy")))
     assert ten.grade(BOB)[0] == ""
     ten.settle()
-    assert grades(ten) == ["10.0", "10.0", "0.0"]
+    assert grades(ten) == ["10.0", "", "0.0"]
+    assert "-> 10.0" in ten.run("rule", "pca", BOB, "--undo")
     ten.run("rule", "pca", BOB, "1", "--reason", "Fraud")
     assert ten.grade(BOB)[0] == "1.0"
 

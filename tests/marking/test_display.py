@@ -15,6 +15,7 @@ from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from a4kit.report import render_pdf
 from grading.authoring.lessons import marking_guide, student_notebook
+from grading.gradebook.store import FileStore
 from grading.marking import notebook
 from grading.marking.markup import comment, markdown
 from grading.marking.places import find_gap, find_starts
@@ -59,14 +60,12 @@ def test_questions_start_where_they_do_in_the_report(tmp_path):
 
 
 def test_a_damaged_pdf_is_said_to_be_so(tmp_path):
-    (tmp_path / "A4.pdf").write_bytes(b"%PDF-1.7 and no more")
-    report = draw_report(tmp_path / "A4.pdf", tmp_path)
+    report = drawn(b"%PDF-1.7 and no more", tmp_path)
     assert (report.pages, "damaged" in report.problem) == ([], True)
 
 
 def drawn(pdf, folder):
-    (folder / "A4.pdf").write_bytes(pdf)
-    return draw_report(folder / "A4.pdf", folder)
+    return draw_report(folder / FileStore(folder).put(pdf), folder)
 
 
 def skipped_in(report):
@@ -103,7 +102,7 @@ def test_a_huge_page_makes_no_huge_picture(tmp_path):
     document = PdfDocument.new()
     document.new_page(14_000, 14_000)
     document.save(tmp_path / "A4.pdf")
-    [page] = draw_report(tmp_path / "A4.pdf", tmp_path).pages
+    [page] = drawn((tmp_path / "A4.pdf").read_bytes(), tmp_path).pages
     assert page.width == page.height < 2000
 
 

@@ -12,7 +12,7 @@ from a4.checks.pca import assignment as PCA
 from grading.course import Course
 from grading.ledger.rebuild import load_standings
 from grading.publishing.pages import write_pages
-from tests.grades import load_marks
+from tests.grades import load_marks, submission_id
 from tests.marking.helpers import (
     ADA,
     ATTACK,
@@ -37,8 +37,8 @@ class Server:
     token: str
 
     def address(self, student):
-        marks = load_marks(self.course, PCA)[student]
-        return f"{self.url}formgrader/submissions/{marks.id}"  # as its lists link to it
+        id_ = submission_id(self.course, PCA, student)
+        return f"{self.url}formgrader/submissions/{id_}"  # as its lists link to it
 
     def stored(self, student, task):
         return load_marks(self.course, PCA)[student][task]
@@ -129,8 +129,8 @@ def kim(markers):
 
 def history(course, subject):
     with closing(sqlite3.connect(course.database)) as db:
-        query = "SELECT author, after FROM a4_history WHERE subject = ? ORDER BY id"
-        return db.execute(query, (subject,)).fetchall()
+        query = "SELECT author, content ->> 'manual' FROM a4_fact WHERE key LIKE ? ORDER BY id"
+        return db.execute(query, (f"%/{subject}",)).fetchall()
 
 
 def feedback(marker, student):
@@ -189,7 +189,7 @@ def test_an_item_changed_after_marking_reaches_export_and_feedback(kim, server):
     rows = exported(server.course)
     assert [rows[each]["question_1"] for each in (ADA, BOB)] == ["0.75", "0.75"]
     assert rows[ADA]["grade"] == "9.8"
-    assert history(server.course, "question_1") == [("Kim", 0.75), ("Kim", 0.25), ("Kim", 0.75)]
+    assert history(server.course, "question_1") == [("Kim", 0.75), ("Kim", 0.25)]
 
     text = " ".join(feedback(kim, ADA).split())
     assert "+1 Sees the pattern. 0 Not earned (0.5) Links that" in text
@@ -256,13 +256,12 @@ def test_a_mark_for_a_replaced_report_is_stopped(kim, server):
     mark(server.course, DEE, [None, 1])
     kim.open(DEE, "question_1").type("12")
     replace_report(server.course, DEE)
-    kim.press("Enter", "!")
-    assert "nbgrader autograde" in kim["#problem"].inner_text()
-    address = f"{server.url}formgrader/api/submission/pca/{DEE}/autograde?token={server.token}"
-    assert kim.page.request.post(address, timeout=120_000).json()["success"]
+    kim.press("Enter")
+    assert "replaced while you marked it" in kim["#problem"].inner_text()
+    assert server.stored(DEE, "question_1").score is None
 
     kim.open(DEE, "question_2")
-    assert "replaced after this mark" in kim["#notices"].inner_text()
+    assert "changed after this mark" in kim["#notices"].inner_text()
     kim.press("[", "x")
     assert server.stored(DEE, "question_2").outdated  # passing by confirms nothing
     kim.press("]", "Enter")

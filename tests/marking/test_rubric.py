@@ -73,8 +73,9 @@ def test_items_and_marker_follow_their_report(term):  # noqa: F811
     term.settle()
     (first, *_, unused), _ = apply_items(course, 2)
     term.collect(term.upload(1, report=0))
-    term.mark()
+    record_marks(course, PCA, {ADA: dict.fromkeys(range(1, 9), (1, ""))})
     apply_items(course, 1, "Lee")
+    record_marks(course, PCA, {ADA: dict.fromkeys(range(1, 9), (0, ""))})
     assert ask(course, "open")["mark"]["marker"] == "Lee"
 
     moved = ask(course, "item", "Max", items=(first, replace(first, points=1)))["html"]

@@ -173,5 +173,6 @@ def test_an_untouched_sheet_changes_nothing(course, score, comment, suffix):
 
 def test_a_student_is_never_taken_for_a_row_of_totals(course):
     course.submitted("Sum Yi", "pca").mkdir(parents=True)
+    (course.submitted("Sum Yi", "pca") / "notes.txt").write_text("Nothing yet.")
     rows = [{"student_id": name, "Q1": "1"} for name in ("Sum Yi", "Sum of all")]
     assert "Sum Yi, question 1" in bring_back(course, *rows, code=1)

@@ -7,7 +7,9 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import capture_log
 from traitlets.config.loader import PyFileConfigLoader
 
+from a4.checks.pca import assignment as PCA
 from grading.course import Course
+from grading.ledger.rebuild import load_standings
 from grading.nbgrader.setup import init_course
 from tests.nbgrader.helpers import (
     DOUBLED,
@@ -63,6 +65,7 @@ def _marked(tmp_path_factory, autograde):
     for student in ("ada", "bob", "cy"):
         mark(course, student, "question_1", 0.5, f"Half right, {student}.")
         mark(course, student, "mean_impute", 0.75)
+    load_standings(course, PCA)
     return course
 
 

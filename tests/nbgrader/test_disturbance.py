@@ -8,7 +8,9 @@ from contextlib import closing, contextmanager, suppress
 import psutil
 import pytest
 
+from a4.checks.pca import assignment as PCA
 from grading.course import Course
+from grading.ledger.rebuild import load_standings
 from grading.nbgrader.setup import init_course
 from tests.nbgrader.helpers import (
     REFERENCE,
@@ -44,6 +46,7 @@ def calm(tmp_path_factory, autograde):
     for number in range(4):
         source = REFERENCE + DAWDLE.format(seconds=0.5) if number % 2 else WRONG
         hand_in(fresh, f"s{number}", f"{source}# {number}")
+    load_standings(fresh, PCA)
     graded = Course(shutil.copytree(fresh.root, tmp_path_factory.mktemp("calm") / "course"))
     autograde(graded)
     return fresh, everything(graded)

@@ -12,7 +12,7 @@ from a4.checks.pca import assignment as PCA
 from grading.authoring.handout import handout_files
 from grading.reference import solution_path
 from tests.collecting.helpers import files_in
-from tests.nbgrader.helpers import REFERENCE, current_scores, grades, n_graded
+from tests.nbgrader.helpers import REFERENCE, current_scores, grades
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_from_release_to_feedback(course, command, tmp_path):
     assert "mean_impute" in page.read_text("utf-8")
 
     command("db", "student", "remove", "ada", "--force")
-    assert (n_graded(course), grades(course)) == (0, {})
+    assert (current_scores(course), grades(course)) == ({}, {})
 
 
 def test_collect_follows_no_link(course, command, tmp_path):

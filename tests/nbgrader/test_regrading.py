@@ -143,7 +143,7 @@ def test_nbgraders_export_is_quoted_and_holds_no_stale_score(marked):
         gradebook.update_or_create_student("ada", last_name="Berg, van der", first_name="=1+1")
         gradebook.add_student("absent")
         gradebook.add_student("new")
-    hand_in(marked, "bob", REFERENCE)
+    hand_in(marked, "bob", f"{REFERENCE}# mended")
     hand_in(marked, "new", REFERENCE)
 
     assert "has run for: bob, new" in nbgrader(marked, "export")
