@@ -11,6 +11,7 @@ from a4kit.errors import A4Error
 from a4kit.git import Repository
 from a4kit.notebook_file import parse_notebook, source_of
 from a4kit.update.files import merge_file
+from a4kit.update.records import note_opened, opened_at
 from a4kit.workspace import MANIFEST
 
 
@@ -21,7 +22,10 @@ def editions_in(repository: Repository, commit: str = "HEAD") -> list[str]:
 
 def with_corrections(repository: Repository, name: str, mine: bytes) -> bytes:
     """`mine`, with the corrections that it lacks although the repository has taken them."""
-    newest, *older = dict.fromkeys(repository.contents(name, editions_in(repository)) or [None])
+    editions = editions_in(repository)
+    if (seen := opened_at(repository, name)) in editions:
+        editions = editions[: editions.index(seen) + 1]
+    newest, *older = dict.fromkeys(repository.contents(name, editions) or [None])
     if newest is None or not any(older):
         return mine
     base = newest
@@ -31,6 +35,13 @@ def with_corrections(repository: Repository, name: str, mine: bytes) -> bytes:
             if _is_from_before(lines, _lines(name, edition), _lines(name, base)):
                 base = edition
     return mine if base is newest else merge_file(name, base, mine, newest)[0] or mine
+
+
+def note_corrections_seen(repository: Repository, name: str) -> None:
+    """JupyterLab has opened this file. Whatever the student undoes in it from now on is meant."""
+    content, editions = (repository.root / name).read_bytes(), editions_in(repository)
+    if editions and with_corrections(repository, name, content) == content:
+        note_opened(repository, name, editions[0])
 
 
 def _is_from_before(mine: set[str], old: set[str], new: set[str]) -> bool:

@@ -9,7 +9,7 @@ from a4kit.git import Repository
 from a4kit.update.editions import editions_in, with_corrections
 from a4kit.update.files import merge_file, without_conflicts
 from a4kit.update.leftovers import remove_bytecode_folders, remove_stale_locks
-from a4kit.update.replaced import note_replaced
+from a4kit.update.records import note_replaced
 from a4kit.workspace import KIT_FOLDER, MANIFEST
 
 _SETTING = "a4.handout"  # where git remembers the address

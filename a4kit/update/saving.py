@@ -14,8 +14,8 @@ from jupyter_server.services.contents.largefilemanager import AsyncLargeFileMana
 from a4kit.errors import A4Error
 from a4kit.git import Repository
 from a4kit.notebook_file import notebook_bytes
-from a4kit.update.editions import with_corrections
-from a4kit.update.replaced import replaced
+from a4kit.update.editions import note_corrections_seen, with_corrections
+from a4kit.update.records import replaced
 
 
 class CorrectedFiles(AsyncLargeFileManager):
@@ -31,8 +31,11 @@ class CorrectedFiles(AsyncLargeFileManager):
     ) -> dict[str, Any]:
         model = await super().get(path, content, type, format, require_hash)
         if known := model.get("hash"):
-            with suppress(A4Error):
-                model["hash"] = replaced(Repository(Path(self.root_dir))).get(known, known)
+            repository = Repository(Path(self.root_dir))
+            with suppress(A4Error, OSError):
+                model["hash"] = replaced(repository).get(known, known)
+                if content:  # only a tab that loads the file asks for both
+                    note_corrections_seen(repository, path.strip("/"))
         return model
 
     async def save(self, model: dict[str, Any], path: str = "") -> dict[str, Any]:
