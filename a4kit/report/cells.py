@@ -19,6 +19,8 @@ from a4kit.report.prose import INTERACTIVE, Prose
 MAX_OUTPUT_LINES = 500
 MAX_OUTPUT_WIDTH = 5000
 _NO_CONTENT = re.compile(r"<[^<>]*>|")  # such as <IPython.core.display.HTML object>
+# Colab adds its "intrinsic" type to ordinary results, such as a string.
+_PROGRAM = re.compile(r"application/(?!vnd\.google\.colaboratory\.intrinsic\b)")
 _LATEX_BRACKETS = {r"\[": "$$", r"\]": "$$", r"\(": "$", r"\)": "$"}
 
 
@@ -60,7 +62,7 @@ class Cells:
         if re.search(r"<(input|details)\b", markup) and not _NO_CONTENT.fullmatch(plain):
             self.flaws.append("an output with parts to unfold is shown as its plain text")
             return self._printed(plain)
-        is_program = "<script" in markup or any(kind.startswith("application/") for kind in data)
+        is_program = "<script" in markup or any(map(_PROGRAM.match, data))
         needs_browser = is_program and "<table" not in markup  # Colab adds a script to its tables
         if any(kind in data for kind in IMAGE_TYPES) and (needs_browser or not (markup or latex)):
             return self.images.from_bundle(data, "figure")

@@ -211,6 +211,13 @@ def test_code_without_spaces_stays_on_the_page():
     assert code in text_of(pdf)
 
 
+def test_a_string_that_colab_shows_is_its_text():
+    intrinsic = {"application/vnd.google.colaboratory.intrinsic+json": {"type": "string"}}
+    report = report_of(shown({"text/plain": "'six components'", **intrinsic}))
+    assert "show()'sixcomponents'" in text_of(report.pdf)
+    assert not report.sections[0].flaws
+
+
 def test_outputs_for_a_browser_leave_their_text_or_a_remark():
     page = shown({"text/html": "<style>b {}</style><b>Result</b>", "text/plain": "<HTML object>"})
     report = report_of(page, shown({"application/vnd.plotly.v1+json": {}, "text/html": "<div/>"}))
