@@ -15,6 +15,7 @@ from a4kit.checks.corrections import follow_corrections, until_corrected
 from a4kit.checks.diagnosis import Diagnosis, diagnose
 from a4kit.checks.files import checked_file
 from a4kit.checks.notebook import defined_in_notebook
+from a4kit.checks.overwritten import given_again
 from a4kit.checks.records import public_cases
 from a4kit.checks.report import AssignmentResults, CheckReport
 from a4kit.errors import A4Error, calm_interrupt
@@ -132,6 +133,11 @@ class SavedWork:
             if tried.deserves_retry and not is_alone and not is_blank:
                 self.worker.reset()
                 tried = Attempt(exercise).run(self.worker, public_cases)
+            if tried.deserves_retry and (mending := given_again(self.submission)):
+                self.worker.reset()
+                mended = Attempt(exercise, mending).run(self.worker, public_cases)
+                tried = mended if mended.score >= tried.score else tried
+                self.worker.reset()
             self.attempts[exercise.name] = tried
         tried = self.attempts[exercise.name]
         return None if is_blank and not tried.score else tried

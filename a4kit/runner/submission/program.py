@@ -54,6 +54,13 @@ class Program:
         parts = [(part[1], n) for n, text in enumerate(above, 1) if (part := _PART.match(text))]
         return parts[-1] if parts else (self.file, 0)
 
+    @property
+    def given_code(self) -> str:
+        """Of a module that is made of cells."""
+        _, *parts = _PART.split(self.source)
+        named = zip(parts[::2], parts[1::2], strict=True)
+        return "".join(text for name, text in named if name == GIVEN_CODE)
+
     def definition(self, name: str) -> Statement | None:
         """Return the last statement that defines `name`."""
         return self.bindings[name][-1] if name in self.bindings else None
