@@ -1,16 +1,15 @@
 """Run the lesson's own cells, which are those with the line `import a4.lesson`.
 
-They keep their variables apart from the student's, who gets copies. They run on the student's
-functions once those are started, and otherwise say what they wait for.
+They use the notebook's variables, like any cell, and say so when one has the student's value. They
+run on the student's functions once those are started, and otherwise say what they wait for.
 """
 
 import ast
 import re
 import sys
-from collections.abc import Iterable
-from copy import deepcopy
-from dataclasses import dataclass
-from symtable import symtable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from textwrap import shorten
 from traceback import walk_tb
 from typing import Any
 
@@ -19,10 +18,12 @@ from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, Intera
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
 from a4kit.cells import STARTED
-from a4kit.colours import ORANGE
+from a4kit.colours import BLUE, ORANGE
 from a4kit.errors import A4Error
-from a4kit.lesson.needs import Standing, exercises_called, standing_of
+from a4kit.lesson.names import names_in, reached_from
+from a4kit.lesson.needs import exercises_called, given_code_lost, standing_of
 from a4kit.lesson.notes import show_note
+from a4kit.lesson.origins import Origin, Origins, fingerprint
 from a4kit.material import PACKAGE
 
 _IMPORT = rf"(?:import|%reload_ext) (?:{STARTED}, )?{PACKAGE}\.lesson"
@@ -34,22 +35,13 @@ _MENU = "Runtime > Run before" if _IS_COLAB else "Run > Run All Above Selected C
 _RUN_ABOVE = f"Choose {_MENU}, then run this cell again."
 
 
-@dataclass(frozen=True)
-class Origin:
-    """The exercises behind a variable, and those of them that did not pass when it was made."""
-
-    exercises: frozenset[str] = frozenset()
-    failing: frozenset[str] = frozenset()
-
-
 @magics_class
 class GivenCells(Magics):
     shell: InteractiveShell
 
     def __init__(self, shell: InteractiveShell) -> None:
         super().__init__(shell)
-        self._values: dict[str, Any] = {}
-        self._origins: dict[str, Origin] = {}  # also of what a waiting cell would have made
+        self._origins = Origins(shell)
         self._cell: ExecutionInfo | None = None  # None during the cell that starts the lesson
         shell.input_transformers_cleanup.append(_as_magic)
         shell.events.register("pre_run_cell", self._before_cell)
@@ -64,65 +56,92 @@ class GivenCells(Magics):
         # Only `%%needs` takes up a line of the cell. The mark keeps its place as a comment.
         is_typed = self._cell is not None and str(self._cell.raw_cell).lstrip().startswith("%%")
         source = "\n" * is_typed + self.shell.transform_cell(cell)
-        tree = ast.parse(source, "this cell")
-        used, written = _names(source)
-        origins = [self._origins[name] for name in used - written if name in self._origins]
+        tree, variables = ast.parse(source, "this cell"), self.shell.user_ns
+        variables[PACKAGE] = sys.modules[PACKAGE]  # as the mark's import would
+        read, written = names_in(compile(tree, "this cell", "exec"))
+        read = reached_from(read, variables)
+        origin = self._origins.behind(read)
         try:
-            needed = exercises_called(tree).union(line.split(), *(o.exercises for o in origins))
-            standing = standing_of(needed)
+            needed = origin.exercises.union(exercises_called(tree), line.split())
+            standing, lost = standing_of(needed), given_code_lost(tree)
         except A4Error as error:
             raise UsageError(error.message) from None
-
         if self._cell and _STUDENTS_ID.fullmatch(self._cell.cell_id or ""):
-            return self._run(tree, source, self.shell.user_ns, standing)
-        namespace = {name: _copy(self._values[name]) for name in used & self._values.keys()}
-        namespace |= {"__name__": "__main__", "get_ipython": self.shell.get_ipython}
-        was_failing = frozenset(standing.failing).union(*(origin.failing for origin in origins))
-        if not standing.waiting and (mended := was_failing - standing.failing.keys()):
-            show_note(f"This uses results from before `{min(mended)}` passed. {_RUN_ABOVE}", ORANGE)
-        exec(f"import {PACKAGE}", namespace)
-        try:
-            return self._run(tree, source, namespace, standing)
-        finally:
-            self._origins |= dict.fromkeys(written, Origin(frozenset(needed), was_failing))
-            self._keep(written | {PACKAGE}, namespace)
+            read = written = set()  # what a copy of the cell makes is the student's
 
-    def _run(
-        self, tree: ast.Module, source: str, namespace: dict[str, Any], standing: Standing
-    ) -> Any:
-        __tracebackhide__ = True
+        made = origin | Origin(needed, frozenset(standing.failing), to_run=(_name_of(cell),))
+        for name in written:
+            self._origins.expect(name, made)
         if standing.waiting:
             show_note(standing.reason_to_wait)
             return None
-        if standing.failing:
-            show_note(standing.notice, ORANGE)
 
-        # As in any cell, the value of a closing expression is the cell's result.
+        if mended := origin.failing - standing.failing.keys():
+            show_note(f"This uses results from before `{min(mended)}` passed. {_RUN_ABOVE}", ORANGE)
+        if standing.failing or lost:
+            show_note(lost or standing.notice, ORANGE)
+        if origin.yours:
+            show_note(_whose(origin), BLUE)
+        # A change in place is the lesson's own doing, unless a failing exercise had a hand in it.
+        untouched = [] if standing.failing else list(filter(self._origins.is_lessons, read))
+        try:
+            with self._making(written, made, read):
+                return self._run(tree, source)
+        except Exception as error:
+            return self._explain(error, is_expected=bool(standing.failing or lost or origin.yours))
+        finally:
+            self._origins.accept(untouched)
+
+    @contextmanager
+    def _making(self, names: set[str], origin: Origin, read: set[str]) -> Iterator[None]:
+        """Note which of these variables the cell gets to make, and which were the student's."""
+        variables, is_finished = self.shell.user_ns, False
+        before = {name: variables[name] for name in names & variables.keys()}
+        yours = set(filter(self._origins.is_students, names - read))
+        try:
+            yield
+            is_finished = True
+        finally:
+            for name in names & variables.keys():
+                if is_finished or name not in before or before[name] is not variables[name]:
+                    self._origins.made(name, origin)
+            gone = [n for n in yours if fingerprint(before[n]) != fingerprint(variables.get(n))]
+            if gone:
+                show_note(f"This cell has replaced your {_listed(gone)} with the lesson's.", BLUE)
+
+    def _run(self, tree: ast.Module, source: str) -> Any:
+        """As in any cell, the value of a closing expression is the cell's result."""
+        __tracebackhide__ = True
         file = self.shell.compile.cache(source, self.shell.execution_count - 1)
         last = tree.body[-1] if tree.body else None
-        if isinstance(last, ast.Expr):
-            tree.body.pop()
-        try:
-            exec(compile(tree, file, "exec"), namespace)
-            if isinstance(last, ast.Expr):
-                value = eval(compile(ast.Expression(last.value), file, "eval"), namespace)
-                return None if _is_silenced(last, source) else value
-        except Exception as error:
-            if name := _missing_in_a_cell(error):
-                show_note(f"This cell needs `{name}` from a lesson cell above. {_RUN_ABOVE}")
-            elif standing.failing:
-                problem = f"{type(error).__name__}: {error}".partition("\n")[0]
-                show_note(f"The cell could not finish with that code. {problem}", ORANGE)
-            else:
-                raise
-        return None
+        if not isinstance(last, ast.Expr):
+            return exec(compile(tree, file, "exec"), self.shell.user_ns)
+        exec(compile(ast.Module(tree.body[:-1], []), file, "exec"), self.shell.user_ns)
+        value = eval(compile(ast.Expression(last.value), file, "eval"), self.shell.user_ns)
+        return None if _is_silenced(last, source) else value
 
-    def _keep(self, names: Iterable[str], namespace: dict[str, Any]) -> None:
-        for name in names:
-            self._values.pop(name, None)
-            if name in namespace:
-                self._values[name] = _copy(namespace[name])
-                self.shell.user_ns[name] = _copy(namespace[name])
+    def _explain(self, error: Exception, is_expected: bool) -> None:
+        """An error whose cause has been named above it gets one line, and stops no other cell."""
+        __tracebackhide__ = True
+        if name := _missing_in_a_cell(error):
+            show_note(self._where_to_get(name))
+        elif is_expected:
+            problem = f"{type(error).__name__}: {str(error).strip()}".partition("\n")[0]
+            show_note(f"The cell could not finish. {problem}", ORANGE)
+        else:
+            raise error
+
+    def _where_to_get(self, name: str) -> str:
+        origin = self._origins.of(name)
+        if origin is None:
+            return (
+                f"`{name}` has no value yet. If a cell above sets it, and has not run since the "
+                f"last restart, choose {_MENU}."
+            )
+        standing = standing_of(origin.exercises)
+        if standing.waiting or standing.failing:
+            return f"`{name}` comes from a cell above, which waits for {standing.unfinished}."
+        return f"To get `{name}`, run {_in_turn(origin.to_run)}."
 
     def _before_cell(self, cell: ExecutionInfo) -> None:
         self._cell = cell
@@ -133,8 +152,10 @@ class GivenCells(Magics):
             if isinstance(error := result.error_in_exec, NameError) and _missing_in_a_cell(error):
                 result.error_in_exec = None  # it has been explained
             if _MARK.search(source := result.info.raw_cell):
-                _, written = _names(self.shell.transform_cell(_MARK.sub("", source)))
-                self._keep(written, self.shell.user_ns)
+                cell = _MARK.sub("", source)
+                _, written = names_in(compile(self.shell.transform_cell(cell), "", "exec"))
+                for name in written:
+                    self._origins.made(name, Origin(to_run=(_name_of(cell),)))
 
     def _explain_name(self, _shell: Any, *problem: Any, tb_offset: int | None = None) -> None:
         name = _missing_in_a_cell(problem[1])
@@ -142,13 +163,8 @@ class GivenCells(Magics):
             show_note(f"This kernel is new, so it does not know `{name}` yet. {_RUN_ABOVE}")
             return
         self.shell.showtraceback(problem, tb_offset=tb_offset)
-        if name is None:
-            return
-        standing = standing_of(self._origins.get(name, Origin()).exercises)
-        if standing.waiting:
-            show_note(f"`{name}` comes from a cell above. {standing.reason_to_wait}")
-        else:
-            show_note(f"Is `{name}` made in a cell above? {_RUN_ABOVE}")
+        if name:
+            show_note(self._where_to_get(name))
 
 
 def _as_magic(lines: list[str]) -> list[str]:
@@ -157,6 +173,27 @@ def _as_magic(lines: list[str]) -> list[str]:
     if mark is None or source.lstrip().startswith("%%"):
         return lines
     return [f"%%needs {mark[1] or ''}\n", *_MARK.sub("#", source).splitlines(keepends=True)]
+
+
+def _name_of(cell: str) -> str:
+    """By its first line, which is all that a folded cell shows."""
+    lines = (line.removeprefix("#@title").strip("# ") for line in cell.splitlines())
+    return f"the cell “{shorten(next(filter(None, lines), ''), 60, placeholder='…')}”"
+
+
+def _whose(origin: Origin) -> str:
+    return (
+        f"This cell works with your {_listed(origin.yours)}, not the lesson's. "
+        f"To go back, run {_in_turn(origin.to_run)}."
+    )
+
+
+def _listed(names: Iterable[str]) -> str:
+    return " and ".join(f"`{name}`" for name in sorted(names))
+
+
+def _in_turn(steps: Iterable[str]) -> str:
+    return ", then ".join(steps)
 
 
 def _is_silenced(last: ast.Expr, source: str) -> bool:
@@ -170,23 +207,3 @@ def _missing_in_a_cell(error: Exception) -> str | None:
     *_, (frame, _line) = walk_tb(error.__traceback__)
     is_in_cell = frame.f_globals.get("__name__") == "__main__"
     return error.name if is_in_cell and isinstance(error, NameError) else None
-
-
-def _copy(value: Any) -> Any:
-    """A copy where there can be one, so that a change in place harms no other cell."""
-    try:
-        return deepcopy(value)
-    except Exception:  # a module, a file or a widget, each in its own way
-        return value
-
-
-def _names(source: str) -> tuple[set[str], set[str]]:
-    """The variables that a cell uses, also within its functions, and those that it assigns."""
-    scopes = [symtable(source, "this cell", "exec")]
-    for scope in scopes:
-        scopes += scope.get_children()
-    variables = [each for scope in scopes for each in scope.get_symbols() if each.is_global()]
-    return (
-        {each.get_name() for each in variables},
-        {each.get_name() for each in variables if each.is_assigned() or each.is_imported()},
-    )

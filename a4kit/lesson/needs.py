@@ -1,11 +1,13 @@
 """Which exercises a cell of the lesson needs, and whether it can run on them."""
 
 import ast
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from a4kit.assignment import assignments
 from a4kit.checks.local import check, saved_work
+from a4kit.checks.overwritten import overwritten
+from a4kit.runner.submission import Submission
 from a4kit.runner.worker import Failed
 
 
@@ -21,14 +23,41 @@ class Standing:
         return f"This cell waits for {_listed(self.waiting)}."
 
     @property
+    def unfinished(self) -> str:
+        return _listed(self.waiting | self.failing)
+
+    @property
     def notice(self) -> str:
         return f"Not passing yet: {_listed(self.failing)}. What follows may be wrong."
 
 
 def exercises_called(tree: ast.Module) -> set[str]:
-    """The exercises that `module.function` leads to, wherever a cell has that."""
+    return {
+        exercise.name
+        for submission, reached in _reached(tree)
+        for exercise in submission.assignment.exercises
+        if reached.intersection(exercise.functions)
+    }
+
+
+def given_code_lost(tree: ast.Module) -> str | None:
+    """What to say if the cell needs a given function that the student's code has overwritten."""
+    for submission, reached in _reached(tree):
+        if notice := overwriting_notice(submission, reached):
+            return notice
+    return None
+
+
+def overwriting_notice(submission: Submission, among: Collection[str] | None = None) -> str | None:
+    for name, where in sorted(overwritten(submission).items()):
+        if among is None or name in among:
+            return f"The given function `{name}` is overwritten in {where}. Use another name there."
+    return None
+
+
+def _reached(tree: ast.Module) -> Iterator[tuple[Submission, set[str]]]:
+    """The student's modules that a cell calls as `module.function`, and the names that it needs."""
     attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
-    found = set()
     for assignment in assignments().values():
         called = {
             node.attr
@@ -36,9 +65,8 @@ def exercises_called(tree: ast.Module) -> set[str]:
             if ast.unparse(node.value).rpartition(".")[2] == assignment.module
         }
         if called:
-            reached = called | saved_work(assignment).submission.uses(called)
-            found |= {each.name for each in assignment.exercises if reached & set(each.functions)}
-    return found
+            submission = saved_work(assignment).submission
+            yield submission, called | submission.uses(called)
 
 
 def standing_of(exercises: Collection[str]) -> Standing:

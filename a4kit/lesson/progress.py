@@ -29,6 +29,9 @@ _TO_THE_TOP = (
     "editor.scrollTop = 0"
 )
 
+# In the one notebook an error stops no other cell, so it is easy to overlook.
+cells_with_errors: dict[str, str] = {}  # by cell: how the board names it
+
 
 @dataclass(frozen=True)
 class Row:
@@ -44,6 +47,7 @@ class Row:
 class Board:
     assignment: Assignment
     rows: tuple[Row, ...]
+    errors: tuple[str, ...]
 
     @property
     def summary(self) -> str:
@@ -53,15 +57,23 @@ class Board:
         count = f"{len(self.rows) - len(to_do)} of {len(self.rows)} exercises pass."
         return f"{count} Next: exercise {to_do[0].number}." if to_do else count
 
+    @property
+    def remarks(self) -> list[str]:
+        if not self.errors:
+            return [self.summary]
+        errors = f"Since the last restart, these cells ended in an error: {', '.join(self.errors)}."
+        return [self.summary, errors]
+
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         lines = [f"{row.number}. {row.function}: {row.label}" for row in self.rows]
         head = _tr("th", "Exercise", "Your code", "Status")
         body = "".join(map(self._html_row, self.rows))
+        remarks = "".join(f"<p>{html.escape(remark)}</p>" for remark in self.remarks)
         return {
-            "text/plain": "\n".join([*lines, self.summary]),
+            "text/plain": "\n".join([*lines, *self.remarks]),
             "text/html": (
                 f'<table style="margin-left: 0; font-size: inherit"><thead>{head}</thead>'
-                f"<tbody>{body}</tbody></table><p>{self.summary}</p>"
+                f"<tbody>{body}</tbody></table>{remarks}"
             ),
         }
 
@@ -90,7 +102,7 @@ def board(assignment_name: str) -> Board:
         line = None if in_cells else _last_line(submission, name)
         label = _NOT_RUN if in_cells and not submission.line_of(name) else _LABELS[result.status]
         rows.append(Row(exercise.number, exercise.title, name, line, result.status, label))
-    return Board(assignment, tuple(rows))
+    return Board(assignment, tuple(rows), tuple(cells_with_errors.values()))
 
 
 def _last_line(submission: Submission, function: str) -> int:

@@ -9,23 +9,25 @@ from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, Intera
 from a4kit.assignment import Assignment, find_assignment
 from a4kit.cells import STARTED
 from a4kit.checks.files import use_file
+from a4kit.checks.local import saved_work
 from a4kit.colours import ORANGE
+from a4kit.lesson.needs import overwriting_notice
 from a4kit.lesson.notes import show_note
+from a4kit.lesson.progress import cells_with_errors
 from a4kit.material import PACKAGE, material_root
-from a4kit.runner.submission.exercise_cells import ExerciseCells
+from a4kit.runner.submission.exercise_cells import EDITION, ExerciseCells
 
 
 class _ModuleWriter:
     """An exercise's cell runs like any other. This only takes a copy of its text."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self._cells, self.path = ExerciseCells(assignment), material_root() / assignment.file
-        self._is_exercise = False
+        self._assignment, self._cells = assignment, ExerciseCells(assignment)
+        self.path = material_root() / assignment.file
         self._write()
 
     def before_cell(self, info: ExecutionInfo) -> None:
         cell = self._cells.add(info.raw_cell or "")
-        self._is_exercise = cell is not None
         if cell is None:
             return
         self._write()
@@ -33,15 +35,23 @@ class _ModuleWriter:
             show_note(f"This now counts as {cell.name}.")
         elif any(self._cells.in_force[name] is not cell for name in cell.functions):
             show_note("This cell has no work in it, so the version that ran before stays.", ORANGE)
-
-    def after_cell(self, result: ExecutionResult | None) -> None:
-        """An error has been shown by now. It must not keep the cells below from running."""
-        if self._is_exercise and result and not isinstance(result.error_in_exec, KeyboardInterrupt):
-            result.error_before_exec = result.error_in_exec = None
-        self._is_exercise = False
+        if notice := overwriting_notice(saved_work(self._assignment).submission):
+            show_note(notice, ORANGE)
 
     def _write(self) -> None:
         self.path.write_text(self._cells.source, encoding="utf-8")
+
+
+def _go_on_after_an_error(result: ExecutionResult | None) -> None:
+    """The error has been shown by now. The cells below hold the report, so they must still run."""
+    if result is None or result.info is None or EDITION in result.info.raw_cell:
+        return
+    cell = result.info.cell_id or result.info.raw_cell
+    cells_with_errors.pop(cell, None)
+    error = result.error_before_exec or result.error_in_exec
+    if error is not None and not isinstance(error, KeyboardInterrupt):
+        cells_with_errors[cell] = f"[{result.execution_count}] ({type(error).__name__})"
+        result.error_before_exec = result.error_in_exec = None
 
 
 def start_notebook(shell: InteractiveShell, assignment_name: str) -> None:
@@ -50,7 +60,7 @@ def start_notebook(shell: InteractiveShell, assignment_name: str) -> None:
     writer = _ModuleWriter(assignment)
     use_file(assignment.name, writer.path)  # not that of a handout in the notebook's folder
     shell.events.register("pre_run_cell", writer.before_cell)
-    shell.events.register("post_run_cell", writer.after_cell)
+    shell.events.register("post_run_cell", _go_on_after_an_error)
     sys.modules[STARTED] = ModuleType(STARTED)
     import_module(f"{PACKAGE}.lesson")
     given = vars(import_module(f"{PACKAGE}.{assignment.module}"))

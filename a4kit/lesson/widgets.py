@@ -5,8 +5,10 @@ exported or opened without a kernel still shows them.
 """
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 import ipywidgets
@@ -15,9 +17,10 @@ from IPython.display import display
 
 from a4kit.colours import BLUE, GREEN, ORANGE
 from a4kit.lab import CONTROL_MARK
+from a4kit.lesson.names import Namespace, is_defined_in, names_in, reached_from
 from a4kit.lesson.notes import note, show_note
 
-# A lesson's variables are copied. Colab's ipywidgets 7 would copy the kernel along with a widget.
+# A slider copies its data. Colab's ipywidgets 7 would copy the kernel along with a widget.
 if not hasattr(ipywidgets.Widget, "__deepcopy__"):
     ipywidgets.Widget.__deepcopy__ = lambda widget, memo: widget
 
@@ -30,7 +33,11 @@ class Slider:
 
 
 def sliders(draw: Callable[..., object], **controls: Slider) -> None:
-    """Show the picture that `draw(**values)` shows or returns, anew whenever a slider moves."""
+    """Show the picture that `draw(**values)` shows or returns, anew whenever a slider moves.
+
+    `draw` keeps the notebook's variables as they are now, whatever later cells do to them.
+    """
+    draw = _with_its_data(draw, InteractiveShell.instance().user_ns)
     widgets = {
         name: ipywidgets.SelectionSlider(
             options=list(slider.values),
@@ -58,6 +65,25 @@ def sliders(draw: Callable[..., object], **controls: Slider) -> None:
     shown = display(first, raw=True, display_id=True)
     for widget in widgets.values():
         widget.observe(redraw, "value")
+
+
+def _with_its_data(draw: Callable[..., object], variables: Namespace) -> Callable[..., object]:
+    kept: Namespace = {"__name__": variables["__name__"]}
+
+    def keep(value: Any) -> Any:
+        if is_defined_in(value, variables):
+            twin = FunctionType(value.__code__, kept, None, value.__defaults__, value.__closure__)
+            twin.__kwdefaults__ = value.__kwdefaults__
+            return twin
+        try:
+            return deepcopy(value)
+        except Exception:  # a module or a file, each in its own way
+            return value
+
+    read = names_in(draw.__code__)[0] if is_defined_in(draw, variables) else set()
+    for name in reached_from(read, variables) & variables.keys():
+        kept[name] = keep(variables[name])
+    return keep(draw)
 
 
 def _shown_by(draw: Callable[[], object]) -> dict[str, str]:

@@ -4,9 +4,11 @@ import copy
 import re
 
 import pytest
+from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_notebook
 
 from a4kit.runner.submission.notebooks import code_in_edition
+from tests.authoring.helpers import succeed
 from tests.collecting.helpers import PCA
 from tests.edition.helpers import exercise_cell, saved
 from tests.lessons.helpers import Kernel, text_of
@@ -56,6 +58,55 @@ def test_a_mistake_stops_no_run_and_is_told_in_terms_of_cells(kernel, cell, expe
     said = checked(kernel, cell)
     assert re.search(expected, said), said
     assert not re.search(r"\.py\b|save|terminal|\bfile\b", said), said
+
+
+@pytest.mark.parametrize("scratch", ["1 / 0", "print(", "typo", "%nonsense"])
+def test_a_scratch_cell_stops_no_run_and_the_board_tells_of_it(kernel, scratch):
+    cells = [new_code_cell(scratch), new_code_cell('a4.lesson.board("pca")')]
+    failed, board = kernel.run(new_notebook(cells=cells)).cells
+    assert failed.outputs
+    assert re.search(r"ended in an error: .*\[\d+\] \(\w+Error\)\.$", text_of(board.outputs))
+
+
+def test_the_board_forgets_an_error_once_its_cell_has_run_through(kernel):
+    for source, is_listed in (("{}['gone']", True), ("{}", False)):
+        kernel.execute(f"_ = get_ipython().run_cell({source!r}, cell_id='mine')")
+        assert ("KeyError" in text_of(kernel.execute('a4.lesson.board("pca")'))) == is_listed
+
+
+def test_an_interrupt_still_stops_a_run(kernel):
+    with pytest.raises(CellExecutionError):
+        kernel.execute("raise KeyboardInterrupt")
+
+
+def test_the_advice_to_install_includes_the_restart(kernel, editions):
+    start = editions["pca"].cells[1].source.replace("needed = {", "needed = {'absent': 'absent', ")
+    said = text_of(kernel.execute(start, allow_errors=True))
+    assert "`%pip install absent` in a new cell. Then restart the kernel" in said
+
+
+def test_a_given_name_that_is_overwritten_is_told_and_costs_what_it_costs_in_grading(
+    first_solved, tmp_path
+):
+    notebook = copy.deepcopy(first_solved)
+    exercise_cell(
+        notebook, "only_num"
+    ).source += "\nfrom sklearn.decomposition import PCA\npca = PCA(2)"
+    cells = [exercise_cell(notebook, exercise.name) for exercise in PCA.exercises]
+    lesson = "import a4.lesson\nfrom a4 import reduction\nreduction.pca(np.eye(2), 1)"
+    cells = [
+        notebook.cells[1],
+        *cells,
+        new_code_cell(lesson),
+        new_code_cell('a4.lesson.board("pca")'),
+    ]
+    with Kernel(tmp_path) as kernel:
+        ran = kernel.run(new_notebook(cells=cells)).cells
+    told = "`pca` is overwritten in the cell of exercise 5, line"
+    assert told in text_of(ran[5].outputs) and told in text_of(ran[-2].outputs)
+    assert text_of(ran[-1].outputs).endswith("8 of 8 exercises pass.")
+    (tmp_path / "mine.ipynb").write_bytes(saved(notebook))
+    assert "8 of 8" in succeed(tmp_path, "a4-grade score --assignment pca mine.ipynb")
 
 
 def test_what_a_cell_prints_is_shown_once(kernel):

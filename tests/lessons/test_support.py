@@ -147,8 +147,8 @@ def test_a_given_cell_waits_then_warns_then_behaves_like_any_cell(kernel, save, 
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("return X.tolist()", "could not finish with that code. AttributeError"),
-        ("return reduction", "could not finish with that code. NameError"),
+        ("return X.tolist()", "could not finish. AttributeError"),
+        ("return reduction", "could not finish. NameError"),
         ("import os; os._exit(1)", "(its check had to stop it)"),
     ],
 )
@@ -164,7 +164,8 @@ def test_a_cell_follows_the_exercises_behind_its_variables(kernel, save):
     assert "waits for exercise 5" in text_of(kernel.execute(use))
     assert "waits for exercise 5" in text_of(kernel.execute("earlier", allow_errors=True))
     save(WRONG)
-    assert "`earlier` from a lesson cell above" in text_of(kernel.execute(use))
+    said = text_of(kernel.execute(use))
+    assert "which waits for exercise 5" in said and "Run All" not in said
     kernel.execute(make)
     assert "Not passing yet: exercise 5" in text_of(kernel.execute(use))
     save(RIGHT)
@@ -173,33 +174,104 @@ def test_a_cell_follows_the_exercises_behind_its_variables(kernel, save):
     assert text_of(kernel.execute(use)) == "(2, 1)"
 
 
-@pytest.mark.parametrize("spoil", ["data = 0", "data['a'] *= 0", "del data", "sum = total = 0"])
-def test_what_a_student_does_to_a_variable_stays_out_of_the_lesson(kernel, spoil):
-    kernel.execute(given("data = {'a': np.ones(3)}\ndef total():\n    return sum(data['a'])"))
+MAKE = given("# Make data\ndata = {'a': np.ones(3)}\ndef total():\n    return int(data['a'].sum())")
+YOURS = "This cell works with your `{}`, not the lesson's. To go back, run {}."
+
+
+@pytest.mark.parametrize("change", ["data = {'a': np.zeros(3)}", "data['a'] *= 0"])
+@pytest.mark.parametrize("use", ["int(data['a'].sum())", "total()"])
+def test_a_cell_uses_what_the_student_has_set_and_names_the_way_back(kernel, change, use):
+    kernel.execute(MAKE)
+    kernel.execute(change)
+    said = text_of(kernel.execute(given(use))).splitlines()
+    assert said == [YOURS.format("data", "the cell “Make data”"), "0"]
+    assert text_of(kernel.execute(MAKE)) == "This cell has replaced your `data` with the lesson's."
+    assert text_of(kernel.execute(given(use))) == "3"
+
+
+def test_what_was_made_from_the_students_value_is_theirs_too(kernel):
+    derive, use = given("# Add up\nadded = total()"), given("added")
+    for cell in (MAKE, "data['a'][0] = 5", derive):
+        kernel.execute(cell)
+    way_back = "the cell “Make data”, then the cell “Add up”"
+    assert text_of(kernel.execute(use)).splitlines() == [YOURS.format("data", way_back), "7"]
+    for cell in (MAKE, derive):
+        kernel.execute(cell)
+    assert text_of(kernel.execute(use)) == "3"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        ("data = 0", "The cell could not finish. TypeError"),
+        ("del data", "To get `data`, run the cell “Make data”."),
+        ("int = 0", YOURS.format("int", "`del int`")),
+    ],
+)
+def test_a_value_that_the_lesson_cannot_use_stops_no_run(kernel, spoil, said):
+    kernel.execute(MAKE)
     kernel.execute(spoil)
-    assert text_of(kernel.execute(given("int(total() + sum(data['a']))"))) == "6"
-    kernel.execute("globals().pop('sum', None)")
+    outputs = kernel.execute(given("total()"))
+    kernel.execute("globals().pop('int', None)")
+    assert said in text_of(outputs)
 
 
-def test_a_model_that_a_student_fits_anew_stays_as_it_was_in_the_lesson(kernel):
+@pytest.mark.parametrize(
+    ("lessons", "students"),
+    [
+        ("value = np.arange(3)", "value = np.arange(3)"),
+        ("value = []", given("value.append(1)")),
+        ("value = predict('Up?', ['yes', 'no'])", "value.buttons.value = 'no'"),
+        ("import matplotlib.pyplot as plt\nvalue = plt.figure()\nplt.plot([1]);", "pass"),
+        ("value = (n for n in range(3))", "[value for value in range(2)]"),
+    ],
+    ids=["equal", "by the lesson", "widget", "figure", "no pickle"],
+)
+def test_nothing_is_said_of_a_variable_that_the_student_has_not_changed(kernel, lessons, students):
+    kernel.execute(given(lessons))
+    kernel.execute(students)
+    assert kernel.execute(given("value;")) == []
+    assert "replaced" not in text_of(kernel.execute(given(lessons)))
+
+
+def test_a_model_that_a_student_fits_anew_is_theirs(kernel):
     kernel.execute(given("from sklearn.decomposition import PCA\nmodel = PCA().fit(np.eye(2))"))
-    kernel.execute("model.fit(np.eye(3))")
+    kernel.execute("model.transform(np.eye(2))")
     assert text_of(kernel.execute(given("model.n_features_in_"))) == "2"
+    kernel.execute("model.fit(np.eye(3))")
+    assert re.fullmatch(
+        ".*your `model`.*\n3", text_of(kernel.execute(given("model.n_features_in_")))
+    )
 
 
-def test_a_function_that_changes_its_argument_spoils_no_other_cell(kernel, save):
+def test_a_students_variable_can_be_typed_into_a_given_cell(kernel):
+    said = text_of(kernel.execute(given("kept_k = my_k")))
+    assert said.startswith("`my_k` has no value yet.") and "lesson" not in said
+    kernel.execute("my_k = 7")
+    assert kernel.execute(given("kept_k = my_k")) == []
+    assert kernel.value("kept_k") == 7
+
+
+def test_it_is_said_when_a_failing_function_has_changed_its_argument(kernel, save):
     save(f"{BLANK}\ndef only_num(X, non_num_idx):\n    X *= 0\n    return X\n")
     kernel.execute(given("table = np.ones((2, 2))"))
     kernel.execute(given("reduction.only_num(table, [])"))
-    assert text_of(kernel.execute(given("int(table.sum())"))) == "4"
+    assert "your `table`" in text_of(kernel.execute(given("table")))
+
+
+def test_an_overwritten_given_function_is_named_with_its_line(kernel, save):
+    source = f"{RIGHT}pca = 2\n"
+    save(source)
+    said = text_of(kernel.execute(given("reduction.pca(np.eye(2), 1)")))
+    assert f"`pca` is overwritten in a4/reduction.py, line {len(source.splitlines())}" in said
 
 
 @pytest.mark.parametrize("cell_id", ["pca-answer-2-code-1", str(uuid4())], ids=["answer", "added"])
 def test_a_copy_of_a_given_cell_is_the_students(kernel, cell_id):
     kernel.execute(given("size = 1"))
     kernel.execute(f"_ = get_ipython().run_cell({given('size = 2')!r}, cell_id={cell_id!r})")
-    assert kernel.value("size") == 2
-    assert text_of(kernel.execute(given("size"))) == "1"
+    said = text_of(kernel.execute(given("size"))).splitlines()
+    assert said == [YOURS.format("size", "the cell “size = 1”"), "2"]
 
 
 def test_in_a_new_kernel_a_given_cell_says_what_to_run(tmp_path):
@@ -263,6 +335,18 @@ def test_a_slider_redraws_its_picture_in_place(kernel):
     )
     assert len(pictures_of(outputs)) == 1
     assert "Scree plot of 4 components" in text_of(outputs)
+
+
+def test_a_slider_keeps_the_data_that_it_was_made_with(kernel):
+    outputs = kernel.execute(
+        "import ipywidgets\nipywidgets.Widget.on_widget_constructed((made := []).append)\n"
+        "steps, start = np.array([10]), 1\n"
+        "def reach(k, *, more=0):\n    return int(start + k * steps[0] + more)\n"
+        "sliders(lambda k: reach(k), k=Slider('k', [1, 2], start=1))\n"
+        "steps[0] = start = reach = 0\n"
+        "next(w for w in made if isinstance(w, ipywidgets.SelectionSlider)).value = 2"
+    )
+    assert text_of(outputs[-1:]) == "21"
 
 
 @pytest.mark.parametrize(
