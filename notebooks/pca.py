@@ -45,16 +45,16 @@ board("pca")
 #    many of them with *your* functions, and say so if they must wait for one. No question depends
 #    on an exercise, so if you are stuck, go on.
 # 4. **Questions are answered in this notebook**, in the cells under each question (double-click a
-#    text cell to edit it). A few clear sentences beat a page. Your code may use and overwrite any
-#    variable: the lesson's cells, which import `a4.lesson`, keep their own.
+#    text cell to edit it). A few clear sentences beat a page. You and the lesson share one set of
+#    variables. If you change one that a lesson cell uses, that cell says so, and how to go back.
 # 5. Now and then you are asked to **predict** a result. That is not graded, and a wrong guess
 #    teaches you more than no guess.
 # 6. **Back another day?** Run all cells first, from the menu. That brings back the variables, and
 #    the sliders and buttons.
 #
-# The eight exercises make up 40% of your grade, and the report with your answers to the nine
-# questions 60%. Question 6 is a bonus and question 9 counts double. You must hand in both parts,
-# and both must be your own work; [the last section](#Hand-in) says how.
+# You hand in the eight exercises, and a report with your answers to the nine questions. Question 6
+# is a bonus and question 9 counts double. Both parts must be your own work;
+# [the last section](#Hand-in) says how to hand them in.
 
 # %% hide=true
 # Set up: np, pd, plt, our figures and some data
@@ -75,7 +75,8 @@ from a4.evaluation import NFolds, helpful_eq, mean_squared_error
 from a4.figures.components import component_images, image_rows, loadings, scree_plot
 from a4.figures.geometry import newcomers, point_clouds, projection
 from a4.figures.tables import table_tops
-from a4.figures.validation import compare_accuracies, folds_by_patient, folds_by_row
+from a4.figures.validation import accuracy_against_k, compare_accuracies
+from a4.figures.validation import folds_by_patient, folds_by_row
 from a4.lesson import Slider, predict, sliders
 
 np.set_printoptions(precision=3, suppress=True)
@@ -142,8 +143,9 @@ point_clouds(panels, alt="A cloud, then flattened, then turned.")
 
 # %% hide=true
 # Picture: 60 real tumours, before and after your function
+my_norm = reduction.center_and_scale(samples.copy())[0]
 point_clouds(
-    {"As measured": samples, "After your center_and_scale": reduction.center_and_scale(samples)[0]},
+    {"As measured": samples, "After your center_and_scale": my_norm},
     alt="As measured, the tumours form a flat streak far from the origin. Normalised, they form "
     "a slanted cloud around it.",
     names=pair,
@@ -206,6 +208,7 @@ residual_guess.reveal({across.argmax(): 0, across.argmin(): 1}.get(along.argmax(
 # normalises, `PCA` finds components and scores, and `SimpleImputer` fills gaps.
 
 # %%
+# A small matrix X, and its PCA
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
@@ -311,6 +314,7 @@ point_clouds(
 # smallest eigenvalue first, and gives the vectors as columns.)
 
 # %%
+# Two routes to the components of X
 U, Sigma_elements, V_transpose = np.linalg.svd(X_norm, full_matrices=False)
 R_squared = Sigma_elements**2 / np.sum(Sigma_elements**2)
 print(f"U:\n{U}\nV_transpose:\n{V_transpose}")
@@ -329,7 +333,7 @@ print(f"\neigenvalues: {eigenvalues}\neigenvectors:\n{eigenvectors}")
 
 # %% hide=true
 # Your component and scores for X, and the way back
-_, orig_center, orig_std = reduction.center_and_scale(X)
+_, orig_center, orig_std = reduction.center_and_scale(X.copy())
 my_components, my_score = reduction.svd_to_components_and_score(U, Sigma_elements, V_transpose, 1)
 my_rebuilt = my_score @ my_components
 
@@ -534,20 +538,23 @@ table.agg(["mean", "std", "skew"]).T.assign(with_radius=table.corr()["mean radiu
 
 # %% hide=true
 # Picture: the table before and after your function
-X_train_filled, X_test_filled = reduction.mean_impute(X_train, X_test)
+X_train_filled, X_test_filled = reduction.mean_impute(X_train.copy(), X_test.copy())
 table_tops({"X_train": X_train, "After your mean_impute": X_train_filled})
 
 # %% [markdown]
 # ## Numerical columns only
 #
-# Directions and distances make sense for measurements, but not for the arbitrary codes of
-# categories. So PCA gets the numerical columns only.
+# Directions and distances make sense for measurements, but not for the codes of categories. Code
+# three blood groups as 0, 1 and 2, and one of them lies between the others for no reason. A yes/no
+# column is harmless, since normalising makes all its codings the same, up to the sign. But we want
+# one rule for any table, so PCA gets the numerical columns only.
 
 # %% [markdown] exercise="only_num"
 # Leave out the columns that `non_num_idx` lists. In our data they come first, but this function
 # must not count on that.
 
 # %%
+# Your PCA of the numerical columns
 my_num = reduction.only_num(X_train_filled, non_num_idx)
 pca_dict = reduction.pca(my_num, 2)
 print("Your first shares:", pca_dict["R_squared"][:4])
@@ -559,9 +566,10 @@ print("Your first shares:", pca_dict["R_squared"][:4])
 # results, so they work however far you are with the exercises.
 
 # %%
+# All components of the training set
 from sklearn.impute import SimpleImputer
 
-X_train_gaps = X_train[:, 2:]  # without the two yes/no tests
+X_train_gaps = X_train[:, 2:].copy()  # without the two yes/no tests
 X_train_num = SimpleImputer().fit_transform(X_train_gaps)
 X_train_norm = StandardScaler().fit_transform(X_train_num)
 
@@ -581,19 +589,18 @@ print("The first shares:", shares[:4])
 
 # %% [markdown] tags=["rubric"]
 # - **0.5** A concrete change that normalising does not undo and that can be applied to these data:
-#   filling gaps from correlated columns, averaging or dropping noisy columns, clipping or squashing
-#   long tails.
+#   filling gaps from correlated columns, averaging or dropping noisy columns, clipping long tails.
 #   - For students: Proposes a concrete change that suits these data and still matters after
 #     normalising.
 # - **0.5** A sound reason: PCA captures only *linear* relations, so the change must make the
 #   columns more linearly correlated or remove variance that they do not share.
 #   - For students: Explains, from how PCA works, why the change should help.
 #
-# A demonstration is optional, and an honest one that shows little gain loses nothing. A root or
-# logarithm counts if it is for columns with no negative values or says how to treat those; here it
-# gains next to nothing. Shifting or rescaling a column earns nothing, because normalising undoes
-# it. Skipping the normalisation earns 0.5 if the answer sees that the gain is an artefact of the
-# units.
+# A demonstration is optional, and an honest one that shows no gain loses nothing. A root or
+# logarithm counts if it is for columns with no negative values or says how to treat those,
+# although on these data it lowers the share. Shifting or rescaling a column earns nothing, because
+# normalising undoes it. Skipping the normalisation earns 0.5 if the answer sees that the gain is an
+# artefact of the units.
 
 # %% tags=["solution"]
 from sklearn.linear_model import LinearRegression
@@ -617,11 +624,11 @@ for name, values in variants.items():
 # %% [markdown] tags=["solution"]
 # Few components explain much when the columns are strongly *linearly* related. A mean in a gap
 # ignores the rest of its row: a large tumour with a missing area gets an average area. That weakens
-# every correlation. So I would fill each gap with a prediction from the other columns.
+# the correlations. So I would fill each gap with a prediction from the other columns.
 #
 # Tried out, two components explain 54.2% with the means and 60.6% with the predictions. Clipping
-# long tails, whose variance other columns do not share, helps less: it gives 55.5%. A larger share
-# need not make a better classifier, since the predictions add no new information.
+# long tails helps less: it gives 55.5%. A larger share need not make a better classifier, since
+# the predictions add no new information.
 
 # %% [markdown] question=4 title="How many components would you keep, and why?"
 # Choose a number of components $k$ for the tumour data and defend it, using the training set alone.
@@ -648,8 +655,8 @@ scree_plot(shares)
 # %% [markdown] tags=["solution"]
 # I would keep six, which explain 78% of the variance. Each of the first six explains more than a
 # single normalised feature does (one thirtieth), and the seventh does not. From there the scree
-# plot is a long, flat tail, as one expects from the independent noise in every column. Reaching 95%
-# would take 21 components and mostly keep that noise.
+# plot is a long, flat tail. Reaching 95% would take 21 components, which is hardly a compression.
+# The price is that the tail is not all noise, so a classifier may do better with more than six.
 
 # %% [markdown]
 # ## Put the table back together
@@ -709,15 +716,17 @@ folds_by_row({"The four folds of one repeat": toy.folds})
 #
 # We compare methods, the *arms* of an experiment, by accuracy and by time. Times are comparable
 # only if all arms are built from the same parts, so we take scikit-learn's. A *pipeline* fits its
-# steps anew on each training set, just as `preprocess` does.
+# steps anew on each training set, just as `preprocess` does. You may use `pipeline` and `timed` in
+# your answers.
 
 # %%
+# The two arms
 from sklearn.compose import make_column_transformer
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-k = 5
+pca_k = 5
 n_repeats = n_folds = 4
 
 
@@ -728,9 +737,18 @@ def pipeline(steps, classifier):
     return make_pipeline(prepare, classifier)
 
 
+def timed(name, model, X, y, folds):
+    """Cross-validate `model`, print how well and how fast it did, and return the accuracies."""
+    start = time.perf_counter()
+    result = cross_val_score(model, X, y, cv=folds)
+    seconds = time.perf_counter() - start
+    print(f"{name}: {result.mean():.3f} ± {result.std():.3f} in {seconds:.1f} s")
+    return result
+
+
 arms = {
     "no PCA": pipeline([], SVC()),
-    f"PCA, k = {k}": pipeline([StandardScaler(), PCA(k)], SVC()),
+    f"PCA, k = {pca_k}": pipeline([StandardScaler(), PCA(pca_k)], SVC()),
 }
 
 # %% hide=true
@@ -743,25 +761,14 @@ pca_guess = predict(
 # %% hide=true
 # Run both arms (takes a few seconds)
 row_folds = [fold for i in range(n_repeats) for fold in NFolds(big_X, big_y, n_folds, i).folds]
-
-
-def timed(name, model):
-    start = time.perf_counter()
-    result = cross_val_score(model, big_X, big_y, cv=row_folds)
-    print(
-        f"{name}: {result.mean():.3f} ± {result.std():.3f} in {time.perf_counter() - start:.1f} s"
-    )
-    return result
-
-
-accuracies = {name: timed(name, model) for name, model in arms.items()}
+accuracies = {name: timed(name, model, big_X, big_y, row_folds) for name, model in arms.items()}
 without, with_pca = (result.mean() for result in accuracies.values())
 pca_guess.reveal(np.searchsorted([-0.02, 0.02], with_pca - without))
 compare_accuracies(accuracies)
 
 # %%
 # Your exercise 7 should agree with the second arm.
-mine = reduction.repeated_cross_validation(big_X, big_y, n_repeats, n_folds, non_num_idx, k)
+mine = reduction.repeated_cross_validation(big_X, big_y, n_repeats, n_folds, non_num_idx, pca_k)
 print(f"yours: {np.mean(mine):.3f} ± {np.std(mine):.3f}")
 
 # %% [markdown]
@@ -778,7 +785,7 @@ scaling_guess = predict(
 
 # %% hide=true
 # Run the third arm on the same folds
-scaled = timed("scaling alone", pipeline([StandardScaler()], SVC()))
+scaled = timed("scaling alone", pipeline([StandardScaler()], SVC()), big_X, big_y, row_folds)
 scaling_guess.reveal(np.searchsorted([(without + with_pca) / 2, with_pca], scaled.mean()))
 compare_accuracies({**accuracies, "scaling alone": scaled})
 
@@ -786,7 +793,7 @@ compare_accuracies({**accuracies, "scaling alone": scaled})
 # Report the accuracies and the times of the three arms, and explain the differences in both. Which
 # step deserves the credit for what, and why does that step matter to this classifier?
 #
-# You may rerun the cells above with another $k$, such as your choice in question 4; if so, say
+# You may rerun the cells above with another `pca_k`, such as your choice in question 4; if so, say
 # which. It helps to know that an `SVC` compares rows by the distance between them, and that it has
 # to remember the training rows that it finds hard, its *support vectors*.
 
@@ -811,8 +818,9 @@ compare_accuracies({**accuracies, "scaling alone": scaled})
 #
 # The arm without PCA is also by far the slowest. Its classes overlap more, so it needs many more
 # support vectors, and both fitting and predicting take longer. Scaling alone removes much of that
-# time. PCA saves some more, because a distance then takes 7 columns instead of 32, and the SVD
-# itself is cheap. What PCA offers here is a much smaller table at nearly the same accuracy.
+# time. PCA saves some more, for two reasons: a distance then takes 7 columns instead of 32, and
+# there are fewer support vectors again. What PCA offers here is a much smaller table at nearly the
+# same accuracy.
 
 # %% [markdown] question=6 title="Put your explanation to the test" bonus=true
 # Design an experiment, beyond the three arms above, that could prove a part of your answer to
@@ -867,8 +875,6 @@ for name, (model, data) in trials.items():
 patients = patient_of_each_row()
 by_row = NFolds(big_X, big_y, 4, seed=0).folds
 by_patient = list(GroupKFold(4, shuffle=True, random_state=0).split(big_X, groups=patients))
-
-
 folds_by_patient({"Split by row": by_row, "Split by patient": by_patient}, patients)
 
 # %% [markdown]
@@ -894,22 +900,51 @@ patient_folds = [
     for i in range(n_repeats)
     for fold in GroupKFold(n_folds, shuffle=True, random_state=i).split(big_X, groups=patients)
 ]
-split_results, losses = {}, []
-for name, classifier in {"SVC": SVC(), "nearest neighbour": KNeighborsClassifier(1)}.items():
-    model = pipeline([StandardScaler(), PCA(5)], classifier)
-    leaky = cross_val_score(model, big_X, big_y, cv=row_folds)
-    honest = cross_val_score(model, big_X, big_y, cv=patient_folds)
-    split_results |= {f"{name}, by row": leaky, f"{name}, by patient": honest}
-    losses.append(leaky.mean() - honest.mean())
-
+leak_arms = {
+    "SVC": pipeline([StandardScaler(), PCA(5)], SVC()),
+    "nearest neighbour": pipeline([StandardScaler(), PCA(5)], KNeighborsClassifier(1)),
+}
+split_results = {
+    f"{name}, by {unit}": cross_val_score(model, big_X, big_y, cv=folds)
+    for name, model in leak_arms.items()
+    for unit, folds in {"row": row_folds, "patient": patient_folds}.items()
+}
+losses = [
+    split_results[f"{name}, by row"].mean() - split_results[f"{name}, by patient"].mean()
+    for name in leak_arms
+]
 leak_guess.reveal(np.argmax(losses))
 compare_accuracies(split_results)
 
 # %% [markdown]
 # The leak flatters both classifiers, and it even changes which of them looks better. It also hides
-# how uncertain we are: split by patient, the folds disagree much more, because ten copies of a
+# how uncertain we are: split by patient, the folds disagree more, because ten copies of a
 # patient are not ten patients. Whenever rows come in groups (visits of one patient, frames of one
 # video, essays by one author), split by group.
+
+# %% [markdown]
+# ## Accuracy against k
+#
+# With a split that we can trust, we return to the number of components. In question 4 you chose it
+# by the variance, which knows nothing of the diagnosis. Here the classifier has its say, from one
+# component up to all 30. Find your own choice on the curve.
+
+# %% hide=true
+# Picture: accuracy by patient against k (takes a few seconds)
+accuracy_at = {
+    k: cross_val_score(pipeline([StandardScaler(), PCA(k)], SVC()), big_X, big_y, cv=by_patient)
+    for k in [1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30]
+}
+accuracy_against_k(accuracy_at)
+
+# %% [markdown]
+# The accuracy climbs until about $k = 10$, well into the flat tail of the scree plot. So a
+# component with little variance can still tell something about the diagnosis. After that the curve
+# is level. With all 30 components PCA is only a rotation, which changes no distance, so the right
+# end is the arm with scaling alone. No $k$ does clearly better than that: here PCA buys a smaller
+# table, and not a better classifier.
+#
+# This curve has seen every patient. If you pick $k$ from it, you need new patients to test on.
 
 # %% [markdown] question=7 title="When would PCA not help?"
 # Think of data, or of a kind of classifier, where PCA brings nothing or even does harm. Explain
@@ -1058,11 +1093,11 @@ loadings(tumour_pca.components_[:2], num_names)
 
 # %% hide=true
 # A tumour and ten digits, rebuilt by your functions
-_, test_with_score, test_fit = reduction.preprocess(X_train, X_test, non_num_idx, 2)
+_, test_with_score, test_fit = reduction.preprocess(X_train.copy(), X_test.copy(), non_num_idx, 2)
 test_rebuilt = reduction.approx_X_from_X_with_score(test_with_score, test_fit, non_num_idx)
 print(f"{'The first test row':24}{'measured':>10}{'rebuilt, k = 2':>16}")
-for column in range(8):
-    print(f"{names[column]:24}{X_test[0, column]:10.3f}{test_rebuilt[0, column]:16.3f}")
+first_columns = zip(feature_names()[:8], X_test[0], test_rebuilt[0], strict=False)
+print("\n".join(f"{name:24}{true:10.3f}{rebuilt:16.3f}" for name, true, rebuilt in first_columns))
 
 
 def rebuild_digits(k):
@@ -1104,8 +1139,6 @@ board("pca")
 #    your own student number (with conda or pip, leave out `uv run`). It builds `A4_s1234567.pdf`
 #    from your answers, and lists anything that is still missing.
 # 4. **Upload that PDF** to your course's platform.
-#
-# If either the code or the report is missing, you fail the assignment.
 
 # %% [markdown] edition="notebook"
 # 1. Choose **Runtime > Restart session and run all** on Colab, or **Kernel > Restart Kernel and Run

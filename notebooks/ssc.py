@@ -46,16 +46,16 @@ board("ssc")
 #    many of them with *your* functions, and say so if they must wait for one. No question depends
 #    on an exercise, so if you are stuck, go on.
 # 4. **Questions are answered in this notebook**, in the cells under each question (double-click a
-#    text cell to edit it). Your code may use and overwrite any variable: the lesson's cells, which
-#    import `a4.lesson`, keep their own.
+#    text cell to edit it). You and the lesson share one set of variables. If you change one that a
+#    lesson cell uses, that cell says so, and how to go back.
 # 5. Now and then you are asked to **predict** a result. That is not graded, and a wrong guess
 #    teaches you more than no guess.
 # 6. Sliders and buttons work only after their cell has run. When you come back another day,
 #    **run all cells**, from the menu.
 #
-# The eight exercises make up 40% of your grade, and the report with your answers to the six
-# questions 60%. Question 4 counts double and question 6 is a bonus. You must hand in both parts,
-# and both must be your own work; [the last section](#Hand-in) says how.
+# You hand in the eight exercises, and a report with your answers to the six questions. Question 4
+# counts double and question 6 is a bonus. Both parts must be your own work;
+# [the last section](#Hand-in) says how to hand them in.
 
 # %% hide=true
 # Set up: np, pd, plt, our figures and the ready results
@@ -76,7 +76,7 @@ from a4.datasets.published import load_hopkins, load_yale
 from a4.figures import experiments, graphs
 from a4.figures.subspaces import groupings, recovered, representation, routes
 from a4.lesson import Slider, predict, sliders
-from a4.ready import WINE_K_MEANS, best_of_ten, fast_coefficients, segment, wine_graph
+from a4.ready import WINE_K_MEANS, best_of_ten, fast_coefficients, k_means_ari, segment, wine_graph
 from a4.solvers import admm_coefficients, exact_coefficients
 
 np.set_printoptions(precision=3, suppress=True)
@@ -90,7 +90,8 @@ _ = threadpool_limits(1)  # on matrices this small, more threads only get in eac
 # ## One subspace is not enough
 #
 # PCA fits one flat shape to all the data. Here are 60 points for which that will not do. They have
-# 20 features; the first three hold the shapes and the rest only faint noise, so we can draw them.
+# 20 features, of which we draw the first three. The two lines also reach into four of the others,
+# and the rest is faint noise.
 
 # %% hide=true
 # Picture: the 60 points, Y, and their true groups
@@ -195,7 +196,10 @@ sliders(routes, angle=Slider("angle (degrees)", range(5, 61, 5), start=45))
 #
 # **Offsets.** Our plane and lines need not pass through the origin. If the coefficients sum to 1,
 # then shifting every point by the same vector shifts both sides of the equation alike, and the
-# origin no longer matters. This is the *affine constraint*.
+# origin no longer matters. This is the *affine constraint*. It is the same as giving every point
+# one more feature that is always 1, and asking for an exact fit there. So the argument of question
+# 1 carries over, if the subspaces are independent with that feature added. Ours are. In just the
+# three features that we draw, there would be no room for that.
 #
 # With $Y_{-i}$ for $Y$ without column $i$, the program for point $i$ becomes
 #
@@ -267,7 +271,8 @@ penalty_guess.reveal(np.argmin(distances))
 # - With a **tiny** $\lambda$, the point recruits anyone who helps to fit its noise.
 # - With a **huge** $\lambda$, the constraint still forces $\|c\|_1 \ge |\sum_j c_j| = 1$. That
 #   bound is met just when no coefficient is negative. A point can then lie *between* others, but
-#   no longer reach *beyond* them, as the end of a line would like to.
+#   no longer reach *beyond* them, as the end of a line would like to. All such mixes cost the
+#   same, however many points they use. Part 4 shows when that does harm.
 # - A solver writes zero as something like $10^{-9}$, so the pictures ignore very small values.
 #
 # ## All points at once
@@ -281,12 +286,15 @@ penalty_guess.reveal(np.argmin(distances))
 # point that it belongs to.
 
 # %%
+# Your coefficient matrix C
 C = clustering.coefficient_matrix(Y)
 graphs.blocks(C, truth)
 
 # %% [markdown]
 # Both pictures show the same matrix. The blocks on the right say that points use their own
-# subspace, but we needed `truth` to sort them. The rest of the method finds that order unaided.
+# subspace. That is the work of the $\ell_1$ cost: pass `penalty=0.001`, and nearly half of the
+# weight strays. (Then take it out again, and rerun the cell.) We needed `truth` to sort the
+# points, and the rest of the method finds that order unaided.
 #
 # ## Make it mutual
 #
@@ -299,6 +307,7 @@ graphs.blocks(C, truth)
 # Turn $C$ into $W$. You need no loop.
 
 # %%
+# Your affinity matrix W
 W = clustering.affinity_matrix(C)
 graphs.affinity_graph(W, truth)
 
@@ -367,6 +376,7 @@ graphs.spectra({"No edges between groups": eigenvalues_apart, "Your graph": eige
 # what each promises about order, complex numbers and repeated eigenvalues before you choose.
 
 # %%
+# Your embedding
 embedded = clustering.spectral_embedding(L, 3)
 graphs.embedding(embedded, truth)
 
@@ -415,6 +425,7 @@ groupings(
 
 
 # %%
+# From coefficients to groups
 def embed(C, n_clusters):
     W = clustering.affinity_matrix(C)
     L = clustering.normalized_laplacian(W)
@@ -446,7 +457,7 @@ noise_guess = predict(
 
 # %% hide=true
 # Slider: your estimate as the noise grows
-noise_levels = [0.03, 0.1, 0.2, 0.4]
+noise_levels = [0.03, 0.1, 0.3, 0.8]
 spectrum_at, count_at, ari_at = {}, {}, {}
 for noise in noise_levels:
     Y_noisy, noisy_truth = simulate.plane_and_lines(noise)
@@ -469,9 +480,10 @@ right_groups = sum(ari > 0.9 for ari in ari_at.values())
 noise_guess.reveal(1 + np.sign(right_counts - right_groups))
 
 # %% [markdown]
-# The eigengap is a rule of thumb. Noise adds edges between the groups, which lifts the low
-# eigenvalues. And the points of a line form a long, thin piece of graph that is itself cheap to
-# cut, which keeps the next eigenvalues low. Always look at the plot as well as the number.
+# The eigengap is a rule of thumb. Noise adds edges between the groups, which lifts the second and
+# third eigenvalues until the very first gap is the largest. That does not take much: a point uses
+# only a few others, so each group is itself fairly cheap to cut, and the fourth eigenvalue is low
+# to begin with. Always look at the plot as well as the number.
 #
 # ## Dimensions and bases
 #
@@ -499,21 +511,21 @@ recovered(Y, labels, bases, offsets)
 # ## All four answers, unseen
 #
 # The given function `cluster_subspaces` chains your eight exercises. Here it gets subspaces that no
-# picture could show, in 30 dimensions, and is told nothing about them. Change the list and see how
-# far you can push it. Then try `[2, 2]` with `offset=0`. Both planes now pass through the origin,
-# where their points mingle and use each other, so the eigengap sees a single piece. (This
-# function runs your k-means only once. If the number is right and the ARI low, that run was
-# unlucky.)
+# picture could show, in 30 dimensions, and is told nothing about them. Their clouds overlap, so
+# k-means alone is lost. Change the list and see how far you can push it. Then try `[2, 2]` with
+# `offset=0`. Both planes now pass through the origin, and the eigengap sees a single piece. The
+# affine constraint is to blame, as part 4 will show.
 
 # %%
 hidden_dimensions = [3, 4, 5, 6]
-Y_hidden, hidden_truth = simulate.random_subspaces(hidden_dimensions, noise=0.005, offset=4)
+Y_hidden, hidden_truth = simulate.random_subspaces(hidden_dimensions, noise=0.005, offset=1)
 found = clustering.cluster_subspaces(Y_hidden)
 
 print("number:      ", found["n_clusters"])
 print("dimensions:  ", *sorted(found["dimensions"]))
 print("bases:       ", *sorted(basis.shape for basis in found["bases"]))
 print(f"segmentation: ARI {adjusted_rand_score(hidden_truth, found['labels']):.2f}")
+print(f"k-means alone, told the number: ARI {k_means_ari(Y_hidden, hidden_truth):z.2f}")
 
 # %% [markdown]
 # # Part 3. Real data: Wine
@@ -528,7 +540,7 @@ print(f"segmentation: ARI {adjusted_rand_score(hidden_truth, found['labels']):.2
 # Load Y_wine, cultivar, W_wine and L_wine
 wine = load_wine()
 W_wine, L_wine = wine_graph()
-Y_wine, cultivar = wine.data.T, wine.target
+Y_wine, cultivar = wine.data.T.copy(), wine.target.copy()
 print("Y_wine:", Y_wine.shape, "  wines per cultivar:", np.bincount(cultivar))
 pd.DataFrame(wine.data, columns=wine.feature_names).describe().loc[["mean", "std"]].T.round(2)
 
@@ -546,7 +558,7 @@ pd.DataFrame(wine.data, columns=wine.feature_names).describe().loc[["mean", "std
 # %% hide=true
 # Your graph of the wines (takes a few seconds)
 started = time.perf_counter()
-C_wine = clustering.coefficient_matrix(Y_wine)
+C_wine = clustering.coefficient_matrix(Y_wine.copy())
 cvxpy_seconds = time.perf_counter() - started
 my_W = clustering.affinity_matrix(C_wine)
 my_L = clustering.normalized_laplacian(my_W)
@@ -647,7 +659,7 @@ picture(fig, "Wine's eleven lowest eigenvalues as dots, and the ten gaps between
 
 # %% hide=true
 # Your embedding and groups for the wines
-wine_embedding = pd.DataFrame(clustering.spectral_embedding(L_wine, 3)).add_prefix("vector ")
+wine_embedding = pd.DataFrame(clustering.spectral_embedding(L_wine.copy(), 3)).add_prefix("vector ")
 wine_labels = best_of_ten(clustering.run_k_means, wine_embedding.to_numpy(), 3)
 wine_ari = adjusted_rand_score(cultivar, wine_labels)
 wine_nmi = normalized_mutual_info_score(cultivar, wine_labels)
@@ -658,11 +670,16 @@ print(f"ARI: {wine_ari:.6f} (reference: 0.912130)")
 print(f"NMI: {wine_nmi:.6f} (reference: 0.895810)")
 pd.crosstab(cultivar, wine_labels, rownames=["cultivar"], colnames=["your group"])
 
+
 # %% hide=true
 # Your subspaces for those groups
-for group, basis in enumerate(clustering.fit_subspaces(Y_wine, wine_labels)[1]):
-    main_features = [wine.feature_names[row] for row in abs(basis).argmax(axis=0)]
-    print(f"group {group}: dimension {basis.shape[1]}, mostly along {' and '.join(main_features)}")
+def describe_subspaces(Y, labels, feature_names):
+    for group, basis in enumerate(clustering.fit_subspaces(Y, labels)[1]):
+        main = " and ".join(feature_names[row] for row in abs(basis).argmax(axis=0))
+        print(f"group {group}: dimension {basis.shape[1]}, mostly along {main}")
+
+
+describe_subspaces(Y_wine, wine_labels, wine.feature_names)
 
 # %% [markdown]
 # Beside the ARI stands the **normalised mutual information** (NMI): how much a wine's group tells
@@ -689,17 +706,22 @@ for group, basis in enumerate(clustering.fit_subspaces(Y_wine, wine_labels)[1]):
 # %% hide=true
 # The race: time and cost of each solver
 warnings.filterwarnings("ignore", "ADMM stopped")  # we print how far it got instead
-seconds, answers = {"your cvxpy loop": cvxpy_seconds}, {"your cvxpy loop": C_wine}
-for name, solver in {"active set": exact_coefficients, "ADMM": admm_coefficients}.items():
-    solver(Y_wine, penalty=1.957, affine=True, progress=False)  # a lap to warm up
-    started = time.perf_counter()
-    result = solver(Y_wine, penalty=1.957, affine=True)
-    seconds[name], answers[name] = time.perf_counter() - started, result.C.toarray()
 
-for name, answer in answers.items():
-    cost = np.sum((Y_wine - Y_wine @ answer) ** 2) + 1.957 * np.sum(abs(answer))
-    print(f"{name:16} total cost {cost:7.2f}   speed {cvxpy_seconds / seconds[name]:4.0f}×")
-experiments.race(seconds)
+
+def race(Y, C_yours, your_seconds):
+    seconds, answers = {"your cvxpy loop": your_seconds}, {"your cvxpy loop": C_yours}
+    for name, solver in {"active set": exact_coefficients, "ADMM": admm_coefficients}.items():
+        solver(Y, penalty=1.957, affine=True, progress=False)  # a lap to warm up
+        started = time.perf_counter()
+        result = solver(Y, penalty=1.957, affine=True)
+        seconds[name], answers[name] = time.perf_counter() - started, result.C.toarray()
+    for name, C in answers.items():
+        cost = np.sum((Y - Y @ C) ** 2) + 1.957 * np.sum(abs(C))
+        print(f"{name:16} total cost {cost:7.2f}   speed {your_seconds / seconds[name]:4.0f}×")
+    experiments.race(seconds)
+
+
+race(Y_wine, C_wine, cvxpy_seconds)
 
 # %% [markdown]
 # Speed means little without the cost beside it. The active set reaches the minimum, while ADMM is
@@ -716,6 +738,7 @@ experiments.race(seconds)
 # 1). Note where our oddly precise default lies on the curve, and what it takes to draw that curve.
 
 # %%
+# The sweep over λ
 sweep = {}
 for penalty in [0.01, 0.03, 0.1, 0.2, 0.5, 1, 1.957, 3, 5, 10, 30, 100]:
     C_fast = fast_coefficients(Y_wine, penalty=penalty, affine=True)
@@ -732,8 +755,9 @@ experiments.penalty_sweep(sweep, chosen=1.957, rivals=WINE_K_MEANS)
 # changing the features' units. End with a sentence that the evidence does support.
 
 # %% [markdown] tags=["rubric"]
-# - **0.5** λ = 1.957 sits at the top of the sweep, which cannot be seen without the labels, and
-#   K = 3 was given. So 0.91 is optimistic.
+# - **0.5** K = 3 was given, and λ = 1.957 sits at the top of a sweep that needs the labels. So 0.91
+#   is optimistic. It is just as right to find that λ adds little to that: from 1 to 100 the ARI
+#   stays between 0.85 and 0.91.
 #   - For students: Sees how the settings were chosen, and what that means for the score.
 # - **0.5** The baseline is unfair: on standardised features k-means gets about 0.9, nearly a tie.
 #   - For students: Judges whether the comparison with the baseline is fair.
@@ -758,9 +782,9 @@ print(f"proline's share of the variance: {Y_wine[-1].var() / Y_wine.var(axis=1).
 # %% [markdown] tags=["solution"]
 # The numbers are right, but they support neither conclusion.
 #
-# **The settings used the answers.** λ = 1.957 sits at the top of the sweep. At λ = 5 the ARI is
-# 0.85, and at 0.01 it is below 0.5. Only the labels reveal that top, and K = 3 came from them too,
-# since the eigengap says 1. On new data we would have neither.
+# **The settings used the answers.** K = 3 came from the labels, since the eigengap says 1. And
+# λ = 1.957 sits at the top of the sweep, which only the labels reveal. That flatters the result a
+# little: any λ from 1 to 100 gives 0.85 or more, though at 0.01 the ARI is below 0.5.
 #
 # **The comparison is unfair.** Proline holds 99.8% of the raw variance, so raw k-means sorts by
 # proline alone. After standardising it reaches about 0.9, with no λ to tune.
@@ -814,20 +838,22 @@ sliders(
     n_points=Slider("points per subspace", counts, start=40),
 )
 
-within, fan_ari = np.zeros((2, len(counts), len(angles), 5))
-for row, column, seed in np.ndindex(within.shape):
-    C_fan, fan_truth, fan_ari[row, column, seed] = fan_trial(angles[column], counts[row], seed)
-    within[row, column, seed] = np.average(fan_truth[:, None] == fan_truth, weights=abs(C_fan))
 
-experiments.angle_against_density(
-    angles,
-    counts,
-    {"Share of weight within groups": within.mean(axis=2), "ARI": fan_ari.mean(axis=2)},
-)
+def fan_tables(angles, counts):
+    within, ari = np.zeros((2, len(counts), len(angles), 5))
+    for row, column, seed in np.ndindex(within.shape):
+        C, truth, ari[row, column, seed] = fan_trial(angles[column], counts[row], seed)
+        within[row, column, seed] = np.average(truth[:, None] == truth, weights=abs(C))
+    return {"Share of weight within groups": within.mean(axis=2), "ARI": ari.mean(axis=2)}
+
+
+fan_results = fan_tables(angles, counts)
+experiments.angle_against_density(angles, counts, fan_results)
 
 # %% [markdown]
-# A wider angle and more points both keep the coefficients at home. The groups follow less
-# smoothly, and at the smallest angle none of these numbers of points saves them.
+# A wider angle and more points both keep the coefficients at home. The groups do not always follow.
+# From 30° on, enough points make them perfect. At smaller angles the ARI stalls, and more points
+# can even lower it.
 #
 # ## Two easy-looking problems
 #
@@ -854,6 +880,7 @@ def with_and_without(Y, truth):
         ari = adjusted_rand_score(truth, labels)
         panels[f"{name}: ARI {ari:z.2f}"] = labels
     groupings(Y, panels)
+    print(f"k-means alone: ARI {k_means_ari(Y, truth):z.2f}")
     return ari
 
 
@@ -880,8 +907,9 @@ failure_guess.reveal(lines_right + 2 * circles_right)
 # ```
 
 # %% [markdown] tags=["rubric"]
-# - **0.25** (a) Both lines span the same linear subspace, the whole plane, and the far line's
-#   longer vectors are cheaper. With the constraint, combinations of a line's points stay on it.
+# - **0.25** (a) Both lines span the same linear subspace, the whole plane. With the
+#   constraint, combinations of a line's points stay on it. That the far line's longer vectors are
+#   cheaper is true as well, but is not required.
 #   - For students: (a) Explains why the method fails here, and why the remedy works.
 # - **0.25** (b) A circle is not flat: its affine span is the whole plane. Or: inner points lie
 #   between outer ones, so using those costs no more.
@@ -905,11 +933,51 @@ graphs.coefficients({"Lines, without the constraint": C_lines}, line)
 #
 # **(b)** A circle is curved, and the smallest affine subspace that holds it is again the whole
 # plane. Each inner point lies between outer points, so these fit it exactly at the lowest possible
-# cost, $\|c\|_1 = 1$. More points do not change that. A graph of nearest neighbours would work.
+# cost, $\|c\|_1 = 1$. More points do not change that. A graph that ties each point to its 4
+# nearest neighbours would work, though with 10 it would bridge the gap too.
 #
 # **(c)** Here the model is right, but a point has only five companions to span four dimensions.
 # Some directions are barely covered and take large coefficients, so that a detour through the
 # other subspaces is cheaper. More points do help: with 20 per subspace the ARI is 1.
+
+# %% [markdown]
+# ## What the affine constraint costs
+#
+# The constraint saved the parallel lines, but it is not free. Under it, every mix without negative
+# coefficients costs exactly 1, and nothing is cheaper. So for a point that lies *between* others,
+# the $\ell_1$ cost can no longer choose. Any points around it will do, from whichever subspace, and
+# the noise decides. Independent subspaces have no such mixes to offer. These two examples do:
+#
+# - **Two planes through the origin,** the `[2, 2]` of part 2. As linear subspaces they are
+#   independent. As affine ones they are not, since they share a point.
+# - **Three parallel lines.** Each point of the middle one lies between the other two.
+
+# %% hide=true
+# Pictures: two planes through the origin, and three parallel lines
+Y_planes, plane = simulate.random_subspaces([2, 2], noise=0.005)
+Y_three, line_of_three = simulate.parallel_lines(n_lines=3)
+
+
+def coefficients_both_ways(Y, truth):
+    panels = {}
+    for name, affine in {"Without the constraint": False, "With it": True}.items():
+        C = fast_coefficients(Y, penalty=0.1, affine=affine)
+        ari = adjusted_rand_score(truth, segment(C, truth.max() + 1))
+        panels[f"{name}: ARI {ari:z.2f}"] = C
+    graphs.coefficients(panels, truth)
+
+
+print(f"Two planes. k-means alone: ARI {k_means_ari(Y_planes, plane):z.2f}")
+coefficients_both_ways(Y_planes, plane)
+print(f"Three lines. k-means alone: ARI {k_means_ari(Y_three, line_of_three):z.2f}")
+coefficients_both_ways(Y_three, line_of_three)
+
+# %% [markdown]
+# Without the constraint, the planes come apart perfectly. With it, the points inside each cloud use
+# the other plane too. And the middle line leans on its neighbours, so the constraint mends three
+# lines only in part. Use it when the subspaces have offsets, and leave it out when they have none.
+#
+# ## Over to you
 
 # %% [markdown] question=6 title="Design an experiment of your own" bonus=true
 # Ask something about SSC that this lesson has not answered. Write down your prediction and the
@@ -989,20 +1057,23 @@ experiments.tracks(Y_tracks, by_motion)
 # $$\min_{C,\,E} \;\; \|C\|_1 + \lambda_e \|E\|_1
 # \qquad \text{subject to} \qquad Y = YC + E, \quad C_{ii} = 0$$
 #
-# We damage about 10% of all entries, and solve with both models. Try other amounts of damage too:
-# when does each of them give up?
+# We damage about 10% of all entries, and solve with both models. To be fair to both, each gets an
+# `alpha` that suits it, which we found by trying. The model for noise then gets most points right,
+# and the one for outliers all of them. Swap the two values, and see how wrong a comparison at one
+# shared setting could be. Try other amounts of damage too: when does each model give up?
 
 # %%
 Y_clean, clean_truth = simulate.random_subspaces([4, 4, 4], 100, noise=0.005)
 Y_damaged = simulate.corrupt(Y_clean, share=0.1, size=0.8)
 experiments.damage(Y_clean[:, 0], Y_damaged[:, 0])
 
-models = {}
-for errors in ["noise", "outliers"]:
-    C_model = fast_coefficients(Y_damaged, alpha=5, errors=errors)
-    ari = adjusted_rand_score(clean_truth, my_segment(C_model, 3))
-    models[f"Model for {errors}: ARI {ari:.2f}"] = C_model
-graphs.coefficients(models, clean_truth)
+C_models = {}
+for kind, its_alpha in {"noise": 1.5, "outliers": 5}.items():
+    C_model = fast_coefficients(Y_damaged, alpha=its_alpha, errors=kind)
+    model_ari = adjusted_rand_score(clean_truth, segment(C_model, 3))
+    C_models[f"Model for {kind}: ARI {model_ari:z.2f}"] = C_model
+graphs.coefficients(C_models, clean_truth)
+print(f"k-means alone: ARI {k_means_ari(Y_damaged, clean_truth):z.2f}")
 
 # %% [markdown]
 # ## Handwritten digits
@@ -1020,7 +1091,7 @@ experiments.image_sums(Y_digits, C_digits, points=[0, 3, 4, 8])
 
 # %% [markdown]
 # The paper has one more refinement: it scales every row of the embedding to length 1 before
-# k-means. A row's direction tells its group, while its length mostly reflects the point's degree.
+# k-means. A row's direction tells its group, while its length varies widely within a group.
 
 # %%
 digit_rows = embed(C_digits, 10)
@@ -1029,15 +1100,16 @@ inputs = {
     "SSC": digit_rows,
     "SSC, rows of length 1": normalize(digit_rows),
 }
-digit_ari = {}
-for name, rows in inputs.items():
-    groups = best_of_ten(clustering.run_k_means, rows, 10)
-    digit_ari[name] = adjusted_rand_score(digit, groups)
-    print(f"{name}: ARI {digit_ari[name]:.2f}")
+digit_ari = {
+    name: adjusted_rand_score(digit, best_of_ten(clustering.run_k_means, rows, 10))
+    for name, rows in inputs.items()
+}
+pd.Series(digit_ari).round(2).to_frame("ARI")
 
 # %% [markdown]
-# That step helps, but the result stays far from perfect, and not far ahead of k-means alone.
-# "Roughly a subspace" has its price.
+# That step helps here, as on most samples of the digits, but the result stays far from perfect. Nor
+# is it a clear win over k-means alone, which sometimes does just as well. Unlike the tracks, digits
+# of one kind lie close together, and that is all that k-means needs.
 #
 # ## The paper's own data
 #
@@ -1050,7 +1122,7 @@ for name, rows in inputs.items():
 #   `EYALEB_DATA` (pixels × images) and `EYALEB_LABEL`.
 #
 # If you have a copy, fill in its path. The paper also prunes and rescales
-# $C$ before it builds the graph, so expect your plain version to do somewhat worse.
+# $C$ before it builds the graph, so expect other numbers than it reports.
 
 # %%
 hopkins_folder = ""  # such as "~/data/Hopkins155"
@@ -1060,11 +1132,13 @@ if hopkins_folder:
     for name, (Y_video, motion) in list(load_hopkins(hopkins_folder).items())[:5]:
         groups = my_segment(fast_coefficients(Y_video, alpha=800, affine=True), motion.max() + 1)
         print(f"{name}: ARI {adjusted_rand_score(motion, groups):.2f}")
+        print(f"  k-means alone: ARI {k_means_ari(Y_video, motion):z.2f}")
 
 if yale_file:
     Y_faces, person = load_yale(yale_file)
     C_faces = admm_coefficients(Y_faces[:, person < 2], alpha=20, errors="outliers").C.toarray()
     print(f"two people: ARI {adjusted_rand_score(person[person < 2], my_segment(C_faces, 2)):.2f}")
+    print(f"  k-means alone: ARI {k_means_ari(Y_faces[:, person < 2], person[person < 2]):z.2f}")
 
 # %% [markdown]
 # # Wrap up
@@ -1075,6 +1149,8 @@ if yale_file:
 #   sparse graph, with no need to know the subspaces first.
 # - The Laplacian's lowest eigenvectors turn the graph into clumps that k-means can find. PCA on
 #   each clump then gives its dimension and basis.
+# - The affine constraint allows for offsets, at a price: all mixes without negative coefficients
+#   then cost the same.
 # - Counting the groups is harder than finding them once you know how many there are.
 # - The method returns groups whether or not the data are a union of subspaces. Before you believe
 #   them, look at the graph, vary the settings, and give a simple rival a fair chance.
@@ -1093,8 +1169,6 @@ board("ssc")
 #    your own student number (with conda or pip, leave out `uv run`). It builds `SSC_s1234567.pdf`
 #    from your answers, and lists anything that is still missing.
 # 4. **Upload that PDF** to your course's platform.
-#
-# If either the code or the report is missing, you fail the assignment.
 
 # %% [markdown] edition="notebook"
 # 1. Choose **Runtime > Restart session and run all** on Colab, or **Kernel > Restart Kernel and Run

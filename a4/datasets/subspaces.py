@@ -13,19 +13,21 @@ Labelled = tuple[np.ndarray, np.ndarray]
 
 
 def plane_and_lines(noise: float = 0.03, seed: int = 0) -> Labelled:
-    """A sloping floor of 30 points below two rails of 15, in the first 3 of 20 features.
+    """A plane of 30 points and two lines of 15, with 20 features.
 
-    Every feature has Gaussian noise with standard deviation `noise`; the last 17 have only that.
+    In the first three features they look like a sloping floor below two rails. Each line also
+    has two features to itself, which makes the three subspaces independent. Every feature has
+    Gaussian noise with standard deviation `noise`; the last 13 have only that.
     """
     rng = np.random.default_rng(seed)
     u, v = rng.uniform(-1, 1, (2, 30))
-    t = np.linspace(-1, 1, 15)
-    shapes = [
-        np.array([5 * u, 3 * v, 0.4 * u]),
-        np.array([5 * t, np.full(15, -3.5), 3 + 1.5 * t]),
-        np.array([5 * t, np.full(15, 3.5), 3 - 1.5 * t]),
-    ]
-    return _mix([np.pad(shape, ((0, 17), (0, 0))) for shape in shapes], noise, rng)
+    t, one = np.linspace(-1, 1, 15), np.ones(15)
+    floor, left, right = np.zeros((20, 30)), np.zeros((20, 15)), np.zeros((20, 15))
+    floor[:3] = 5 * u, 3 * v, 0.4 * u
+    left[:3] = 5 * t, -3.5 * one, 3 + 1.5 * t
+    right[:3] = 5 * t, 3.5 * one, 3 - 1.5 * t
+    left[3:5] = right[5:7] = 3 * t, 2 * one
+    return _mix([floor, left, right], noise, rng)
 
 
 def random_subspaces(
@@ -89,11 +91,13 @@ def rigid_motions(
     return _mix(groups, noise, rng)
 
 
-def parallel_lines(n_points: int = 40, noise: float = 0.01, seed: int = 0) -> Labelled:
-    """Two level lines in the plane, neither of them through the origin."""
+def parallel_lines(
+    n_points: int = 40, noise: float = 0.01, seed: int = 0, n_lines: int = 2
+) -> Labelled:
+    """Level lines in the plane, at the heights 1, 2 and so on."""
     rng = np.random.default_rng(seed)
-    x = np.linspace(-3, 3, n_points)
-    return _mix([np.array([x, np.full(n_points, height)]) for height in (1.0, 2.0)], noise, rng)
+    x, heights = np.linspace(-3, 3, n_points), range(1, n_lines + 1)
+    return _mix([np.array([x, np.full(n_points, height)]) for height in heights], noise, rng)
 
 
 def circles(n_points: int = 40, noise: float = 0.01, seed: int = 0) -> Labelled:

@@ -70,6 +70,20 @@ def compare_accuracies(accuracies: Mapping[str, np.ndarray]) -> None:
     picture(figure, f"Dot plot of the accuracy in each fold. The means are {listed}.")
 
 
+def accuracy_against_k(accuracies: Mapping[int, np.ndarray]) -> None:
+    """Show every fold's accuracy, and their mean, for each number of components."""
+    figure, axes = subplots(size=(WIDTH, 3.4))
+    ks, table = list(accuracies), np.array(list(accuracies.values()))
+    means = table.mean(axis=1)
+    fold, *_ = axes.plot(ks, table, color=BLUE, linewidth=0.8, alpha=0.5)
+    [mean] = axes.plot(ks, means, "D-", color=ORANGE, markeredgecolor="black", markersize=5)
+    axes.set(xlabel="components kept, k", ylabel="accuracy on new patients", xticks=ks)
+    axes.grid(axis="y", alpha=0.3)
+    axes.legend([fold, mean], ["one fold", "mean"], loc="lower right", frameon=False)
+    listed = ", ".join(f"{value:.3f} at {k}" for k, value in zip(ks, means, strict=True))
+    picture(figure, f"The accuracy against the number of components. The means are {listed}.")
+
+
 def _draw_folds(splits: Mapping[str, Folds], rows: np.ndarray) -> tuple[Figure, list[Axes]]:
     size = (WIDTH, 0.9 + 1.2 * len(splits))
     figure, panes = subplots(len(splits), 1, size, sharex=True, squeeze=False)

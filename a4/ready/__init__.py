@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import SpectralClustering
+from sklearn.cluster import KMeans, SpectralClustering
+from sklearn.metrics import adjusted_rand_score
 
 from a4.solvers import exact_coefficients
 
@@ -31,6 +32,12 @@ def segment(C: np.ndarray, n_clusters: int) -> np.ndarray:
     model = SpectralClustering(n_clusters, affinity="precomputed", random_state=0)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about the graph's form
         return model.fit_predict(abs(C))
+
+
+def k_means_ari(Y: np.ndarray, truth: np.ndarray) -> float:
+    """The score to beat: that of k-means on the points `Y` (D, N), at its best of ten starts."""
+    model = KMeans(len(np.unique(truth)), n_init=10, random_state=0)
+    return adjusted_rand_score(truth, model.fit_predict(Y.T))
 
 
 def best_of_ten(

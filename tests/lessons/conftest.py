@@ -2,9 +2,23 @@ from contextlib import ExitStack
 from functools import cache
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from grading.authoring.lessons import instructor_notebook
 from tests.lessons.helpers import SPY, Kernel
+
+collect_ignore = ["slow"]  # they run when they are named: pytest tests/lessons/slow
+
+
+@pytest.fixture(params=range(5))
+def seed(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def one_thread():
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,8 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 import a4
+from a4kit.assignment import find_assignment
+from grading.authoring.lessons import instructor_notebook
 from grading.reference import stub_source
 
 # Notes each prediction's outcome, by its first option, and the pixel size of each figure's text.
@@ -81,6 +83,18 @@ def pictures_of(outputs):
     """The PNG files among the outputs."""
     shown = [output.get("data", {}) for output in outputs]
     return [base64.b64decode(data["image/png"]) for data in shown if "image/png" in data]
+
+
+def lesson_says(name):
+    """Gives an assertion that ties an experiment to the phrases that it stands behind."""
+    cells = instructor_notebook(find_assignment(name)).cells
+    text = " ".join(" ".join(cell.source for cell in cells).split())
+
+    def says(*phrases):
+        missing = [phrase for phrase in phrases if phrase not in text]
+        assert not missing, f"The lesson no longer says {missing}"
+
+    return says
 
 
 def student_copy(folder, assignment):

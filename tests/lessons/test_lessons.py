@@ -10,6 +10,7 @@ from PIL import Image
 
 from a4kit.assignment import assignments
 from grading.authoring.answers import known_answers
+from grading.authoring.handout.pages import pages
 from grading.authoring.lessons import instructor_notebook, student_notebook
 from grading.authoring.lessons.targets import target_paths
 from grading.reference import solution_path, stub_source
@@ -27,6 +28,7 @@ CONCLUSIONS = {
     "ssc": [
         "plain_ari < 0.5 and ssc_ari == 1 and sorted(dimensions) == [1, 1, 2]",
         "sorted(found['dimensions']) == hidden_dimensions",
+        "adjusted_rand_score(hidden_truth, found['labels']) > 0.95",
         "wine_ari > 0.85",
         "adjusted_rand_score(objects, by_motion) == 1",
         "max(digit_ari['k-means alone'], digit_ari['SSC']) < digit_ari['SSC, rows of length 1']",
@@ -61,21 +63,18 @@ def test_every_question_can_be_answered_with_no_exercise_solved(assignment, tmp_
     said = text_of(outputs_of(notebook))
     assert "0 of 8 exercises pass. Next: exercise 1." in said
     assert "This cell waits for exercise" in said
-    assert not re.search("Warning|This cell needs|could not finish", said)
+    assert not re.search("Warning|has no value|To get|could not finish|works with your", said)
 
 
 def test_a_mixed_class_of_right_answers_comes_to_the_same_conclusions(
     assignment, instructor_run, tmp_path
 ):
-    """Each member also overwrites all variables. With A4_MIXED_CLASS=5, all answers get a turn."""
+    """With A4_MIXED_CLASS=5, all answers get a turn."""
     reference, _ = instructor_run(assignment)
     notebook = student_notebook(assignment)
-    for cell in notebook.cells:
-        if cell.cell_type == "code" and cell.metadata.a4.role == "answer":
-            cell.source = "globals().update({n: None for n in dir() if n not in usual})"
     file = student_copy(tmp_path, assignment)
     with Kernel(tmp_path) as kernel:
-        kernel.execute(f"{SPY}\nusual = {{*dir(), 'usual'}}")
+        kernel.execute(SPY)
         for member in range(int(os.getenv("A4_MIXED_CLASS", "1"))):
             file.write_text(mixed_answers(assignment, member), encoding="utf-8")
             said = text_of(outputs_of(kernel.run(notebook)))
@@ -85,6 +84,30 @@ def test_a_mixed_class_of_right_answers_comes_to_the_same_conclusions(
             for conclusion in CONCLUSIONS[assignment.name]:
                 shown = kernel.execute(f"import a4.lesson\nbool({conclusion})")
                 assert text_of(shown) == "True", (member, conclusion)
+
+
+def test_run_all_reaches_the_end_after_answers_that_overwrite_every_variable(assignment, tmp_path):
+    notebook = student_notebook(assignment)
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and cell.metadata.a4.role == "answer":
+            cell.source = "globals().update({n: None for n in dir() if n not in usual})"
+    student_copy(tmp_path, assignment).write_bytes(solution_path(assignment).read_bytes())
+    with Kernel(tmp_path) as kernel:
+        kernel.execute("usual = {*dir(), 'usual', 'board'}")
+        said = text_of(outputs_of(kernel.run(notebook)))
+    assert "not the lesson's. To go back, run the cell" in said
+    assert said.endswith("8 of 8 exercises pass.")
+
+
+def test_the_model_answers_disturb_no_cell_of_the_lesson(assignment, instructor_run):
+    assert "the lesson's" not in text_of(outputs_of(instructor_run(assignment)[1]))
+
+
+def test_no_weight_and_no_rule_of_the_course_is_stated(assignment):
+    """Those are in course.toml, which a lesson knows nothing of."""
+    text = " ".join(cell.source for cell in student_notebook(assignment).cells)
+    text += pages("kit.whl")["README.md"].decode()
+    assert not re.findall(r"% of your grade|you fail|cannot pass", text)
 
 
 def test_no_text_in_a_figure_is_under_ten_pixels_on_a_small_laptop(assignment, instructor_run):

@@ -47,7 +47,13 @@ CLAIMS = {
     "fewer than half as many support vectors": "found['scaling alone'][1] < found['no PCA'][1] / 2",
     "The leak flatters both": "min(losses) > 0.005",
     "changes which of them looks better": "mean[0] < mean[2] and mean[1] > mean[3]",
-    "the folds disagree much more": "spread[1] > 2 * spread[0] and spread[3] > 2 * spread[2]",
+    "the folds disagree more": "spread[1] > 2 * spread[0] and spread[3] > 2 * spread[2]",
+    "climbs until about $k = 10$": (
+        "all(np.diff([accuracy_at[k].mean() for k in (2, 4, 6, 8, 10)]) > 0.002)"
+    ),
+    "No $k$ does clearly better": (
+        "max(map(np.mean, accuracy_at.values())) < accuracy_at[30].mean() + 0.005"
+    ),
     "All 30 loadings have the same sign": "abs(np.sign(first).sum()) == 30",
     "The largest belong to concave points, concavity and compactness": (
         "{num_names[i].split(' ', 1)[1] for i in np.argsort(-abs(first))[:4]}"
@@ -104,13 +110,22 @@ def test_no_measured_number_escapes_these_tests(kernel):
     tested = " ".join(kernel.value(f'f"{phrase}"') for phrase in NUMBERS)
     measured = r"\d+\.\d+%?|\d+%"
     words = re.sub(r"\(http\S+", "", text)
-    marks_and_weights = {"0.25", "0.5", "40%"}
-    assert set(re.findall(measured, words)) <= {*re.findall(measured, tested), *marks_and_weights}
+    marks = {"0.25", "0.5"}
+    assert set(re.findall(measured, words)) <= {*re.findall(measured, tested), *marks}
 
 
 def test_the_pipeline_does_what_the_students_own_function_does(kernel):
     ours = kernel.value("mine.ravel()")
     assert kernel.value("split_results['SVC, by row']") == pytest.approx(ours, abs=1e-3)
+
+
+def test_a_students_experiment_runs_on_the_data_that_they_pass(kernel):
+    said = text_of(kernel.execute("timed('few', arms['no PCA'], big_X[:, :4], big_y, by_row);"))
+    assert abs(float(said.split()[1]) - kernel.value("without")) > 0.01
+
+
+def test_no_cell_of_the_lesson_takes_the_k_of_question_4(kernel):
+    assert "k" not in kernel.value("dir()")
 
 
 def test_each_prediction_turns_out_as_the_text_assumes(kernel):

@@ -22,10 +22,12 @@ def affine_dimension(points):
 
 @quick
 @given(seeds)
-def test_a_plane_and_two_lines_lie_in_the_first_three_features(seed):
+def test_the_plane_and_two_lines_are_independent_but_not_in_the_three_features_drawn(seed):
     Y, truth = simulate.plane_and_lines(noise=0, seed=seed)
     assert [affine_dimension(points) for points in groups(Y, truth)] == [2, 1, 1]
-    assert not Y[3:].any()
+    assert not Y[7:].any()
+    assert affine_dimension(Y) + 1 == 3 + 2 + 2
+    assert affine_dimension(Y[:3]) + 1 == 4
 
 
 @quick

@@ -48,11 +48,11 @@ def test_only_the_l1_cost_avoids_the_detour(kernel, angle):
 
 @pytest.mark.parametrize(
     ("dimensions", "offset", "found"),
-    [([2, 2], 4, [2, 2]), ([1, 2, 3], 4, [1, 2, 3]), ([2, 2], 0, [4])],
+    [([2, 2], 1, [2, 2]), ([1, 2, 3], 1, [1, 2, 3]), ([2, 2], 0, [4])],
 )
 def test_changing_the_list_of_dimensions(kernel, dimensions, offset, found):
     source = cell_with("hidden_dimensions = [").replace("[3, 4, 5, 6]", str(dimensions))
-    source = source.replace("import a4.lesson", "").replace("offset=4", f"offset={offset}")
+    source = source.replace("import a4.lesson", "").replace("offset=1", f"offset={offset}")
     said = text_of(kernel.execute(f"def trial():\n{indent(source, '    ')}\ntrial()"))
     assert re.search(r"dimensions: +(.*)", said)[1].split() == list(map(str, found))
 
@@ -124,6 +124,8 @@ def test_the_evidence_is_as_question_4_describes(kernel, printed):
     assert sweep[1.957] == approx(max(sweep.values()), abs=0.005)
     assert (sweep[1.957], sweep[5]) == approx((0.91, 0.85), abs=0.005)
     assert sweep[0.01] < 0.5
+    from_one_on = [ari for penalty, ari in sweep.items() if penalty >= 1]
+    assert (min(from_one_on), max(from_one_on)) == approx((0.85, 0.91), abs=0.005)
 
     subsets = kernel.value("subset_aris")
     assert (min(subsets), max(subsets)) == approx((0.77, 0.96), abs=0.02)
@@ -131,25 +133,45 @@ def test_the_evidence_is_as_question_4_describes(kernel, printed):
     assert len(re.findall(r"dimension [12], mostly along proline", printed)) == 3
 
 
+def test_the_sweep_is_of_the_wines_as_the_student_has_scaled_them(kernel):
+    sweep, load = cell_with("# The sweep over λ"), cell_with("# Load Y_wine")
+    raw = kernel.value("sweep")
+    kernel.execute("Y_wine = scale(Y_wine, axis=1)")
+    said = text_of(kernel.execute(sweep))
+    assert "your `Y_wine`, not the lesson's. To go back, run the cell “Load Y_wine" in said
+    assert kernel.value("sweep[3]") > raw[3] + 0.03
+    kernel.execute(load)
+    assert "your" not in text_of(kernel.execute(sweep))
+    assert kernel.value("sweep") == raw
+
+
+def test_k_means_fails_beside_each_showcase(printed):
+    scores = re.findall(r"k-means alone.*: ARI (\S+)", printed)
+    assert len(scores) == 7
+    assert max(map(float, scores)) < 0.4
+
+
 def test_the_race_is_between_equal_answers_but_for_admm(kernel, printed):
     yours, exact, admm = map(float, re.findall(r"total cost +([\d.]+)", printed))
     assert yours == exact == 439.79
     assert admm > 1.2 * exact
-    assert kernel.value("(result.n_iter, bool(result.converged))") == (200, False)
+    assert kernel.value("admm_coefficients(Y_wine, penalty=1.957, affine=True).n_iter") == 200
 
 
 def test_wider_angles_and_more_points_keep_the_weight_within_the_groups(kernel):
-    within = np.array(kernel.value("within.mean(axis=2)"))
+    within, ari = np.array(kernel.value("np.array(list(fan_results.values()))"))
     assert np.diff(within, axis=0).min() > -0.01
     assert np.diff(within, axis=1).min() > -0.01
-    ari = np.array(kernel.value("fan_ari.mean(axis=2)"))
-    assert ari[:, 0].max() < 0.5
+    assert kernel.value("angles")[4] == 30
+    assert ari[-1, 4:] == approx(1, abs=0.005)
+    assert ari[:, :4].max() < 0.8
+    assert np.diff(ari[:, :4], axis=0).min() < -0.03
     assert ari[0, -1] < 0.8
     assert ari[2, -1] == 1
 
 
 def test_no_point_is_left_without_edges_which_the_exercise_need_not_handle(kernel):
-    matrices = "[C, C_noisy, C_wine, C_digits, *models.values()]"
+    matrices = "[C, C_noisy, C_wine, C_digits]"
     degrees = f"min(clustering.affinity_matrix(M).sum(axis=0).min() for M in {matrices})"
     assert kernel.value(degrees) > 0
 
@@ -162,23 +184,11 @@ def test_motions_damage_and_digits(kernel):
     assert by_motion == 1
     assert kernel.value("motion_dimensions") == [3, 3, 3]
 
-    squared, sparse = (float(title.split()[-1]) for title in kernel.value("list(models)"))
-    assert squared < 0.5 < 0.95 < sparse
+    squared, sparse = (float(title.split()[-1]) for title in kernel.value("list(C_models)"))
+    assert 0.6 < squared < 0.9 < sparse == 1
 
     alone, plain, refined = kernel.value("pd.Series(digit_ari).to_numpy()")
     assert max(alone, plain) < refined < min(0.85, alone + 0.2)
-
-
-@pytest.mark.parametrize(("shape", "affine"), [("parallel_lines", False), ("circles", True)])
-@pytest.mark.parametrize("n_points", [40, 200])
-def test_more_points_do_not_mend_a_wrong_model(kernel, shape, affine, n_points):
-    kernel.execute(
-        f"points, groups = simulate.{shape}({n_points})\n"
-        f"C_failed = fast_coefficients(points, penalty=0.1, affine={affine})"
-    )
-    assert kernel.value("adjusted_rand_score(groups, segment(C_failed, 2))") < 0.3
-    # The near line leans on the far one, and the inner circle on the outer one.
-    assert kernel.value("abs(C_failed[groups == 1][:, groups == 0]).sum(axis=0).mean()") > 0.4
 
 
 def test_the_example_experiment_ends_as_its_answer_says(kernel):
