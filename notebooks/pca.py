@@ -716,8 +716,8 @@ folds_by_row({"The four folds of one repeat": toy.folds})
 #
 # We compare methods, the *arms* of an experiment, by accuracy and by time. Times are comparable
 # only if all arms are built from the same parts, so we take scikit-learn's. A *pipeline* fits its
-# steps anew on each training set, just as `preprocess` does. You may use `pipeline` and `timed` in
-# your answers.
+# steps anew on each training set, just as `preprocess` does. You may use the two helpers in
+# your answers, as in `timed("mine", pipeline([], SVC()), big_X, big_y, row_folds)`.
 
 # %%
 # The two arms
@@ -738,7 +738,7 @@ def pipeline(steps, classifier):
 
 
 def timed(name, model, X, y, folds):
-    """Cross-validate `model`, print how well and how fast it did, and return the accuracies."""
+    """Print accuracy and time; return each fold's accuracy."""
     start = time.perf_counter()
     result = cross_val_score(model, X, y, cv=folds)
     seconds = time.perf_counter() - start
@@ -785,9 +785,9 @@ scaling_guess = predict(
 
 # %% hide=true
 # Run the third arm on the same folds
-scaled = timed("scaling alone", pipeline([StandardScaler()], SVC()), big_X, big_y, row_folds)
-scaling_guess.reveal(np.searchsorted([(without + with_pca) / 2, with_pca], scaled.mean()))
-compare_accuracies({**accuracies, "scaling alone": scaled})
+third_arm = timed("scaling alone", pipeline([StandardScaler()], SVC()), big_X, big_y, row_folds)
+scaling_guess.reveal(np.searchsorted([(without + with_pca) / 2, with_pca], third_arm.mean()))
+compare_accuracies({**accuracies, "scaling alone": third_arm})
 
 # %% [markdown] question=5 title="What does PCA do to time and accuracy, and why?"
 # Report the accuracies and the times of the three arms, and explain the differences in both. Which

@@ -318,7 +318,7 @@ graphs.affinity_graph(W, truth)
 #
 # ## The Laplacian
 #
-# A few edges join different subspaces, so we cannot just follow the edges and collect what we
+# Weak edges join different subspaces, so we cannot just follow the edges and collect what we
 # reach. We need to cut the graph where it is weak. **Spectral clustering** does that with
 # eigenvectors.
 #
@@ -361,7 +361,7 @@ graphs.spectra({"No edges between groups": eigenvalues_apart, "Your graph": eige
 # %% [markdown]
 # An $f$ that is 1 on one separate piece of the graph and 0 elsewhere causes no disagreement at all,
 # and $G^{1/2} f$ is then an eigenvector of $L$ with eigenvalue 0. So **$L$ has one zero eigenvalue
-# for each piece**, and their eigenvectors tell the pieces apart. A few weak edges between the
+# for each piece**, and their eigenvectors tell the pieces apart. Weak edges between the
 # pieces lift all but one of those eigenvalues a little, and hardly change the space that the
 # eigenvectors span.
 #
@@ -675,7 +675,7 @@ pd.crosstab(cultivar, wine_labels, rownames=["cultivar"], colnames=["your group"
 # Your subspaces for those groups
 def describe_subspaces(Y, labels, feature_names):
     for group, basis in enumerate(clustering.fit_subspaces(Y, labels)[1]):
-        main = " and ".join(feature_names[row] for row in abs(basis).argmax(axis=0))
+        main = " and ".join(feature_names[row] for row in abs(basis[:, :2]).argmax(axis=0))
         print(f"group {group}: dimension {basis.shape[1]}, mostly along {main}")
 
 
@@ -946,14 +946,15 @@ graphs.coefficients({"Lines, without the constraint": C_lines}, line)
 # The constraint saved the parallel lines, but it is not free. Under it, every mix without negative
 # coefficients costs exactly 1, and nothing is cheaper. So for a point that lies *between* others,
 # the $\ell_1$ cost can no longer choose. Any points around it will do, from whichever subspace, and
-# the noise decides. Independent subspaces have no such mixes to offer. These two examples do:
+# the noise decides. If the subspaces are independent, only its own points can surround it. These
+# two examples are not:
 #
 # - **Two planes through the origin,** the `[2, 2]` of part 2. As linear subspaces they are
 #   independent. As affine ones they are not, since they share a point.
 # - **Three parallel lines.** Each point of the middle one lies between the other two.
 
 # %% hide=true
-# Pictures: two planes through the origin, and three parallel lines
+# Pictures: two planes, and three parallel lines
 Y_planes, plane = simulate.random_subspaces([2, 2], noise=0.005)
 Y_three, line_of_three = simulate.parallel_lines(n_lines=3)
 

@@ -11,7 +11,7 @@ from a4kit.runner.worker import Mending
 def overwritten(submission: Submission) -> dict[str, str]:
     """Where that happens, by name."""
     program, found = submission.program, {}
-    for name in _given(submission) & program.bindings.keys():
+    for name in sorted(_given(submission) & program.bindings.keys()):
         *earlier, last = program.bindings[name]
         where = program.where(last.line)
         was_there = any(each.is_function or each.is_import for each in earlier)

@@ -42,6 +42,7 @@ class GivenCells(Magics):
     def __init__(self, shell: InteractiveShell) -> None:
         super().__init__(shell)
         self._origins = Origins(shell)
+        self._unfinished: set[str] = set()  # the cells whose last run ended in an error
         self._cell: ExecutionInfo | None = None  # None during the cell that starts the lesson
         shell.input_transformers_cleanup.append(_as_magic)
         shell.events.register("pre_run_cell", self._before_cell)
@@ -84,10 +85,12 @@ class GivenCells(Magics):
             show_note(_whose(origin), BLUE)
         # A change in place is the lesson's own doing, unless a failing exercise had a hand in it.
         untouched = [] if standing.failing else list(filter(self._origins.is_lessons, read))
+        self._unfinished.discard(_name_of(cell))
         try:
             with self._making(written, made, read):
                 return self._run(tree, source)
         except Exception as error:
+            self._unfinished.add(_name_of(cell))
             return self._explain(error, is_expected=bool(standing.failing or lost or origin.yours))
         finally:
             self._origins.accept(untouched)
@@ -141,6 +144,8 @@ class GivenCells(Magics):
         standing = standing_of(origin.exercises)
         if standing.waiting or standing.failing:
             return f"`{name}` comes from a cell above, which waits for {standing.unfinished}."
+        if (maker := origin.to_run[-1]) in self._unfinished:
+            return f"`{name}` comes from {maker}, which could not finish. See why there."
         return f"To get `{name}`, run {_in_turn(origin.to_run)}."
 
     def _before_cell(self, cell: ExecutionInfo) -> None:

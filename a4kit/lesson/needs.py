@@ -43,16 +43,14 @@ def exercises_called(tree: ast.Module) -> set[str]:
 def given_code_lost(tree: ast.Module) -> str | None:
     """What to say if the cell needs a given function that the student's code has overwritten."""
     for submission, reached in _reached(tree):
-        if notice := overwriting_notice(submission, reached):
-            return notice
+        for name, where in overwritten(submission).items():
+            if name in reached:
+                return overwriting_notice(name, where)
     return None
 
 
-def overwriting_notice(submission: Submission, among: Collection[str] | None = None) -> str | None:
-    for name, where in sorted(overwritten(submission).items()):
-        if among is None or name in among:
-            return f"The given function `{name}` is overwritten in {where}. Use another name there."
-    return None
+def overwriting_notice(name: str, where: str) -> str:
+    return f"The given function `{name}` is overwritten in {where}. Use another name there."
 
 
 def _reached(tree: ast.Module) -> Iterator[tuple[Submission, set[str]]]:

@@ -10,6 +10,7 @@ from a4kit.assignment import Assignment, find_assignment
 from a4kit.cells import STARTED
 from a4kit.checks.files import use_file
 from a4kit.checks.local import saved_work
+from a4kit.checks.overwritten import overwritten
 from a4kit.colours import ORANGE
 from a4kit.lesson.needs import overwriting_notice
 from a4kit.lesson.notes import show_note
@@ -35,8 +36,9 @@ class _ModuleWriter:
             show_note(f"This now counts as {cell.name}.")
         elif any(self._cells.in_force[name] is not cell for name in cell.functions):
             show_note("This cell has no work in it, so the version that ran before stays.", ORANGE)
-        if notice := overwriting_notice(saved_work(self._assignment).submission):
-            show_note(notice, ORANGE)
+        for name, where in overwritten(saved_work(self._assignment).submission).items():
+            if where.startswith(f"{cell.name},"):
+                show_note(overwriting_notice(name, where), ORANGE)
 
     def _write(self) -> None:
         self.path.write_text(self._cells.source, encoding="utf-8")

@@ -28,7 +28,7 @@ NUMBERS = [
     "six, which explain {total[6]:.0%} of the variance",
     "Reaching 95% would take {np.argmax(total >= 0.95)} components",
     "{without:.3f} without PCA, {with_pca:.3f} with five components",
-    "{scaled.mean():.3f} with scaling alone",
+    "{third_arm.mean():.3f} with scaling alone",
     "two area columns hold {variances[areas].sum() / variances.sum():.0%}",
     "takes {len(non_num_idx) + 5} columns instead of {big_X.shape[1]}",
     "{found['no PCA'][0]:.2f} with no PCA, {found['PCA without scaling'][0]:.2f} for PCA without",

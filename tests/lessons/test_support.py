@@ -262,8 +262,9 @@ def test_it_is_said_when_a_failing_function_has_changed_its_argument(kernel, sav
 def test_an_overwritten_given_function_is_named_with_its_line(kernel, save):
     source = f"{RIGHT}pca = 2\n"
     save(source)
-    said = text_of(kernel.execute(given("reduction.pca(np.eye(2), 1)")))
+    said = text_of(kernel.execute(given("# Fit\nfitted = reduction.pca(np.eye(2), 1)")))
     assert f"`pca` is overwritten in a4/reduction.py, line {len(source.splitlines())}" in said
+    assert "the cell “Fit”, which could not finish" in text_of(kernel.execute(given("fitted")))
 
 
 @pytest.mark.parametrize("cell_id", ["pca-answer-2-code-1", str(uuid4())], ids=["answer", "added"])
