@@ -44,6 +44,11 @@ def test_saving_after_an_update_keeps_the_work_and_the_corrections(page, clone, 
     page.evaluate("jupyterapp.shell.currentWidget.context.revert()")
     expect(editor).to_contain_text("(corrected)", timeout=PATIENCE)
 
+    # Now that the tab has shown the correction, undoing it is the student's own choice.
+    type_over(editor, code)
+    save(page)
+    assert read(clone / MODULE) == code
+
     # The card of that wrong answer has its hints folded in.
     type_over(select(page, 'a4.check("').locator(".cm-content"), 'import a4; a4.check("pca")')
     card = run(page, 'import a4; a4.check("pca")')
