@@ -1,4 +1,4 @@
-"""Given functions to which the student's code assigns something else, as in `pca = PCA(2)`."""
+"""Given functions whose names the student's code uses for something else."""
 
 import marshal
 
