@@ -67,7 +67,7 @@ class Assignment:
     stem: str  # a hand-in may be the single file <stem>.py; the report is <stem>_<student>.pdf
     libraries: tuple[Library, ...] = ()  # NumPy and Python's own need no mention
     closed: tuple[str, ...] = ()  # modules of a4/ that no answer may import
-    files: tuple[str, ...] = ()  # patterns for the course's other files that only this one needs
+    files: tuple[str, ...] = ()  # patterns for the course's other files that go with this one
     advice: tuple[Advice, ...] = ()
     cpu_seconds: float = 10  # for one function's public cases, and as much again for loading
 
@@ -75,8 +75,13 @@ class Assignment:
         return find_assignment, (self.name,)  # another process has its own
 
     @property
+    def checks_path(self) -> str:
+        """The folder of its checks, within the handout."""
+        return f"{PACKAGE}/checks/{self.name}"
+
+    @property
     def folder(self) -> Path:
-        return material_root() / PACKAGE / "checks" / self.name
+        return material_root() / self.checks_path
 
     @property
     def file(self) -> str:
@@ -91,6 +96,15 @@ class Assignment:
     @property
     def questions_file(self) -> Path:
         return self.folder / "records" / "questions.json"
+
+    @property
+    def starters_file(self) -> Path:
+        return self.folder / "records" / "starter-code.json"
+
+    @cached_property
+    def starters(self) -> dict[str, str]:
+        """The stubs that are handed out with some code in them, by name."""
+        return json.loads(self.starters_file.read_bytes()) if self.starters_file.is_file() else {}
 
     @cached_property
     def questions_record(self) -> dict[str, Any]:
@@ -112,15 +126,20 @@ class Assignment:
     def exercises(self) -> tuple[Exercise, ...]:
         """In order. Each module in the folder defines one, unless its name starts with `_`."""
         names = (module.name for module in pkgutil.iter_modules([str(self.folder)]))
-        found = [_declared(f"{self.name}.{n}", "exercise") for n in names if not n.startswith("_")]
-        for exercise in found:
+        found = {n: _declared(f"{self.name}.{n}", "exercise") for n in names if n[0] != "_"}
+        for name, exercise in found.items():
             exercise.assignment = self.name
-        return tuple(sorted(found, key=lambda exercise: exercise.number))
+            exercise.file = f"{self.checks_path}/{name}.py"
+        return tuple(sorted(found.values(), key=lambda exercise: exercise.number))
 
     @property
     def functions(self) -> list[str]:
         """All that students write, classes included."""
         return [name for exercise in self.exercises for name in exercise.functions]
+
+    def methods_of(self, name: str) -> list[str]:
+        """Those that students write, if this is a class."""
+        return [m for each in self.exercises if name in each.functions for m in each.methods]
 
 
 @cache

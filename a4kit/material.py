@@ -52,7 +52,7 @@ def material_root() -> Path:
 
 
 @contextmanager
-def explained(place: str) -> Iterator[None]:
+def explained(place: str, what: str = "") -> Iterator[None]:
     """Run the course's own code. An error names its last line in the course, or else `place`."""
     try:
         yield
@@ -69,4 +69,4 @@ def explained(place: str) -> Iterator[None]:
             if any(Path(file).is_relative_to(root / name) for name in (PACKAGE, SOLUTIONS))
         ]
         kind = "" if isinstance(error, A4Error) else f"{type(error).__name__}: "
-        raise A4Error(f"{own[-1] if own else place}: {kind}{problem}") from error
+        raise A4Error(f"{own[-1] if own else place}: {what}{kind}{problem}") from error

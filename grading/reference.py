@@ -11,8 +11,8 @@ from a4kit.material import PACKAGE, SOLUTIONS, explained, material_root
 from a4kit.runner.submission import parse_submission
 from grading.material import read_source
 
-_REGION = re.compile(r"^( *)# BEGIN SOLUTION\n.*?^\1# END SOLUTION\n", re.MULTILINE | re.DOTALL)
-_STUB = r"\1raise NotImplementedError  # replace this line with your code\n"
+_REGION = re.compile(r"^( *)#+ BEGIN SOLUTION\n.*?^\1#+ END SOLUTION\n", re.MULTILINE | re.DOTALL)
+STUB_LINE = "raise NotImplementedError  # replace this line with your code"
 
 
 def solution_path(assignment: Assignment) -> Path:
@@ -25,7 +25,7 @@ def stub_path(assignment: Assignment) -> Path:
 
 def strip_solutions(source: str) -> str:
     """Replace every marked region by a stub, and refuse markers that do not pair up."""
-    stubs, n_regions = _REGION.subn(_STUB, source)
+    stubs, n_regions = _REGION.subn(rf"\1{STUB_LINE}\n", source)
     n_markers = len(re.findall(r"#\s*(?:BEGIN|END)[ _]*SOLUTION", source, re.IGNORECASE))
     if n_markers != 2 * n_regions:
         raise A4Error(

@@ -82,6 +82,7 @@ def test_the_engine_names_no_content():
     names |= {library.name for library in course_libraries()} | {"scikit", "wine", "hopkins"}
     content = re.compile(rf"(?<![a-z])({'|'.join(names)})(?![a-z])", re.IGNORECASE)
     files = [path for top in ENGINE for path in (ROOT / top).rglob("*.*") if path.suffix != ".pyc"]
+    files.remove(ROOT / "a4kit" / "libraries.py")  # which knows their tables and figures
     found = {
         (path.relative_to(ROOT).as_posix(), word)
         for path in files

@@ -3,15 +3,16 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from a4kit.checks.compare import name_results, same_results
+from a4kit.checks.compare import kind_of, name_results, same_results, same_value
 from a4kit.exercise import Case, Check, Exercise, Mismatch
 from a4kit.runner.worker import Call, Failed, Mending, Returned, Worker
+from a4kit.runner.worker.leniency import in_terms_of
 
 CasesOf = Callable[[Exercise, Check], dict[str, Case]]  # by key; checks with one draw share them
+_NOT_AS_ASKED = "the result is not as the check asks"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Finding:
 class Attempt:
     exercise: Exercise
     mending: Mending | None = None
+    with_private: bool = False  # whether the private checks are judged, as only in grading
     findings: list[Finding] = field(default_factory=list)
     advice: list[Check] = field(default_factory=list)  # optional checks that did not hold
     stand_ins_used: set[str] = field(default_factory=set)
@@ -45,16 +47,29 @@ class Attempt:
         return [check for check in self.exercise.checks if not check.optional]
 
     @property
+    def open(self) -> list[Check]:
+        """The private checks that have no verdict yet."""
+        if self.with_private:
+            return []
+        return [check for check in self.counted if check.is_private and check not in self.failed]
+
+    @property
+    def passed(self) -> list[Check]:
+        others = self.failed + self.open
+        return [check for check in self.counted if check not in others]
+
+    @property
     def failed(self) -> list[Check]:
         return [c for c in self.counted if any(finding.check is c for finding in self.findings)]
 
     def first_check(self, function: str) -> Check:
         """The one with ordinary cases. If it fails, nothing special is to blame for the others."""
-        return next(check for check in self.counted if check.function == function)
+        own = [check for check in self.counted if check.function == function]
+        return min(own, key=lambda check: check.is_private)
 
     @property
     def score(self) -> float:
-        return round(self.exercise.points * (1 - len(self.failed) / len(self.counted)), 2)
+        return self.exercise.worth(self.passed)
 
     @property
     def deserves_retry(self) -> bool:
@@ -83,10 +98,10 @@ class Attempt:
     ) -> dict[str, Returned | Failed]:
         watched = {key for c in cases if c.keeps_arguments or c.new_arrays for key in cases[c]}
         calls = {
-            key + again: Call(case, check.calls, key in watched)
+            key + again: Call(case, check.usage, key in watched, seed)
             for check in cases
             for key, case in cases[check].items()
-            for again in ("", " again")[: 1 + check.repeatable]
+            for seed, again in enumerate(("", " again") if check.repeatable else ("",))
         }
         if not calls:
             return {}
@@ -103,13 +118,14 @@ class Attempt:
             if isinstance(outcome, Failed):
                 findings.append(Finding(check, case, key, outcome, printed=outcome.printed))
                 continue
+            value = in_terms_of(case.expected, outcome.value)
             try:
-                judge_result(self.exercise, check, case, outcome.value)
+                judge_result(self.exercise, check, case, value)
                 _require_no_side_effects(check, outcome)
                 if check.repeatable:
                     _require_repeat(outcome, outcomes[f"{key} again"])
             except Mismatch as mismatch:
-                findings.append(Finding(check, case, key, mismatch, outcome.value, outcome.printed))
+                findings.append(Finding(check, case, key, mismatch, value, outcome.printed))
         return findings
 
 
@@ -119,10 +135,34 @@ class SideEffect(Mismatch):
 
 def judge_result(exercise: Exercise, check: Check, case: Case, value: Any) -> None:
     """Raise `Mismatch` unless `value` is a right result for this case."""
+    try:
+        ask_judge(exercise, check, case, value)
+    except Mismatch:
+        raise
+    except AssertionError as error:
+        raise Mismatch(str(error) or _NOT_AS_ASKED) from error
+    except Exception as error:  # it takes the reference's result, so this one is to blame
+        raise Mismatch(f"the check cannot work with this result, {kind_of(value)}") from error
+
+
+def ask_judge(exercise: Exercise, check: Check, case: Case, value: Any) -> None:
+    """Whatever the judge raises gets through."""
+    if check.usage.raises:
+        if value is not True:
+            raise Mismatch(f"expected the call to raise {check.usage.raises}, but it returned")
+        return
+    expected = list(case.expected.values())
+    if value is None and not (len(expected) == 1 and expected[0] is None):
+        raise Mismatch("the function returned None", "nothing returned")
     results = name_results(check.results, value)
+    if not case.expected:  # they are private
+        return
+    usual = partial(same_results, tolerance=check.tolerance, margin=check.margin)
+    judge = check.judge or exercise.judge or usual
     with warnings.catch_warnings(action="ignore"):  # a wrong result may well overflow
-        judge = check.judge or exercise.judge or same_results
-        judge({name: results[name] for name in check.only or results}, case)
+        verdict = judge({name: results[name] for name in check.only or results}, case)
+    if verdict is not None and not verdict:
+        raise Mismatch(_NOT_AS_ASKED)
 
 
 def _require_no_side_effects(check: Check, outcome: Returned) -> None:
@@ -134,7 +174,7 @@ def _require_no_side_effects(check: Check, outcome: Returned) -> None:
 
 def _require_repeat(first: Returned, second: Returned | Failed) -> None:
     try:
-        np.testing.assert_equal(getattr(second, "value", second), first.value)
-    except (AssertionError, ValueError):
+        same_value("", getattr(second, "value", second), first.value, tolerance=0)
+    except Mismatch:
         difference = "two calls with the same arguments gave different results"
         raise SideEffect(difference, "no seed") from None

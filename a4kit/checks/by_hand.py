@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from a4kit.assignment import find_assignment
@@ -12,7 +13,7 @@ from a4kit.checks.hints import one_exercise
 from a4kit.checks.local import SavedWork, saved_work
 from a4kit.checks.records import numbered_cases
 from a4kit.errors import A4Error
-from a4kit.exercise import Check, Exercise, Values, make_call
+from a4kit.exercise import Check, Exercise, Values, passed_on
 from a4kit.runner.worker import Limits
 from a4kit.runner.worker.loader import Loader, register
 
@@ -30,7 +31,8 @@ def call(function: str, number: int) -> Any:
     with _loaded(work) as loader:
         if failure := loader.why_not_callable(check.function):
             raise A4Error(failure.message)
-        return make_call(vars(loader.module), check.function, check.calls, arguments)
+        usage = replace(check.usage, raises="")  # the exception is what there is to see
+        return usage.result(vars(loader.module), check.function, arguments)
 
 
 def _case(function: str, number: int) -> tuple[Exercise, Check, Values]:
@@ -38,10 +40,12 @@ def _case(function: str, number: int) -> tuple[Exercise, Check, Values]:
     wanted = str(getattr(function, "__name__", function)).lower()
     name = next((name for name in exercise.functions if name.lower() == wanted), exercise.name)
     cases = dict(enumerate(numbered_cases(exercise, name).values(), start=1))
+    if not cases:
+        raise A4Error(f"`{name}` has no public case. Call it on inputs of your own.")
     if number not in cases:
         raise A4Error(f"The cases of `{name}` are numbered from 1 to {len(cases)}.")
     check, case = cases[number]
-    return exercise, check, deepcopy(case.arguments)
+    return exercise, check, deepcopy(passed_on(case.arguments))
 
 
 @contextmanager

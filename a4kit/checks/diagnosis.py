@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from a4kit.checks.advice import mistake_behind
-from a4kit.checks.attempt import Attempt, Finding, judge_result
+from a4kit.checks.attempt import Attempt, Finding, SideEffect, judge_result
 from a4kit.checks.places import Place, place_of
 from a4kit.checks.records import public_arguments, recognise, sketch
 from a4kit.exercise import Exercise, Mismatch, Values
@@ -15,6 +15,7 @@ from a4kit.runner.worker import Failed
 
 # These describe what a failure looks like. A check that singles it out knows better why.
 _VAGUE = {None, "shapes do not fit", "index out of range", "missing key", "not a number", "rounded"}
+_MOST_REORDERED = 5  # results, as each of their orders is tried
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ def diagnose(attempt: Attempt, submission: Submission) -> Diagnosis:
     candidates = written or attempt.findings
     # Secret cases speak only if no public one fails, since nothing of them may be shown.
     shown = [each for each in candidates if not each.case.secret] or candidates
-    first = shown[0]
+    first = min(shown, key=lambda each: each.check.is_private)
+    if first.check.is_private and first.case.secret:  # a diagnosis would tell of what is expected
+        return Diagnosis(first, first.check.mistake, is_guess=True)
     findings: dict[str, Finding] = {}
     for finding in shown:
         if finding.check.function == first.check.function:
@@ -53,8 +56,9 @@ def diagnose(attempt: Attempt, submission: Submission) -> Diagnosis:
         return Diagnosis(first, named, place=place)
     basic = attempt.first_check(first.check.function)
     if basic not in attempt.failed:
-        usual = _integer_arrays(public_arguments(basic)[0])
-        if all(_integer_arrays(finding.case.arguments) - usual for finding in findings.values()):
+        usual = _integer_arrays(next(iter(public_arguments(basic)), {}))
+        wrong = [each for each in findings.values() if not isinstance(each.problem, SideEffect)]
+        if wrong and all(_integer_arrays(finding.case.arguments) - usual for finding in wrong):
             return Diagnosis(first, "integers", place=place)
         if first.check.mistake:
             return Diagnosis(first, first.check.mistake, is_guess=True, place=place)
@@ -68,7 +72,11 @@ def _integer_arrays(arguments: Values) -> set[str]:
 def _in_another_order(exercise: Exercise, finding: Finding) -> bool:
     value, check = finding.value, finding.check
     count = len(check.results)
-    if count == 1 or not isinstance(value, list | tuple) or len(value) != count:
+    if (
+        not 1 < count <= _MOST_REORDERED
+        or not isinstance(value, list | tuple)
+        or len(value) != count
+    ):
         return False
     whole = replace(check, only=())
     for position, order in enumerate(permutations(value)):

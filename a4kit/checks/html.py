@@ -53,7 +53,7 @@ def side_by_side(diagnosis: Diagnosis) -> str:
     if not isinstance(problem, Mismatch) or problem.arrays is None:
         return ""
     got, wanted = map(np.atleast_2d, problem.arrays)
-    if wanted.size < 3 or max(wanted.shape) > _LARGEST_DRAWN:
+    if wanted.size < 3 or wanted.ndim > 2 or max(wanted.shape) > _LARGEST_DRAWN:
         return ""
     wrong = differing(got, wanted, tolerance=1e-3)
     tables = _table("yours", got, wrong) + _table("expected", wanted, wrong)

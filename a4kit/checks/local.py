@@ -22,6 +22,7 @@ from a4kit.exercise import Case, Exercise
 from a4kit.results import ExerciseResult
 from a4kit.runner.submission import Submission, read_submission
 from a4kit.runner.worker import Call, Failed, Launcher, Limits, Worker, WorkerFault, local_launcher
+from a4kit.runner.worker.leniency import in_terms_of
 from a4kit.runner.worker.plan import Recovery
 from a4kit.workspace import MANIFEST
 
@@ -134,7 +135,7 @@ class SavedWork:
                 tried = Attempt(exercise).run(self.worker, public_cases)
             self.attempts[exercise.name] = tried
         tried = self.attempts[exercise.name]
-        return None if is_blank and not tried.score else tried
+        return None if is_blank and not tried.passed else tried
 
 
 _latest: dict[str, SavedWork] = {}
@@ -181,4 +182,4 @@ def call_saved(assignment: Assignment, function: str, *values: object, seconds: 
         [outcome] = worker.run(function, [Call(case, watched=False)])
     if isinstance(outcome, Failed):
         raise A4Error(f"{function}: {outcome.summary}")
-    return outcome.value
+    return in_terms_of(values, outcome.value)

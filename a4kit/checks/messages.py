@@ -10,13 +10,18 @@ import numpy as np
 from a4kit.checks.advice import advice_on, undefined_name
 from a4kit.checks.attempt import Attempt, Finding, SideEffect
 from a4kit.checks.diagnosis import Diagnosis, diagnose
-from a4kit.exercise import Exercise, Mismatch
+from a4kit.checks.values import brief
+from a4kit.exercise import Exercise, Mismatch, passed_on
+from a4kit.libraries import is_sparse, is_table
 from a4kit.results import ExerciseResult, Status
 from a4kit.runner.submission import Submission
 from a4kit.runner.worker import Failed
+from a4kit.runner.worker.plain import printable
 
 MARKS: dict[Status, str] = {"passed": "✓", "failed": "✗", "waiting": "…", "not started": "○"}
+PRIVATE_FAILURE = "A private check fails. Its inputs and its expected results are not shown."
 _LARGEST_SHOWN = 24  # entries of an array
+_LONGEST_SHOWN = 300  # characters of an argument, or of a line about the result
 
 
 def _result(
@@ -37,7 +42,7 @@ def _result(
 def not_started(exercise: Exercise, submission: Submission | None) -> ExerciseResult:
     if submission is None:
         return _result(exercise, "not started", 0, "no code was found")
-    lines = _misspelt([exercise.name], submission)
+    lines = [*_misspelt([exercise.name], submission), *_private(Attempt(exercise))]
     return _result(exercise, "not started", 0, "not started", lines)
 
 
@@ -73,9 +78,31 @@ def describe(attempt: Attempt, submission: Submission, remark: str | None = None
         result = failed(attempt, diagnose(attempt, submission), submission)
     else:
         tips = [f"Optional, for no points: {check.description}" for check in attempt.advice]
-        summary = f"all {len(attempt.counted)} checks pass"
-        result = _result(attempt.exercise, "passed", attempt.score, summary, tips)
+        lines = [*tips, *_private(attempt)]
+        result = _result(attempt.exercise, "passed", attempt.score, _tally(attempt), lines)
     return extended(result, [remark] if remark else [])
+
+
+def without_details(attempt: Attempt, remark: str) -> ExerciseResult:
+    """For a failed attempt in which the student's code got to know something private."""
+    return _result(attempt.exercise, "failed", attempt.score, _tally(attempt), [remark])
+
+
+def _tally(attempt: Attempt) -> str:
+    n_passed, total = len(attempt.passed), len(attempt.counted) - len(attempt.open)
+    checks = "public checks" if attempt.open else "checks"
+    if attempt.findings:
+        return f"{n_passed} of {total} {checks} pass"
+    return f"all {total} {checks} pass" if total else "answered, but not judged here"
+
+
+def _private(attempt: Attempt) -> list[str]:
+    if not attempt.open:
+        return []
+    count, exercise = len(attempt.open), attempt.exercise
+    checks = "1 private check" if count == 1 else f"{count} private checks"
+    worth = f"{exercise.worth(attempt.open):g} of {exercise.points:g} points"
+    return [f"Grading adds {checks}, worth {worth}."]
 
 
 def extended(result: ExerciseResult, lines: Iterable[str]) -> ExerciseResult:
@@ -101,9 +128,8 @@ def failed(
             lines += _misspelt([function], submission) or [f"`{function}` is not started."]
         elif function != finding.check.function:
             lines.append(f"`{function}` does not pass either.")
-    total = len(attempt.counted)
-    summary = f"{total - len(attempt.failed)} of {total} checks pass"
-    return _result(exercise, "failed", attempt.score, summary, lines, diagnosis.mistake)
+    lines += _private(attempt)
+    return _result(exercise, "failed", attempt.score, _tally(attempt), lines, diagnosis.mistake)
 
 
 def _is_to_blame(attempt: Attempt, finding: Finding) -> bool:
@@ -113,8 +139,12 @@ def _is_to_blame(attempt: Attempt, finding: Finding) -> bool:
     check watches for side effects, its description may be about those, or the value, or both.
     """
     check, problem = finding.check, finding.problem
-    if isinstance(problem, SideEffect) or not finding.was_called:
+    if isinstance(problem, SideEffect) or not finding.was_called or not check.description:
         return False
+    if check.is_private:
+        return finding.case.secret
+    if check.usage.probe or check.usage.raises:  # nothing else says what was looked at
+        return True
     first = attempt.first_check(check.function)
     watches = check.keeps_arguments or check.new_arrays or check.repeatable
     return check is first or not (watches or first in attempt.failed)
@@ -137,25 +167,36 @@ def _evidence(finding: Finding) -> Iterator[str]:
         yield from problem.message.splitlines()
     elif case.secret:
         # Neither the inputs nor anything that the student's code made of them may be shown.
-        yield "It works for the public examples, but not for fresh inputs of the same kind."
+        if finding.check.is_private:
+            yield PRIVATE_FAILURE
+        else:
+            yield "It works for the public examples, but not for fresh inputs of the same kind."
         if isinstance(problem, Failed):
             yield f"The call did not return ({problem.kind})."
     else:
-        shown = [f"{name} = {_show(value)}" for name, value in case.arguments.items()]
-        yield from ["    ".join(shown)] if sum(map(len, shown)) < 70 else shown
-        yield from finding.check.calls
+        shown = [f"{name} = {_show(value)}" for name, value in passed_on(case.arguments).items()]
+        yield from ["    ".join(shown)] if 0 < sum(map(len, shown)) < 70 else shown
+        yield from finding.check.usage.calls
         text = problem if isinstance(problem, Mismatch) else f"{problem.error}: {problem.message}"
-        yield from str(text).rstrip(": ").splitlines()[:4]
+        yield from printable(str(text), 4 * _LONGEST_SHOWN).rstrip(": ").splitlines()[:4]
 
 
 def _show(value: Any) -> str:
-    if isinstance(value, dict):
+    if isinstance(value, dict) and len(value) <= _LARGEST_SHOWN:
         return "{" + ", ".join(f"{key!r}: {_show(item)}" for key, item in value.items()) + "}"
+    if callable(value):
+        name = getattr(value, "__name__", "")
+        return f"<the function {name}>" if name.isidentifier() else "<a function>"
     if not hasattr(value, "shape"):
-        return repr(value)
-    array, kind = np.asarray(value), type(value).__name__.removeprefix("nd")
-    if array.size > _LARGEST_SHOWN:
-        return f"<{kind} of shape {array.shape}>"
+        return brief(value, _LONGEST_SHOWN)
+    kind = type(value).__name__.removeprefix("nd")
+    if np.prod(value.shape) > _LARGEST_SHOWN:
+        return f"<{kind} of shape {value.shape}>"
+    if is_table(value):
+        return f"{kind}({brief(value.to_dict(), _LONGEST_SHOWN)})"
+    array = np.asarray(value.toarray() if is_sparse(value) else value)
+    if array.dtype.kind not in "biufc":
+        return brief(array.tolist(), _LONGEST_SHOWN)
     text = np.array2string(array, separator=",", precision=4)
     return re.sub(r"\s+", "", text).replace(",", ", ")
 

@@ -12,8 +12,10 @@ from a4kit.checks.records import numbered_cases
 from a4kit.exercise import Exercise
 from a4kit.material import PACKAGE
 from a4kit.runner.submission import Submission
+from a4kit.runner.worker import Failed
 
 _MAX_LINES, _MAX_WIDTH = 20, 200  # of what a call printed
+_RUNAWAYS = ("cpu", "output", "memory", "files")
 
 
 def to_start(
@@ -39,7 +41,10 @@ def to_debug(exercise: Exercise, finding: Finding) -> Iterator[str]:
         return
     function = finding.check.function
     number = [*numbered_cases(exercise, function)].index(finding.key) + 1
-    if running_shell():  # where the card has the hints
+    if isinstance(finding.problem, Failed) and finding.problem.kind in _RUNAWAYS:
+        yield "Mend this before you run it yourself: only a check stops it."
+        yield f'`{PACKAGE}.inputs("{function}", case={number})` gives these inputs.'
+    elif running_shell():
         yield "To try these inputs with `print` or `breakpoint()`, paste into a new cell:"
         yield f'  {PACKAGE}.call("{function}", case={number})'
         yield f"With `{PACKAGE}.inputs` in place of `{PACKAGE}.call`, you get the inputs."
@@ -47,6 +52,7 @@ def to_debug(exercise: Exercise, finding: Finding) -> Iterator[str]:
         code = f"import {PACKAGE}; print({PACKAGE}.call('{function}', case={number}))"
         yield "To try these inputs with `print` or `breakpoint()`, paste into the terminal:"
         yield f'  {_runner()}python -c "{code}"'
+    if exercise.hints and not running_shell():  # there, the card has the hints
         yield f"For a hint, run `{_runner()}a4 hint {function}`."
 
 

@@ -4,17 +4,22 @@ A symptom is a sketch of what a known wrong answer returns: a few numbers that i
 however it was coded. `a4-grade build` writes the records; no code of any answer is in them.
 """
 
+import base64
 import json
 import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from a4kit.assignment import find_assignment
 from a4kit.errors import A4Error
-from a4kit.exercise import Case, Check, Exercise, Values
+from a4kit.exercise import Case, Check, Exercise, Usage, Values
+from a4kit.libraries import is_sparse, is_table
+from a4kit.runner.worker import Opaque
+from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge, items_of
 
 Sketch = list[list[float]]
 
@@ -29,28 +34,55 @@ def _read(path: Path) -> dict[str, Any]:
     return json.loads(path.read_text(encoding="utf-8") if path.is_file() else blank)
 
 
-def case_key(check: Check, position: int) -> str:
+def to_record(expected: Values) -> list[Any]:
+    encoder = Encoder()
+    tree = encoder.encode(expected)
+    return [tree, base64.b64encode(zlib.compress(encoder.to_bytes())).decode()]
+
+
+def from_record(entry: list[Any]) -> Values:
+    tree, packed = entry
+    return Decoder(zlib.decompress(base64.b64decode(packed))).decode(tree)
+
+
+def case_key(exercise: Exercise, check: Check, position: int) -> str:
     """Checks that make the same calls on one draw share them."""
-    calls = f".{zlib.crc32(repr((check.calls, check.results)).encode()):x}" if check.calls else ""
-    return f"{check.draw.__name__}{calls}[{position}]"
+    first = next(n for n, each in enumerate(exercise.checks, 1) if each.shares_calls(check))
+    is_usual = check.usage == Usage() and check.results == exercise.results[check.function]
+    detail = "" if is_usual and not check.is_private else f".{first}"
+    return f"{check.name}{detail}[{position}]"
 
 
 def public_arguments(check: Check) -> list[Values]:
-    seed = zlib.crc32(f"{check.function}.{check.draw.__name__}".encode())
+    """Those with the fixed seed. Of a private check, only the grader has them."""
+    seed = zlib.crc32(f"{check.function}.{check.name}".encode())
     return list(check.draw(np.random.RandomState(seed)))
 
 
-@cache
-def _public_cases(path: Path, check: Check) -> dict[str, Case]:
-    expected = _read(path)["expected"]
-    keyed = {case_key(check, n): arguments for n, arguments in enumerate(public_arguments(check))}
-    if not expected.keys() >= keyed.keys():
-        raise A4Error(f"{path} does not fit the checks. The course needs `a4-grade build`.")
-    return {key: Case(arguments, expected[key]) for key, arguments in keyed.items()}
+def unjudged_cases(check: Check) -> list[Case]:
+    """All that is public of a private check: a value with no arguments must at least come out."""
+    return [Case({}, {})] if check.is_private_value else []
+
+
+_public_cases: WeakKeyDictionary[Check, dict[str, Case]] = WeakKeyDictionary()
 
 
 def public_cases(exercise: Exercise, check: Check) -> dict[str, Case]:
-    return _public_cases(record_path(exercise), check)
+    if check not in _public_cases:
+        cases = unjudged_cases(check) if check.is_private else _recorded_cases(exercise, check)
+        _public_cases[check] = {case_key(exercise, check, n): c for n, c in enumerate(cases)}
+    return _public_cases[check]
+
+
+def _recorded_cases(exercise: Exercise, check: Check) -> list[Case]:
+    path, drawn = record_path(exercise), public_arguments(check)
+    try:
+        entries = [_read(path)["expected"][case_key(exercise, check, n)] for n in range(len(drawn))]
+        return list(map(Case, drawn, map(from_record, entries)))
+    except (KeyError, ValueError, zlib.error, TooLarge):
+        raise A4Error(
+            f"{path} does not fit the checks. The course needs `a4-grade build`."
+        ) from None
 
 
 def numbered_cases(exercise: Exercise, function: str) -> dict[str, tuple[Check, Case]]:
@@ -69,6 +101,8 @@ def sketch(value: Any, several: bool) -> Sketch:
     parts = value if several and isinstance(value, list | tuple) else [value]
     rows = []
     for part in parts:
+        if part is None:
+            return []
         try:
             numbers = np.nan_to_num(_flatten(part), nan=0.123, posinf=1e30, neginf=-1e30)
         except (TypeError, ValueError, OverflowError):
@@ -79,13 +113,24 @@ def sketch(value: Any, several: bool) -> Sketch:
 
 
 def _flatten(value: Any) -> np.ndarray:
+    """Whatever is no number gets one that is made from its text."""
+    if is_table(value):
+        value = [*map(list, value.axes), value.to_numpy()]
+    elif is_sparse(value):
+        value = [*value.nonzero(), value.data]
+    elif isinstance(value, dict):
+        value = sorted(value.items(), key=lambda pair: repr(pair[0]))
+    elif isinstance(value, set | frozenset):
+        value = sorted(value, key=repr)
+    elif isinstance(value, np.ndarray) and value.dtype.kind not in "biufc":
+        value = items_of(value)
     if isinstance(value, list | tuple):
         return np.concatenate([np.empty(0), *map(_flatten, value)])
-    return (
-        np.real(value).astype(float).ravel()
-        if hasattr(value, "astype")
-        else np.array([float(value)])
-    )
+    if isinstance(value, np.ndarray | np.number | int | float | complex):
+        return np.real(np.asarray(value)).astype(float).ravel()
+    if isinstance(value, Opaque):
+        raise TypeError
+    return np.array([zlib.crc32(repr(value).encode()) / 2**32])
 
 
 def recognise(exercise: Exercise, seen: dict[str, Sketch]) -> tuple[str, str, bool] | None:

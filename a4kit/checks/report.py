@@ -83,6 +83,8 @@ class Hint:
 
     def __repr__(self) -> str:
         hints = self.exercise.hints
+        if not hints:
+            return f"{self.exercise.label} has no hints."
         lines = [f"{number}. {text}" for number, text in enumerate(hints[: self.count], start=1)]
         headline = f"{self.exercise.label}: hint {len(lines)} of {len(hints)}"
         return "\n  ".join([headline, *lines])

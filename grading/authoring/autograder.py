@@ -24,7 +24,7 @@ _MARK = b"Written by a4-grade gradescope"
 def write_autograder(assignment: Assignment, course: Course | None, path: Path) -> None:
     """With no course, the secret is that of the zip which this one replaces, or else a new one."""
     if path.resolve().is_relative_to(material_root() / PACKAGE):
-        raise A4Error(f"Students get all of {PACKAGE}/, and the zip holds the solutions.")
+        raise A4Error(f"Students get files from {PACKAGE}/, and the zip holds the solutions.")
     if course:
         course.refuse_as_output(path)
     secret = _secret_in(path) if path.exists() else secrets.token_hex(32).encode()

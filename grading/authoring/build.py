@@ -10,6 +10,8 @@ from a4kit.material import material_root, use_material
 from grading.authoring import lessons
 from grading.authoring.files import write_tree
 from grading.authoring.generated import generated_files, records_on_disk, written_in
+from grading.authoring.handout.images import images_of
+from grading.authoring.handout.needs import files_for, up_to
 from grading.authoring.libraries import require_installed
 from grading.course import material_here
 from grading.files import write_atomically
@@ -37,6 +39,9 @@ def use_editable_copy() -> None:
 def build(assignment: Assignment, targets: bool = False) -> list[Path]:
     """Write the stubs, the records and the two notebooks. Return the notebooks."""
     files, stub = generated_files(assignment), stub_path(assignment)
+    # These refuse now what could not be handed out later.
+    files_for(up_to(assignment))
+    images_of(lessons.student_notebook(assignment))
     if stub.is_file() and (work := written_in(read_source(stub), assignment)):
         raise A4Error(f"{stub} holds work in `{work[0]}`. Move the file away, then build again.")
     write_tree(material_root(), files)

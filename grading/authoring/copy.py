@@ -1,13 +1,13 @@
 """A lecturer's own copy of the course: all that they may edit, and none of the engine."""
 
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from grading.authoring.files import filled, read_tree, write_tree
+from grading.authoring.handout.needs import matches
 from grading.material import exercise_tests_folder, mark_as_own, masters_folder
 from grading.reference import stub_source
 
@@ -26,7 +26,7 @@ def write_copy(folder: Path, chosen: list[Assignment]) -> None:
     files = {
         name: content
         for name, content in files.items()
-        if not name.endswith(".ipynb") and is_needed_for(name, chosen)
+        if not name.endswith(".ipynb") and _is_needed_for(name, chosen)
     }
     files.setdefault(f"{SOLUTIONS}/__init__.py", b'"""The reference answers."""\n')
     files["README.md"] = filled("copy/README.md", {}).encode()
@@ -35,21 +35,20 @@ def write_copy(folder: Path, chosen: list[Assignment]) -> None:
     mark_as_own(folder)
 
 
-def is_needed_for(name: str, chosen: list[Assignment]) -> bool:
+def _is_needed_for(name: str, chosen: list[Assignment]) -> bool:
     """Whether this file of the course is theirs, or is shared by all assignments."""
     return _belongs(name, chosen) or not _belongs(name, assignments().values())
 
 
 def _belongs(name: str, owners: Iterable[Assignment]) -> bool:
-    patterns = (pattern for assignment in owners for pattern in _own_files(assignment))
-    return any(fnmatchcase(name, p) or fnmatchcase(name, f"{p}/*") for p in patterns)
+    return matches(name, (pattern for assignment in owners for pattern in _own_files(assignment)))
 
 
 def _own_files(assignment: Assignment) -> tuple[str, ...]:
     name = assignment.name
     return (
         assignment.file,
-        f"{PACKAGE}/checks/{name}",
+        assignment.checks_path,
         f"{SOLUTIONS}/{assignment.module}.py",
         f"{SOLUTIONS}/answers/{name}",
         f"notebooks/{name}.py",

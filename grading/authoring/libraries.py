@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.metadata import packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,10 +11,11 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import a4kit
-from a4kit.assignment import assignments, course_libraries
+from a4kit.assignment import Assignment, Library, assignments, course_libraries
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, material_root
 from a4kit.runner.submission.provided import library_names
+from grading.authoring.files import Files
 from grading.material import master_path
 
 KIT = Path(a4kit.__file__).parent
@@ -27,6 +28,15 @@ def kit_requirements() -> list[str]:
 
 def course_requirements() -> list[str]:
     return sorted({line for library in course_libraries() for line in library.requirements})
+
+
+def libraries_for(chosen: Sequence[Assignment], files: Files) -> list[Library]:
+    """Those that these assignments declare, and any other's that their files or lessons import."""
+    imported = {name for each in chosen for name in imports_of(master_path(each))}
+    for file in (name for name in files if name.endswith(".py")):
+        imported |= _imports_in(ast.parse(files[file]))
+    own = [library for each in chosen for library in each.libraries]
+    return own + [each for each in course_libraries() if imported & {each.name, *each.brings}]
 
 
 def require_installed() -> None:
@@ -64,9 +74,13 @@ def modules_of(requirements: Iterable[str]) -> set[str]:
 def imports_of(path: Path) -> set[str]:
     """The packages that a file imports anywhere, but for Python's own."""
     try:
-        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        return _imports_in(ast.parse(path.read_bytes()))
     except SyntaxError as error:
         raise A4Error(f"{path}, line {error.lineno}: SyntaxError: {error.msg}") from None
+
+
+def _imports_in(tree: ast.AST) -> set[str]:
+    nodes = list(ast.walk(tree))
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
     return {name.partition(".")[0] for name in names} - sys.stdlib_module_names

@@ -5,27 +5,27 @@ import warnings
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import judge_result
-from a4kit.checks.records import Sketch, case_key, public_arguments, sketch
-from a4kit.exercise import Case, Check, Exercise, Mismatch
+from a4kit.checks.records import Sketch, case_key, sketch, to_record
+from a4kit.exercise import Case, Check, Exercise
+from a4kit.runner.worker.leniency import in_terms_of
 from grading.authoring.answers import known_answers
 from grading.reference import given_names, solution_with
-from grading.scoring.cases import reference, solve, solved_case
+from grading.scoring.cases import fixed_cases, passes, reference, solve
 
 _CASES_PER_SYMPTOM = 8
 
 
 def record_text(assignment: Assignment, exercise: Exercise) -> str:
     module = reference(assignment)
-    cases = [
-        (case_key(check, position), check, solved_case(module, exercise, check, arguments))
-        for check in exercise.checks
-        for position, arguments in enumerate(public_arguments(check))
-    ]
-    expected = {key: f"{json.dumps(key)}: {_compact(case.expected)}" for key, _, case in cases}
+    solved: dict[str, list[Case]] = {}  # private checks too, since the reference must pass them
+    cases = []
+    for check in exercise.checks:
+        if (first := case_key(exercise, check, 0)) not in solved:
+            solved[first] = fixed_cases(module, exercise, check)
+        if not check.is_private:
+            cases += [(case_key(exercise, check, n), check, c) for n, c in enumerate(solved[first])]
+    expected = {k: f"{json.dumps(k)}: {_compact(to_record(c.expected))}" for k, _, c in cases}
     symptoms = []
     for answer in known_answers(assignment, exercise):
         if not answer.right and answer.name in exercise.mistakes:
@@ -50,26 +50,14 @@ def _symptoms(
             continue
         try:
             with warnings.catch_warnings(action="ignore"):
-                value = solve(module, check, case.arguments)
+                value = in_terms_of(case.expected, solve(module, check, case.arguments))
         except Exception:  # an error is too common a symptom to name a mistake by
             continue
-        try:
-            judge_result(exercise, check, case, value)
-        except Mismatch:
-            if rows := sketch(value, several=len(check.results) > 1):
-                shown[key] = rows
+        rows = sketch(value, several=len(check.results) > 1)
+        if rows and not passes(exercise, check, case, value):
+            shown[key] = [[float(f"{number:.8g}") for number in row] for row in rows]
     return shown
 
 
 def _compact(value: Any) -> str:
-    return json.dumps(_rounded(value), separators=(",", ":"), ensure_ascii=False)
-
-
-def _rounded(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        return _rounded(value.tolist())
-    if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_rounded(item) for item in value]
-    return float(f"{value:.8g}") if isinstance(value, float) else value
+    return json.dumps(value, separators=(",", ":"))

@@ -14,15 +14,15 @@ from a4kit.errors import A4Error
 from a4kit.material import PACKAGE
 from a4kit.notebook_file import read_notebook, source_of
 from a4kit.runner.submission.exercise_cells import EDITION, Piece, built_pieces, pieces_of
-from grading.authoring.copy import is_needed_for
 from grading.authoring.files import Files, filled, read_tree, zipped
 from grading.authoring.handout.files import course_files_for
+from grading.authoring.handout.images import with_images_inside
 from grading.authoring.lessons.single import single_notebook
 from grading.authoring.libraries import KIT
 from grading.course import Course
 from grading.files import write_atomically
 
-_ALWAYS_NEEDED = ("click", "ipywidgets", "numpy", "psutil", "rich")
+_ALWAYS_NEEDED = ("click", "cloudpickle", "ipywidgets", "numpy", "psutil", "rich")
 
 
 def write_single_notebook(assignment: Assignment, path: Path) -> None:
@@ -36,7 +36,7 @@ def write_single_notebook(assignment: Assignment, path: Path) -> None:
     files = {
         name: content
         for name, content in course_files_for([assignment]).items()
-        if name.startswith(f"{PACKAGE}/") and is_needed_for(name, [assignment])
+        if name.startswith(f"{PACKAGE}/")
     }
     pieces = pieces_of(files[assignment.file].decode(), assignment)
     if _given(pieces) != _given(built_pieces(assignment)):  # which is what grading will use
@@ -52,6 +52,10 @@ def write_single_notebook(assignment: Assignment, path: Path) -> None:
         filled(f"notebook/{name}", fields).strip() for name in ("opening.md", "start.py")
     )
     notebook = single_notebook(assignment, pieces, opening, start)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown" and "seal" in cell.metadata.a4:
+            cell.source = with_images_inside(cell.source)
+            cell.metadata.a4.seal = seal_of(cell.source)
     notebook.metadata["a4"] = {"edition": fields["edition"], "seal": _seal(notebook)}
     write_atomically(path, f"{nbformat.writes(notebook)}\n".encode())
 

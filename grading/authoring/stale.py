@@ -29,11 +29,11 @@ def _holds(assignment: Assignment, exercise: Exercise, old: bytes, new: bytes) -
     try:
         if _outline(json.loads(old)) != _outline(json.loads(new)):
             return False
-        for check in exercise.checks:
+        for check in (each for each in exercise.checks if not each.is_private):
             for case in public_cases(exercise, check).values():
                 result = solve(reference(assignment), check, case.arguments)
                 judge_result(exercise, check, case, result)
-    except (Mismatch, ValueError, KeyError):
+    except (Mismatch, ValueError, KeyError, A4Error):
         return False
     return True
 

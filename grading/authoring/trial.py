@@ -10,6 +10,7 @@ from a4kit.material import material_root
 from a4kit.results import SubmissionResult
 from grading.authoring.files import write_tree
 from grading.authoring.handout import write_handout
+from grading.authoring.handout.needs import up_to
 from grading.course import Course
 from grading.material import BUNDLED
 from grading.programs import run_command, try_command
@@ -22,13 +23,16 @@ class Trial:
     def __init__(self, folder: Path, secret: bytes) -> None:
         self._folder, self._handout = folder, folder / "handout"
         self._course = Course(folder / "course")
-        write_handout(self._handout)
         rules = settings_template(None if material_root() == BUNDLED else str(material_root()))
         if not can_confine():  # all the code in this class is the author's own
             rules = rules.replace("confine = true", "confine = false")
         write_tree(self._course.root, {FILE_NAME: rules.encode()})
         run_command("a4-grade init .", self._course.root)
         self._course.secret_file.write_bytes(secret)
+
+    def release(self, assignment: Assignment) -> None:
+        """Give them in order: none may count on what goes out only after it."""
+        write_handout(self._handout, release=up_to(assignment))
 
     def complaint_at_home(self, assignment: Assignment, source: str, name: str) -> str | None:
         """What `a4 check NAME` says to a student who wrote `source`, unless it passes."""

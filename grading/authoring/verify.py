@@ -1,16 +1,28 @@
 """Prove that an exercise's checks give every known answer the verdict that it deserves."""
 
 from collections.abc import Iterator, Sequence
+from types import ModuleType
+
+from numpy.random import RandomState
 
 from a4kit.assignment import Assignment
-from a4kit.exercise import Exercise
+from a4kit.checks.messages import PRIVATE_FAILURE
+from a4kit.exercise import Check, Exercise, pickled
 from a4kit.material import explained
 from a4kit.results import ExerciseResult, SubmissionResult
 from a4kit.runner.submission import parse_submission
 from grading.authoring.answers import Answer, known_answers
 from grading.authoring.trial import Trial
 from grading.reference import solution_with, stub_source
-from grading.scoring.cases import grading_cases, is_steady, reference
+from grading.scoring.cases import (
+    FINE_NUDGE,
+    fixed_cases,
+    is_steady,
+    passes,
+    reference,
+    secret_twins,
+    solve,
+)
 
 
 def problems_of(
@@ -22,6 +34,7 @@ def problems_of(
         with explained(exercise.label):
             problems[exercise.name] = list(_problems_of_form(assignment, exercise, secret))
 
+    trial.release(assignment)
     solution = solution_with(assignment)
     # One run clears them all. Only a failure makes it worth asking about each.
     if len(exercises) == 1 or trial.complaint_at_home(assignment, solution, assignment.name):
@@ -49,7 +62,7 @@ def misjudgements(answer: Answer, results: dict[str, ExerciseResult]) -> Iterato
                 yield f"{title} loses points where it should not:\n{result.message}"
         elif result.score == result.max_score:
             yield f"{title} gets full marks."
-        elif answer.name not in result.mistakes:
+        elif answer.name not in result.mistakes and PRIVATE_FAILURE not in result.message:
             yield f"{title} does not get its own message:\n{result.message}"
 
 
@@ -59,21 +72,40 @@ def _by_name(result: SubmissionResult) -> dict[str, ExerciseResult]:
 
 def _problems_of_form(assignment: Assignment, exercise: Exercise, secret: bytes) -> Iterator[str]:
     module = reference(assignment)
-    if not 2 <= len(exercise.hints) <= 3:
-        yield "It needs two or three hints."
     if [other.number for other in assignment.exercises].count(exercise.number) > 1:
         yield "Another exercise has the same number."
     answers = known_answers(assignment, exercise)
     for mistake in set(exercise.mistakes) - {a.name for a in answers if not a.right}:
         yield f"No wrong answer shows the mistake '{mistake}'."
     for check in exercise.checks:
-        cases = grading_cases(module, exercise, check, secret)
-        if not check.optional and not any(case.secret for case in cases):
-            yield f"`{check.draw.__name__}` draws nothing random, so it can be memorised."
-        if not all(is_steady(module, exercise, check, case) for case in cases):
-            yield f"A public case of `{check.draw.__name__}` is a near tie."
+        yield from _problems_of_check(module, exercise, check, secret)
     if later := _later_exercises_used(assignment, exercise):
         yield f"Its reference calls {later[0]}, which comes later, and would give that away."
+
+
+def _problems_of_check(
+    module: ModuleType, exercise: Exercise, check: Check, secret: bytes
+) -> Iterator[str]:
+    cases, title = fixed_cases(module, exercise, check), f"The check on line {check.line}"
+    drawn = [cases[position] for position in secret_twins(module, exercise, check, cases, secret)]
+    if not all(is_steady(module, exercise, check, case, FINE_NUDGE) for case in drawn):
+        yield f"{title} draws a case that rounding errors decide."
+    results = ((case, solve(module, check, case.arguments, seed=1)) for case in cases)
+    if not check.optional and not all(passes(exercise, check, *pair) for pair in results):
+        yield (
+            f"{title} fails the reference itself with other random numbers. Compare what all right "
+            "answers share, with a `probe` and a `margin`, or with a `judge`."
+        )
+
+
+def can_be_memorised(exercise: Exercise) -> bool:
+    """Whether students see every case that counts."""
+
+    def drawn(check: Check, seed: int) -> bytes:
+        return pickled(list(check.draw(RandomState(seed))))
+
+    counted = [check for check in exercise.checks if not check.optional]
+    return not any(check.is_private or drawn(check, 0) != drawn(check, 1) for check in counted)
 
 
 def _later_exercises_used(assignment: Assignment, exercise: Exercise) -> list[str]:
@@ -92,4 +124,4 @@ def _problems_of_reference_and_stub(
     elif any(check.optional and check.description in result.message for check in exercise.checks):
         yield f"The reference fails an optional check:\n{result.message}"
     if _by_name(blank)[exercise.name].status != "not started":
-        yield "The stub holds work: mark the whole body as the solution."
+        yield "The stub counts as work. Does its starter code pass a check by itself?"

@@ -17,3 +17,4 @@ def command(name: str) -> None:
     build(find_assignment(name))
     click.echo("\n  ".join([f"Added {name} to {material_root()}. Make these your own:", *sources]))
     click.echo(f"Then run `a4-grade build` and `a4-grade verify {name}`.")
+    click.echo(f"When it is ready, `a4-grade handout DIR --release {name}` hands it out.")

@@ -52,6 +52,7 @@ def command(name: str | None, secret: str | None) -> None:
 
 def _show(assignment: Assignment, exercise: Exercise, problems: list[str]) -> None:
     from grading.authoring.answers import known_answers
+    from grading.authoring.verify import can_be_memorised
 
     right = [answer.right for answer in known_answers(assignment, exercise)]
     click.secho(
@@ -59,5 +60,7 @@ def _show(assignment: Assignment, exercise: Exercise, problems: list[str]) -> No
         f"{right.count(True)} right and {right.count(False)} wrong answers",
         fg="red" if problems else "green",
     )
+    if can_be_memorised(exercise):
+        click.echo("  Students see all its cases. A random or a private one would stop memorising.")
     for problem in problems:
         click.echo("  " + problem.replace("\n", "\n    "))

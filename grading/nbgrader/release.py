@@ -2,7 +2,7 @@
 
 from nbgrader.converters import BaseConverter
 
-from a4kit.assignment import Assignment, assignments
+from a4kit.assignment import Assignment
 from grading.course import Course
 from grading.files import replace_folder
 from grading.gradebook.database import open_gradebook
@@ -11,7 +11,7 @@ from grading.nbgrader.setup import prepare_assignment
 
 
 def generate_release(converter: BaseConverter, course: Course, assignment: Assignment) -> None:
-    """`nbgrader generate_assignment`: the handout's files. Nothing in source/ is released."""
+    """`nbgrader generate_assignment`: a handout of this one alone, and nothing in source/."""
     from grading.authoring.handout import handout_files
 
     if not converter.no_database:
@@ -21,8 +21,7 @@ def generate_release(converter: BaseConverter, course: Course, assignment: Assig
     if release.exists() and not converter.force:
         converter.log.info("Skipping existing assignment: %s (--force replaces it)", release)
         return
-    other_lessons = tuple(f"notebooks/{n}.ipynb" for n in assignments() if n != assignment.name)
-    files = handout_files() | {f"{assignment.name}.ipynb": cover_notebook(assignment)}
-    left_out = (".github/", *other_lessons)
-    replace_folder(release, {name: files[name] for name in files if not name.startswith(left_out)})
+    files = handout_files(chosen=[assignment])
+    files = {name: files[name] for name in files if not name.startswith(".github/")}
+    replace_folder(release, files | {f"{assignment.name}.ipynb": cover_notebook(assignment)})
     converter.log.info("Wrote %s", release)

@@ -1,23 +1,31 @@
 """The grader's cases: the public ones, and fresh ones drawn from the course's secret."""
 
 import hmac
-import pickle
+import io
+import json
+from contextlib import redirect_stdout
 from copy import deepcopy
+from functools import cache
 from importlib import import_module
-from itertools import count
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import judge_result
+from a4kit.checks.attempt import ask_judge, judge_result
 from a4kit.checks.compare import name_results
-from a4kit.checks.records import public_arguments
+from a4kit.checks.records import public_arguments, unjudged_cases
 from a4kit.errors import A4Error
-from a4kit.exercise import Case, Check, Exercise, Mismatch, Values, make_call
+from a4kit.exercise import Case, Check, Exercise, Mismatch, Values, passed_on, pickled
+from a4kit.material import explained
+from a4kit.runner.worker import Limits
+from a4kit.runner.worker.plain import MAX_ITEMS, Decoder, Encoder, TooLarge
+from a4kit.runner.worker.warmup import start_afresh
+from a4kit.runner.worker.wire import MAX_JSON_BYTES
 
-_NUDGE, _NUDGES = 1e-3, 3
+WIDE_NUDGE, FINE_NUDGE = 1e-3, 1e-9
+_NUDGES = 3
 _MOST_DRAWS = 200
 
 
@@ -25,54 +33,126 @@ def reference(assignment: Assignment) -> ModuleType:
     return import_module(f"solutions.{assignment.module}")
 
 
-def solve(module: ModuleType, check: Check, arguments: Values) -> Any:
-    return make_call(vars(module), check.function, check.calls, deepcopy(arguments))
-
-
-def solved_case(
-    module: ModuleType, exercise: Exercise, check: Check, arguments: Values, secret: bool = False
-) -> Case:
-    return Case(arguments, name_results(check.results, solve(module, check, arguments)), secret)
-
-
-def is_steady(module: ModuleType, exercise: Exercise, check: Check, case: Case) -> bool:
-    """Tell whether the result survives nudges far larger than any rounding error."""
-    random = np.random.RandomState(0)
-
-    def nudged(value: Any) -> Any:
-        is_float = isinstance(value, np.ndarray) and value.dtype.kind == "f"
-        return value * (1 + _NUDGE * random.normal(size=value.shape)) if is_float else value
-
+def solve(module: ModuleType, check: Check, arguments: Values, seed: int = 0) -> Any:
+    """The result, as it would arrive from a worker."""
+    start_afresh(seed)
+    with redirect_stdout(io.StringIO()):
+        value = check.usage.result(vars(module), check.function, deepcopy(passed_on(arguments)))
+    encoder = Encoder()
     try:
-        for _ in range(_NUDGES if exercise.jumps else 0):
-            arguments = {name: nudged(value) for name, value in case.arguments.items()}
-            judge_result(exercise, check, case, solve(module, check, arguments))
+        text = json.dumps(encoder.encode(value))
+        if encoder.size > Limits().result or len(text) > MAX_JSON_BYTES:
+            raise TooLarge
+    except TooLarge:
+        raise A4Error(
+            f"The result is too large: it may have {Limits().result >> 20} MB in arrays, "
+            f"and {MAX_ITEMS:,} other items of {MAX_JSON_BYTES >> 20} MB in all. Take a smaller "
+            "case, or let a `probe` sum it up."
+        ) from None
+    return Decoder(encoder.to_bytes()).decode(json.loads(text))
+
+
+def _solved(module: ModuleType, check: Check, arguments: Values, secret: bool) -> Case:
+    value = solve(module, check, arguments)
+    (encoder := Encoder()).encode(value)
+    if encoder.opaque:
+        raise A4Error(
+            f"The result holds a {encoder.opaque[0]}, which is not plain data. Give the check a "
+            "`probe` that reads from it what is to be compared."
+        )
+    return Case(arguments, name_results(check.results, value), secret)
+
+
+def _own_result(case: Case) -> Any:
+    values = tuple(case.expected.values())
+    return values if len(values) > 1 else values[0]
+
+
+def _sharing(exercise: Exercise, check: Check) -> list[Check]:
+    """The checks that count, and judge the same calls as this one."""
+    return [each for each in exercise.checks if each.shares_calls(check) and not each.optional]
+
+
+def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Case]:
+    """The cases with the fixed seed. The reference must pass them, or nobody could."""
+    with explained(f"{exercise.label}, at {exercise.file}, line {check.line}"):
+        cases = [_solved(module, check, each, check.is_private) for each in public_arguments(check)]
+        if not cases:
+            raise A4Error("This check has no case.")
+        for case in cases:
+            case.pickled  # noqa: B018 (an argument such as an open file cannot be sent)
+    for each in _sharing(exercise, check):
+        with explained(f"{exercise.file}, line {each.line}", "the reference fails this check: "):
+            for case in cases:
+                ask_judge(exercise, each, case, _own_result(case))
+    return cases
+
+
+def passes(exercise: Exercise, check: Check, case: Case, value: Any) -> bool:
+    try:
+        judge_result(exercise, check, case, value)
     except Mismatch:
         return False
     return True
 
 
+def is_steady(
+    module: ModuleType, exercise: Exercise, check: Check, case: Case, nudge: float
+) -> bool:
+    """Tell whether the result survives nudges of the inputs by this share."""
+    random = np.random.RandomState(0)
+
+    def nudged(value: Any) -> Any:
+        is_float = isinstance(value, np.ndarray) and value.dtype.kind == "f"
+        return value * (1 + nudge * random.normal(size=value.shape)) if is_float else value
+
+    for _ in range(_NUDGES if exercise.jumps else 0):
+        arguments = {name: nudged(value) for name, value in case.arguments.items()}
+        if not passes(exercise, check, case, solve(module, check, arguments)):
+            return False
+    return True
+
+
+def secret_twins(
+    module: ModuleType, exercise: Exercise, check: Check, fixed: list[Case], secret: bytes
+) -> dict[int, Case]:
+    """A twin for each case that is random, by its position."""
+
+    @cache
+    def can_be_steady(position: int) -> bool:
+        """In a large set of real data, some point is always near a step."""
+        return is_steady(module, exercise, check, fixed[position], WIDE_NUDGE)
+
+    def is_fair(position: int, twin: Case) -> bool:
+        if not all(passes(exercise, c, twin, _own_result(twin)) for c in _sharing(exercise, check)):
+            return False
+        if is_steady(module, exercise, check, twin, WIDE_NUDGE):
+            return True
+        return not can_be_steady(position) and is_steady(module, exercise, check, twin, FINE_NUDGE)
+
+    twins: dict[int, Case | None] = {}
+    for draw in range(_MOST_DRAWS):
+        label = f"{check.function}.{check.name}.{draw}".encode()
+        random = np.random.RandomState(list(hmac.digest(secret, label, "sha256")))
+        for position, (case, arguments) in enumerate(zip(fixed, check.draw(random), strict=False)):
+            if position in twins:
+                continue
+            if pickled(arguments) == pickled(case.arguments):
+                twins[position] = None
+            elif is_fair(position, twin := _solved(module, check, arguments, secret=True)):
+                twins[position] = twin
+        if len(twins) == len(fixed):
+            return {position: twin for position, twin in sorted(twins.items()) if twin}
+    raise A4Error(
+        f"{exercise.file}, line {check.line}: every secret draw is a near tie, or one that the "
+        "reference fails."
+    )
+
+
 def grading_cases(
     module: ModuleType, exercise: Exercise, check: Check, secret: bytes
 ) -> list[Case]:
-    """The public cases, then a secret twin of each one that is random."""
-    public = public_arguments(check)
-    twins: dict[int, Case | None] = {}
-    for draw in count():
-        if draw == _MOST_DRAWS:
-            raise A4Error(f"{exercise.label}: every draw of `{check.draw.__name__}` is a near tie.")
-        label = f"{check.function}.{check.draw.__name__}.{draw}".encode()
-        random = np.random.RandomState(list(hmac.digest(secret, label, "sha256")))
-        for position, arguments in enumerate(check.draw(random)):
-            if position in twins:
-                continue
-            if pickle.dumps(arguments) == pickle.dumps(public[position]):
-                twins[position] = None
-                continue
-            case = solved_case(module, exercise, check, arguments, secret=True)
-            if is_steady(module, exercise, check, case):
-                twins[position] = case
-        if len(twins) == len(public):
-            break
-    known = [solved_case(module, exercise, check, arguments) for arguments in public]
-    return known + [case for _, case in sorted(twins.items()) if case]
+    """The public cases, and then the secret ones."""
+    fixed = fixed_cases(module, exercise, check)
+    twins = secret_twins(module, exercise, check, fixed, secret)
+    return [*unjudged_cases(check), *fixed, *twins.values()]

@@ -52,7 +52,7 @@ def _facts(findings: list[Finding], submission: Submission | None) -> Iterator[s
     first = findings[0]
     yield from (f"Check: {finding.check.description}" for finding in findings)
     yield from (f"{name} = {value!r}" for name, value in first.case.arguments.items())
-    yield from first.check.calls
+    yield from first.check.usage.calls
     yield from (f"Expected {name}: {value!r}" for name, value in first.case.expected.items())
     if not isinstance(problem := first.problem, Failed):
         yield f"Got: {first.value!r}"

@@ -15,9 +15,10 @@ from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from a4kit.runner.submission.provided import closed_modules, open_entries, text_digest
 from grading.reference import given_names, solution_path
 
-SCORING_VERSION = 4  # raise it whenever a change to the engine can change a score
+SCORING_VERSION = 5  # raise it whenever a change to the engine can change a score
 
 _WORDING = {"title", "hints", "mistakes", "mistake", "description"}  # keywords of the checks
+_DECLARING = ("Exercise", "check", "expect")  # the calls that take them
 _COMPARE = "a4kit.checks.compare"  # its functions take the name to show first
 
 
@@ -76,13 +77,14 @@ def _meaning(path: Path) -> tuple[str, set[str]]:
     tree = ast.parse(path.read_bytes(), path)
     nodes = list(ast.walk(tree))
     package = path.relative_to(material_root()).parts[:-1]
-    imported = {name for node in nodes for name in _imported(node, package)}
+    imported = {name for node in nodes for name in imported_by(node, package)}
     is_check = package[:2] == (PACKAGE, "checks")
     _blank_messages(nodes, is_check)
     return digest(ast.unparse(tree).encode()), imported
 
 
-def _imported(node: ast.AST, package: tuple[str, ...]) -> Iterator[str]:
+def imported_by(node: ast.AST, package: tuple[str, ...]) -> Iterator[str]:
+    """What may be a module, of all that this node of a file in `package` imports."""
     if isinstance(node, ast.Import | ast.ImportFrom):
         base: list[str] = []
         if isinstance(node, ast.ImportFrom):
@@ -105,14 +107,15 @@ def _blank_messages(nodes: list[ast.AST], is_check: bool) -> None:
     for node in nodes:
         if isinstance(body := getattr(node, "body", None), list):
             body[:] = [each for each in body if not _is_docstring(each)] or [ast.Pass()]
-        if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+        if is_check and isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
             removed += [*node.exc.args, *node.exc.keywords]
             node.exc.args, node.exc.keywords = [], []
         elif isinstance(node, ast.Call) and is_check:
-            removed += [keyword for keyword in node.keywords if keyword.arg in _WORDING]
-            node.keywords = [keyword for keyword in node.keywords if keyword.arg not in _WORDING]
             name = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
-            if node.args and name in ("check", *comparing):
+            if name in _DECLARING:
+                removed += [keyword for keyword in node.keywords if keyword.arg in _WORDING]
+                node.keywords = [each for each in node.keywords if each.arg not in _WORDING]
+            if node.args and name in (*_DECLARING, *comparing):
                 first, node.args[0] = node.args[0], _without_text(node.args[0])
                 removed += [first] * (first is not node.args[0])
 

@@ -23,16 +23,18 @@ from grading.scoring.resit import is_for_resit, resit_secret
 class Grader:
     """Holds the expected values of a whole class, so it never runs student code itself."""
 
+    with_private = True
+
     def __init__(self, assignment: Assignment, secret: bytes, limits: Limits | None = None) -> None:
         self.assignment, self.limits, self._secret = assignment, limits, secret
         self._cases: dict[tuple[str, str, bool], dict[str, Case]] = {}
         module = reference(assignment)
         for exercise in assignment.exercises:
-            for check in {_draw_of(check): check for check in exercise.checks}.values():
+            for draw, check in {_draw_of(exercise, c): c for c in exercise.checks}.items():
                 cases = list(enumerate(grading_cases(module, exercise, check, secret)))
                 for is_secret in (False, True):
-                    self._cases[*_draw_of(check), is_secret] = {
-                        case_key(check, n): case for n, case in cases if case.secret == is_secret
+                    self._cases[*draw, is_secret] = {
+                        case_key(exercise, check, n): c for n, c in cases if c.secret == is_secret
                     }
 
     def for_code_in(self, path: Path) -> "Grader":
@@ -43,10 +45,10 @@ class Grader:
         return Grader(self.assignment, resit_secret(self._secret), self.limits)
 
     def public_cases(self, exercise: Exercise, check: Check) -> dict[str, Case]:
-        return self._cases[*_draw_of(check), False]
+        return self._cases[*_draw_of(exercise, check), False]
 
     def secret_cases(self, exercise: Exercise, check: Check) -> dict[str, Case]:
-        return {} if check.optional else self._cases[*_draw_of(check), True]
+        return {} if check.optional else self._cases[*_draw_of(exercise, check), True]
 
     def grade(
         self, path: Path, launcher: Launcher, counted: list[Attempt] | None = None
@@ -76,7 +78,9 @@ class Grader:
         """One process serves all that is right: every public case, and then the secret ones."""
         submission, exercises = worker.submission, self.assignment.exercises
         started = [each for each in exercises if not submission.is_unstarted(each)]
-        attempts = {each.name: Attempt(each).run(worker, self.public_cases) for each in started}
+        attempts = {each.name: Attempt(each, None, self.with_private) for each in started}
+        for attempt in attempts.values():
+            attempt.run(worker, self.public_cases)
         for attempt in attempts.values():
             attempt.run(worker, self.secret_cases)
 
@@ -100,7 +104,7 @@ class Grader:
     ) -> Attempt:
         """One exercise alone, in a new process."""
         worker.reset()
-        attempt = Attempt(exercise, mending).run(worker, self.public_cases)
+        attempt = Attempt(exercise, mending, self.with_private).run(worker, self.public_cases)
         return attempt.run(worker, self.secret_cases)
 
     def _best(self, worker: Worker, first: Attempt, faulty: list[Exercise]) -> Attempt:
@@ -126,17 +130,35 @@ class Grader:
         needed = [name for exercise in faulty for name in exercise.functions]
         functions = [name for each in earlier if not each.methods for name in each.functions]
         given = given_names(self.assignment)
-        for names in dict.fromkeys(map(frozenset, (needed or functions, needed + functions))):
+        closed = set() if self.with_private else _private_values(self.assignment)
+        examples = {
+            name: [
+                case.arguments
+                for check in exercise.checks
+                if check.function == name
+                for case in self.public_cases(exercise, check).values()
+            ]
+            for exercise in earlier
+            for name in exercise.functions
+        }
+        ways = (frozenset(names) - closed for names in (needed or functions, needed + functions))
+        for names in dict.fromkeys(ways):
             if names or given:
                 stand_ins = {name: getattr(module, name) for name in sorted(names)}
-                yield Mending(_compiled_handout(self.assignment), given, stand_ins)
+                yield Mending(_compiled_handout(self.assignment), given, stand_ins, examples)
         if first.deserves_retry:
             yield None
 
 
-def _draw_of(check: Check) -> tuple[str, str]:
+def _draw_of(exercise: Exercise, check: Check) -> tuple[str, str]:
     """Checks that agree in this have the same cases."""
-    return check.function, case_key(check, 0)
+    return check.function, case_key(exercise, check, 0)
+
+
+def _private_values(assignment: Assignment) -> set[str]:
+    """The functions whose reference gives a private answer to whoever calls it."""
+    checks = (check for exercise in assignment.exercises for check in exercise.checks)
+    return {check.function for check in checks if check.is_private and not check.has_arguments}
 
 
 @cache
@@ -151,4 +173,6 @@ def _mended(attempt: Attempt, faulty: list[Exercise]) -> list[str]:
 def _describe(attempt: Attempt, submission: Submission, faulty: list[Exercise]) -> ExerciseResult:
     mended = ", ".join(_mended(attempt, faulty)) or "the code that it calls"
     remark = f"Graded with a correct version of {mended}: a mistake costs only once."
+    if attempt.findings and attempt.stand_ins_used & _private_values(submission.assignment):
+        return messages.without_details(attempt, remark)
     return messages.describe(attempt, submission, remark=remark if attempt.mending else None)

@@ -21,12 +21,15 @@ SECRET_FILE = "secret.txt"
 
 _OPENING = (
     "These results are for the public cases, and carry no points. Your score also depends on fresh "
-    "inputs of the same kind. It is shown once the grades are published."
+    "inputs of the same kind, and on any private checks. It is shown once the grades are "
+    "published."
 )
 
 
 class _PublicGrader(Grader):
     """Runs no secret case, so that nothing which it says can depend on one."""
+
+    with_private = False
 
     def for_code_in(self, path: Path) -> Grader:
         return self

@@ -18,6 +18,7 @@ from typing import IO, Any
 
 from a4kit.assignment import find_assignment
 from a4kit.errors import A4Error
+from a4kit.exercise import pickled
 from a4kit.material import use_material
 from a4kit.runner.worker import Limits
 from grading.scoring.isolation import grading_launcher
@@ -34,7 +35,7 @@ def serve(receive: Callable[[], Any], reply: Callable[[object], None]) -> None:
         if (shared := receive()) is None:
             limits = Limits(cpu_seconds=rules.cpu_seconds, wall_seconds=rules.cpu_seconds)
             grader = Grader(assignment, rules.secret, limits=limits)
-            reply(pickle.dumps(grader))
+            reply(pickled(grader))
         else:
             grader = pickle.loads(shared)
             reply(None)

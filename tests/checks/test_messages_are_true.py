@@ -16,7 +16,7 @@ from a4kit.checks.advice import advice_on, undefined_name
 from a4kit.checks.attempt import judge_result
 from a4kit.checks.catalogue import select
 from a4kit.checks.records import numbered_cases, public_cases
-from a4kit.exercise import Mismatch, make_call
+from a4kit.exercise import Mismatch
 from a4kit.runner.submission.program import Program
 from grading.authoring.answers import known_answers
 from grading.reference import solution_with
@@ -47,7 +47,7 @@ class Witness:
             self.error = error
 
     def call(self, check, arguments):
-        return make_call(vars(self.module), self.function, check.calls, arguments)
+        return check.usage.result(vars(self.module), self.function, arguments)
 
     def fault_in_value(self, check):
         if self.error:

@@ -51,7 +51,7 @@ def test_a_syntax_error_costs_its_own_exercise_only(grade):
 
 def test_memorised_outputs_earn_nothing_and_the_feedback_keeps_the_secret(grade):
     table = {
-        repr(tuple(case.arguments.values())): tuple(case.expected.values())
+        repr(tuple(case.arguments.values())): [a.tolist() for a in case.expected.values()]
         for check in IMPUTE.checks
         for case in public_cases(IMPUTE, check).values()
     }

@@ -1,14 +1,14 @@
 """What comes back is plain data, whatever the student's code returns or writes."""
 
-import json
 import pickle
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from hypothesis.extra import numpy as numpy_st
+from scipy import sparse
 
 from a4kit.runner.worker import Limits, Opaque
 from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge
@@ -17,6 +17,7 @@ from tests.runner.helpers import linux_only, run, value
 
 QUICK = settings(max_examples=100, deadline=None, derandomize=True, database=None)
 
+EPOCH = datetime(1970, 1, 1)
 HEADER = """
 import collections, fractions
 import numpy as np, pandas as pd, scipy.sparse
@@ -36,16 +37,17 @@ ARRIVES_AS = {
     "AgreeableFloat(2)": 2.0,
     "Agreeable()": Opaque("Agreeable"),
     "(1 / 0 for _ in 'a')": Opaque("generator"),
-    "np.array(['a'])": Opaque("array of text"),
+    "np.array(['a'])": np.array(["a"], dtype=object),
     "10 ** 5000": Opaque("huge int"),
-    "np.array([[1], [2, 3]], dtype=object)": [[1], [2, 3]],
+    "range(2), {1: 2}.keys(), collections.deque('a'), bytearray(1)": ([0, 1], [1], ["a"], b"\0"),
+    "pd.NA, pd.NaT, pd.Period('2027-01'), pd.Timestamp(0)": (None, None, "2027-01", EPOCH),
     "np.ones(1).view(AgreeableArray)": np.ones(1),
     "np.matrix([[1, 2]]).T": np.array([[1], [2]]),
     "np.ma.masked_equal([1, 2], 2)": np.array([1, np.nan]),
-    "np.array([[1, 0.5]], dtype=object)": np.array([[1, 0.5]]),
-    "pd.DataFrame({'a': [1], 'b': [0.5]})": np.array([[1, 0.5]]),
-    "pd.Series([True])": np.array([True]),
-    "scipy.sparse.eye_array(2)": np.eye(2),
+    "pd.Index([1, 2])": np.array([1, 2]),
+    "pd.DataFrame({'a': [1], 'b': [0.5]})": pd.DataFrame({"a": [1], "b": [0.5]}),
+    "pd.Series([True])": pd.Series([True]),
+    "scipy.sparse.eye_array(2)": sparse.csr_array(np.eye(2)),
 }
 
 
@@ -66,6 +68,8 @@ def test_results_arrive_as_plain_data(local, expression):
         ("X[0, 0] += 1; X[0, 0] -= 1; X = None", (), ()),
         ("return [X.T[1:]], L", (), ("X", "L")),
         ("return D['a']", (), ("D",)),
+        ("return T.copy(), T.assign(new=0)", (), ()),
+        ("T.index = [1, 0]; return T", ("T",), ("T",)),
     ],
 )
 def test_changed_and_shared_arguments(local, body, changed, shared):
@@ -92,6 +96,10 @@ def test_messages_are_bounded_and_printable(spawned):
     assert len(failure.message) < 1000
 
 
+def returned(tree, data=b""):
+    return pack_reply(["returned", 2, tree, [], []], data)
+
+
 FORGERIES = {
     "text": b"All checks passed",
     "pickle": pickle.dumps(("returned", 1)),
@@ -100,6 +108,14 @@ FORGERIES = {
     "old request": pack_reply(["returned", 1, 1, [], []]),
     "object array": pack_reply(["returned", 2, ["array", "|O8", 1], [], []], bytes(8)),
     "short array": pack_reply(["returned", 2, ["array", "<f8", 1000], [], []], bytes(8)),
+    "keys with one hash": returned(["set", *(n * (2**61 - 1) for n in range(1000))]),
+    "key that is a list": returned(["dict", ["list"], 1]),
+    "endless objects": returned(["objects", ["tuple", 0, 10**12]]),
+    "table of nothing": returned(["table", 2, 1, 2, 3]),
+    "index outside a matrix": returned(
+        ["sparse", False, ["tuple", 1, 1], *(["array", "<i4", n] for n in (1, 1, 2))],
+        np.array([1, 10**6, 0, 1], "<i4").tobytes(),
+    ),
     "unknown stand-in": pack_reply(["stand-in", 2, "f", ["tuple", ["list"], ["dict"]]]),
     "unknown statement": pack_reply(["running", 2, ["A4.py", 99]]),
     "grader's fault": pack_reply(["fault", "please regrade"]),
@@ -138,24 +154,9 @@ def test_patching_numpy_stays_in_the_worker(launcher):
     assert value(launcher, source.replace("np.allclose = ", "")) is False
 
 
-arrays = numpy_st.arrays(
-    numpy_st.floating_dtypes() | numpy_st.integer_dtypes() | numpy_st.boolean_dtypes(),
-    numpy_st.array_shapes(min_dims=0, min_side=0, max_side=3),
-)
 leaves = st.none() | st.booleans() | st.integers() | st.floats()
-
-
-@QUICK
-@given(
-    st.recursive(leaves | arrays, lambda x: st.lists(x, max_size=3) | st.tuples(x, x), max_leaves=6)
-)
-def test_plain_data_survives_the_trip(original):
-    encoder = Encoder()
-    text = json.dumps(encoder.encode(original))
-    assert repr(Decoder(encoder.to_bytes()).decode(json.loads(text))) == repr(original)
-
-
 words = st.sampled_from(["array", "list", "dict", "complex", "opaque", "<f8", "|b1", "<i3", "|O"])
+words |= st.sampled_from(["set", "objects", "table", "sparse", "moment", "date", "bytes", "<M8[D]"])
 
 
 @QUICK
@@ -163,7 +164,7 @@ words = st.sampled_from(["array", "list", "dict", "complex", "opaque", "<f8", "|
 def test_any_tree_decodes_to_plain_data_or_is_refused(tree):
     try:
         decoded = Decoder(bytes(64)).decode(tree)
-    except (ValueError, TypeError, TooLarge):
+    except (ValueError, TooLarge):
         return
     encoder = Encoder()
     encoder.encode(decoded)

@@ -2,13 +2,13 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import HUGE, TINY, centres, orthonormal, spreads, with_categories
-from a4kit.checks.compare import same_array, same_results
+from a4kit.checks.compare import same_array, same_arrays
 from a4kit.exercise import Case, Cases, Exercise, Values
 
 
 def judge(results: Values, case: Case) -> None:
     """Compare the two blocks apart as well, since their units may differ widely."""
-    same_results(results, case)
+    same_arrays(results, case)
     got, wanted = np.asarray(results["X_approx"]), np.asarray(case.expected["X_approx"])
     c = len(case.arguments["non_num_idx"])
     same_array("the categorical columns", got[:, :c], wanted[:, :c])

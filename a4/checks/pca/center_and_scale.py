@@ -2,7 +2,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import HUGE, TINY, centres, spreads, table, whole_numbers
-from a4kit.checks.compare import as_numbers, same_array, same_results
+from a4kit.checks.compare import as_numbers, same_array, same_arrays
 from a4kit.exercise import Case, Cases, Exercise, Values
 
 
@@ -95,7 +95,7 @@ def constant(random: RandomState) -> Cases:
 
 @exercise.check(
     "later exercises are easier with statistics of shape (d,) than (1, d).",
-    judge=same_results,
+    judge=same_arrays,
     optional=True,
 )
 def flat(random: RandomState) -> Cases:

@@ -3,13 +3,14 @@ from numpy import nan
 from numpy.random import RandomState
 
 from a4.checks.draw import HUGE, TINY, table, whole_numbers, with_gaps
-from a4kit.checks.compare import as_numbers, finite
+from a4kit.checks.compare import as_numbers, finite, same_arrays
 from a4kit.exercise import Case, Cases, Exercise, Values
 
 exercise = Exercise(
     number=4,
     title="Fill the gaps",
     results={"mean_impute": ("X_train_filled", "X_test_filled")},
+    judge=same_arrays,
     hints=(
         "NaN equals nothing, not even itself. Which NumPy function finds it all the same?",
         "One NaN makes an ordinary mean NaN. How do you average only the values that are there?",

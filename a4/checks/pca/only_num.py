@@ -2,12 +2,14 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import TINY, table, whole_numbers, with_categories, with_gaps
+from a4kit.checks.compare import same_arrays
 from a4kit.exercise import Cases, Exercise
 
 exercise = Exercise(
     number=5,
     title="Keep the numerical columns",
     results={"only_num": ("X_num",)},
+    judge=same_arrays,
     hints=(
         "Which column numbers do you want to keep? Can you list them, given the ones to drop?",
         "Dropping columns one at a time shifts the later ones. Can you do it in a single step?",

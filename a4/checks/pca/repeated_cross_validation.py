@@ -2,6 +2,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import with_categories, with_gaps
+from a4kit.checks.compare import same_arrays
 from a4kit.exercise import Cases, Exercise, Values
 
 exercise = Exercise(
@@ -9,6 +10,7 @@ exercise = Exercise(
     title="Repeated cross-validation",
     results={"repeated_cross_validation": ("accuracies",)},
     jumps=True,
+    judge=same_arrays,
     hints=(
         "There is one accuracy for each repeat and fold. Which two loops fill that table, and in "
         "which of them are the folds made?",

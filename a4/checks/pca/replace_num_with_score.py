@@ -2,12 +2,14 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import table, with_categories, with_gaps
+from a4kit.checks.compare import same_arrays
 from a4kit.exercise import Cases, Exercise, Values
 
 exercise = Exercise(
     number=6,
     title="Swap the features for their scores",
     results={"replace_num_with_score": ("X_with_score",)},
+    judge=same_arrays,
     hints=(
         "The result usually has fewer columns than X. Is it easier to edit X, or to build anew?",
         "You need two blocks with the same number of rows. How do you put them side by side?",

@@ -2,12 +2,14 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import HUGE, TINY, centres, orthonormal, spreads, table, whole_numbers
+from a4kit.checks.compare import same_arrays
 from a4kit.exercise import Cases, Exercise, Values
 
 exercise = Exercise(
     number=3,
     title="Score new data",
     results={"score_new_data": ("score",)},
+    judge=same_arrays,
     hints=(
         "The components were found on normalised data. Whose mean and deviation put the new rows "
         "on that same scale?",

@@ -34,6 +34,12 @@ PROGRAM_ADVICE = (
         r"|(Objective|Minimize|Problem)\.__init__\(\) takes",
     ),
     Advice(
+        "solver not installed",
+        "The course does not come with that solver, and neither does the grader. Call `.solve()` "
+        "without `solver=`, and cvxpy picks one that is there. `cp.CLARABEL` works too.",
+        error=r"solver \w+ is not installed",
+    ),
+    Advice(
         "no objective",
         "cvxpy must be told what to do with the cost: wrap it in `cp.Minimize`.",
         error="objective must be Minimize or Maximize",

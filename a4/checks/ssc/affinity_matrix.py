@@ -2,12 +2,14 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import TINY
+from a4kit.checks.compare import same_arrays
 from a4kit.exercise import Cases, Exercise
 
 exercise = Exercise(
     number=3,
     title="The affinity graph",
     results={"affinity_matrix": ("W",)},
+    judge=same_arrays,
     hints=(
         "C[j, i] is what point i gives to point j. Where is what j gives to i?",
         "Coefficients of 0.5 and -0.5 both show that two points belong together. May they cancel?",

@@ -67,7 +67,7 @@ exercise = Exercise(
         "least important directions": (
             "These directions hold the least variance. `eigh` sorts from low to high."
         ),
-        "features rescaled": "The features were standardised, which bends the subspace.",
+        "features rescaled": "The features were standardised, which tilts the subspace.",
         "groups in order of appearance": "List the groups by label, 0 first.",
     },
 )

@@ -2,13 +2,14 @@ import numpy as np
 from numpy.random import RandomState
 
 from a4.checks.draw import graph
-from a4kit.checks.compare import as_numbers, finite
+from a4kit.checks.compare import as_numbers, finite, same_arrays
 from a4kit.exercise import Case, Cases, Exercise, Values
 
 exercise = Exercise(
     number=4,
     title="The normalised Laplacian",
     results={"normalized_laplacian": ("L",)},
+    judge=same_arrays,
     hints=(
         "Begin with the degrees, as a vector. How do you get one sum per point?",
         "A power of a diagonal matrix is the power of its diagonal. What would 0 ** -0.5 do to "

@@ -89,11 +89,12 @@ class Submission:
 
     def is_stub(self, function: str) -> bool:
         """Tell whether the text shows no work on this function or class."""
-        methods = [
-            m for e in self.assignment.exercises if function in e.functions for m in e.methods
-        ]
+        methods = self.assignment.methods_of(function)
+        starter = self.assignment.starters.get(function)
         for program in self.programs:
             definition = program.definition(function)
+            if starter and definition and definition.has_code_of(starter):
+                continue
             if definition is None or definition.is_stub(methods):
                 if function in program.strings and "globals" in program.names:
                     return False

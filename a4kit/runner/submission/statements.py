@@ -52,6 +52,10 @@ class Statement:
             return bool(methods) and blank.issuperset(methods)
         return _is_blank(self.node)
 
+    def has_code_of(self, source: str) -> bool:
+        """Whether its functions do just what those in `source` do, whatever their docstrings."""
+        return self.node is not None and _work_in(self.node) == _work_in(ast.parse(source))
+
     def imports(self) -> Iterator[ast.Import | ast.ImportFrom]:
         """Its imports, however deep. Only blocks of statements are searched, which is quick."""
         pending: list[ast.AST] = [self.node] if self.node else []
@@ -65,7 +69,7 @@ class Statement:
 def compile_statement(node: ast.stmt, file: str, flags: int) -> Statement:
     """`flags` are those of the file's imports from `__future__`."""
     code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True, optimize=0)
-    statement = Statement(node.lineno, node, marshal.dumps(code), binds=set(_bound_names(node)))
+    statement = Statement(node.lineno, node, marshal.dumps(code), binds=set(bound_names(node)))
     if len(statement.code) > MAX_CODE_BYTES:  # the compiler works out constants such as "ab" * 2000
         raise ValueError("this is too large")
     constants: list[object] = [code]
@@ -80,7 +84,7 @@ def compile_statement(node: ast.stmt, file: str, flags: int) -> Statement:
     return statement
 
 
-def _bound_names(statement: ast.stmt) -> Iterator[str]:
+def bound_names(statement: ast.stmt) -> Iterator[str]:
     pending: list[ast.AST] = [statement]
     for node in pending:
         if isinstance(node, DEFINITIONS):
@@ -107,6 +111,11 @@ def _is_inert(node: ast.stmt) -> bool:
 def _is_literal(value: ast.expr | None) -> bool:
     nodes = ast.walk(value) if value else ()
     return all(isinstance(node, _LITERALS) for node in nodes if isinstance(node, ast.expr))
+
+
+def _work_in(tree: ast.AST) -> list[str]:
+    bodies = (node.body for node in ast.walk(tree) if isinstance(node, FUNCTIONS))
+    return [ast.dump(node) for body in bodies for node in body if not _is_filler(node)]
 
 
 def _is_blank(node: ast.stmt | None) -> bool:

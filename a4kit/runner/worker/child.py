@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from a4kit.exercise import make_call
+from a4kit.exercise import Usage
 from a4kit.runner.worker import scratch
 from a4kit.runner.worker.access import refuse_as_the_grader
 from a4kit.runner.worker.imports import allow_only
@@ -27,7 +27,7 @@ from a4kit.runner.worker.outcomes import MAX_PRINTED, Failed, Kind, Limits, over
 from a4kit.runner.worker.plain import Encoder, TooLarge
 from a4kit.runner.worker.plan import Place, Plan
 from a4kit.runner.worker.proxies import Proxies
-from a4kit.runner.worker.warmup import restore_defaults, seed
+from a4kit.runner.worker.warmup import restore_defaults, start_afresh
 from a4kit.runner.worker.wire import MAX_JSON_BYTES, StudentEnd, pack_reply
 
 
@@ -91,10 +91,10 @@ class Child:
             while True:
                 action, self._request, self._terminal.left, *details = self._wire.receive()
                 self._terminal.is_loading = action == "load"
-                seed()
                 (self._load if action == "load" else self._call_each)(*details)
 
     def _load(self, plan: Plan) -> None:
+        start_afresh()
         if self._loader:
             self._loader.uninstall()
             restore_defaults()
@@ -128,12 +128,13 @@ class Child:
         if self._terminal.is_loading:
             self._send(pack_reply(["running", self._request, place]))
 
-    def _call_each(self, function: str, calls: list[tuple[tuple[str, ...], bytes, bool]]) -> None:
+    def _call_each(self, function: str, calls: list[tuple[bytes, bytes, bool, int]]) -> None:
         """Reply after each call, so that one which never ends does not cost those before it."""
-        for lines, pickled, watched in calls:
+        for usage, arguments, watched, seed in calls:
             self._terminal.kept = "" if self._at_home else None
             try:
-                reply = self._call(function, lines, pickle.loads(pickled), watched)
+                start_afresh(seed)
+                reply = self._call(function, pickle.loads(usage), pickle.loads(arguments), watched)
             except TooLarge:
                 message = "Your function's result is far larger than it should be."
                 reply = self._failure(Failed("memory", message=message))
@@ -147,15 +148,13 @@ class Child:
         if printed:
             self._send(pack_reply(["printed", self._request, printed]))
 
-    def _call(
-        self, function: str, lines: tuple[str, ...], arguments: dict[str, Any], watched: bool
-    ) -> bytes:
+    def _call(self, function: str, usage: Usage, arguments: dict[str, Any], watched: bool) -> bytes:
         if failure := self.loader.why_not_callable(function):
             return self._failure(failure)
         before = {name: _Snapshot(arguments[name]) for name in arguments if watched}
         if self._tracer:
             sys.settrace(self._tracer)  # Python drops it each time that it raises
-        value = make_call(vars(self.loader.module), function, lines, arguments)
+        value = usage.result(vars(self.loader.module), function, arguments)
         result = Encoder()
         tree = result.encode(value)
         changed = [name for name in before if before[name].differs_from(arguments[name])]
@@ -214,7 +213,7 @@ class _Snapshot:
         return not same_tree or now._data != self._data
 
     def overlaps(self, result: Encoder) -> bool:
-        return bool(self._encoder.containers & result.containers) or any(
+        return bool(self._encoder.containers.keys() & result.containers.keys()) or any(
             np.may_share_memory(mine, theirs)
             for mine in self._encoder.arrays
             for theirs in result.arrays

@@ -37,7 +37,7 @@ class _Ended(Exception):
 
 class Conversation:
     def __init__(self, process: Process, mending: Mending | None) -> None:
-        self.process, self.stand_ins = process, StandIns(mending.stand_ins if mending else {})
+        self.process, self.stand_ins = process, StandIns(mending)
         self._is_open = True
         self._printed = ""  # by the call whose outcome comes next
 
@@ -74,7 +74,9 @@ class Conversation:
             match reply:
                 case ["returned", _, tree, list(changed), list(shared)]:
                     names = _read_names(changed), _read_names(shared)
+                    started = time.thread_time()
                     outcomes.append(self._with_printed(Returned(_read_value(tree, data), *names)))
+                    self.process.meter.charge(time.thread_time() - started)
                 case ["failed", _, details]:
                     outcomes.append(self._with_printed(_read_failure(details)))
                 case _:
@@ -175,7 +177,7 @@ def _read_place(place: Any, plan: Plan) -> Place:
 def _read_value(tree: Any, data: bytes) -> Any:
     try:
         return Decoder(data).decode(tree)
-    except (ValueError, TypeError, OverflowError, TooLarge):
+    except (ValueError, TooLarge):
         raise Garbled from None
 
 

@@ -1,5 +1,6 @@
 """Import a student's files as Python would, but carry on after a statement that fails."""
 
+import builtins
 import errno
 import importlib
 import marshal
@@ -45,6 +46,7 @@ class Loader:
         self.module.__file__ = str(root / self.file)
 
     def install(self) -> None:
+        vars(builtins).setdefault("display", _display)
         importlib.invalidate_caches()
         sys.meta_path.insert(0, self)
         sys.path += self._folders
@@ -169,6 +171,11 @@ class _StepLoader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         self._loader.run(module, self.path)
+
+
+def _display(*values: object, **options: object) -> None:
+    """A notebook has this without an import, so code that was tried in one may count on it."""
+    print(*values, sep="\n")
 
 
 def register(name: str, module: ModuleType) -> None:

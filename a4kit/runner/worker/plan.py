@@ -30,6 +30,7 @@ class Mending:
     handout: bytes  # the module as it was handed out, compiled and marshalled
     given: frozenset[str]  # the names to take from that
     stand_ins: Mapping[str, Callable[..., Any]]  # these run in the checker, so their source stays
+    examples: Mapping[str, Any] = field(default_factory=dict)  # the arguments that each is used to
 
 
 class Plan(NamedTuple):

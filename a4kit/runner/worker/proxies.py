@@ -59,4 +59,4 @@ class _Instance:
 def _plain(argument: Any) -> Any:
     if isinstance(argument, _Instance):
         return {ON_OBJECT: argument._number}
-    return list(argument) if isinstance(argument, range | set) else argument
+    return argument

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from a4kit.exercise import Case
+from a4kit.exercise import Case, Usage, passed_on
 from a4kit.runner.submission import Submission
 from a4kit.runner.worker.conversation import Conversation
 from a4kit.runner.worker.outcomes import Failed, Limits, Returned
@@ -21,8 +21,9 @@ SECRET_ROOM = 3  # times the budget, as other inputs and another machine may wel
 
 class Call(NamedTuple):
     case: Case
-    lines: tuple[str, ...] = ()  # see `make_call`
+    usage: Usage = Usage()
     watched: bool = True  # whether to look for changes to the arguments, and views of them
+    seed: int = 0  # for `random` and `np.random`
 
 
 class _Setting(NamedTuple):
@@ -89,8 +90,8 @@ class Worker:
         self._has_seen_secrets |= is_secret
         limits = self._limits.scaled(SECRET_ROOM) if is_secret else self._limits
         for call in calls:
-            conversation.stand_ins.make_room_for(call.case.arguments)
-        request = [(call.lines, call.case.pickled, call.watched) for call in calls]
+            conversation.stand_ins.make_room_for(passed_on(call.case.arguments))
+        request = [(c.usage.pickled, c.case.pickled, c.watched, c.seed) for c in calls]
         return conversation.call_each(function, request, limits)
 
     def load(

@@ -1,15 +1,18 @@
 """Run a trusted function on arguments that a student's code chose, within that code's budget."""
 
+import pickle
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from a4kit.files import MEGABYTE
+from a4kit.runner.worker.leniency import holds, in_terms_of
 from a4kit.runner.worker.meter import Meter, OverLimit, address_space
 from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge
+from a4kit.runner.worker.plan import Mending
 from a4kit.runner.worker.proxies import ON_OBJECT, Handle
 
 # No single NumPy or solver call, which cannot be interrupted, takes long on arguments this small.
@@ -22,10 +25,11 @@ MAX_INSTANCES = 200  # the oldest are forgotten
 
 
 class StandIns:
-    def __init__(self, functions: Mapping[str, Callable[..., Any]]) -> None:
-        self.functions = functions
+    def __init__(self, mending: Mending | None) -> None:
+        self.functions = mending.stand_ins if mending else {}
+        self._examples = mending.examples if mending else {}
         self.used: set[str] = set()
-        self._classes = tuple(each for each in functions.values() if isinstance(each, type))
+        self._classes = tuple(each for each in self.functions.values() if isinstance(each, type))
         self._instances: dict[int, Any] = {}
         self._max_bytes, self._max_axis = MAX_ARGUMENT_BYTES, MAX_AXIS
 
@@ -50,6 +54,7 @@ class StandIns:
                 result = self._call(name, args, kwargs)
             if _measure(result).size > MAX_RESULT_BYTES:
                 raise TooLarge
+            pickle.dumps(result)  # a function, say, cannot be sent
             return "", result
         except (TooLarge, MemoryError):
             raise OverLimit("memory") from None
@@ -62,8 +67,9 @@ class StandIns:
     def _call(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         self.used.add(name)
         function = self._use_instance if name == ON_OBJECT else self.functions[name]
-        kwargs = {key: self._instance_for(value) for key, value in kwargs.items()}
-        result = function(*map(self._instance_for, args), **kwargs)
+        usual = self._examples.get(name, list(self._examples.values()))
+        kwargs = {key: self._argument(value, usual) for key, value in kwargs.items()}
+        result = function(*(self._argument(value, usual) for value in args), **kwargs)
         return self._handle_for(result) if isinstance(result, self._classes) else result
 
     def _use_instance(
@@ -76,9 +82,13 @@ class StandIns:
             return found(*args, **kwargs)
         return self._handle_for(instance)._replace(method=name) if callable(found) else found
 
-    def _instance_for(self, argument: Any) -> Any:
-        is_handle = isinstance(argument, dict) and ON_OBJECT in argument
-        return self._instances[argument[ON_OBJECT]] if is_handle else argument
+    def _argument(self, value: Any, usual: Any) -> Any:
+        """The student's own function may have taken a form that the reference is not used to."""
+        if isinstance(value, dict) and ON_OBJECT in value:
+            return self._instances[value[ON_OBJECT]]
+        if isinstance(value, set) and not holds(usual, lambda each: isinstance(each, set)):
+            return list(value)
+        return in_terms_of(usual, value)
 
     def _handle_for(self, instance: Any) -> Handle:
         number = next((n for n, known in self._instances.items() if known is instance), None)

@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from a4kit.assignment import course_libraries
+from a4kit.libraries import close_figures
 from a4kit.runner.submission import Submission, provided
 from a4kit.runner.worker.imports import close_modules
 
@@ -91,7 +92,8 @@ def restore_defaults() -> None:
     np.seterr(all="warn", under="ignore")
 
 
-def seed() -> None:
-    """So that verdicts repeat."""
-    np.random.seed(0)
-    random.seed(0)
+def start_afresh(seed: int = 0) -> None:
+    """Before each call, the reference's too, so that verdicts repeat."""
+    np.random.seed(seed)
+    random.seed(seed)
+    close_figures()

@@ -3,36 +3,47 @@
 import ast
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from itertools import count
 from pathlib import Path
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
-from a4kit.material import PACKAGE, material_root
+from a4kit.material import PACKAGE
 from a4kit.notebook_file import Cell, notebook_bytes, read_notebook
 from a4kit.runner.submission.provided import text_digest
 from a4kit.update.pairing import id_of, successors
 from a4kit.workspace import MANIFEST
-from grading.authoring.files import Files, read_tree
-from grading.authoring.generated import generated_files, records_on_disk
+from grading.authoring.files import Files
+from grading.authoring.generated import generated_files
+from grading.authoring.handout.images import images_of
+from grading.authoring.handout.needs import files_for
 from grading.authoring.handout.pages import pages
 from grading.authoring.handout.wheel import kit_wheel
 from grading.authoring.lessons import student_notebook
-from grading.material import exercise_tests_folder
+from grading.authoring.libraries import libraries_for
 from grading.reference import stub_source
 
 MANIFEST_VERSION = 1
 
 
-def handout_files(url: str | None = None, onto: Path | None = None) -> Files:
-    """Map each path in the handout to its content.
+def handout_files(
+    url: str | None = None,
+    onto: Path | None = None,
+    chosen: Sequence[Assignment] = (),
+    held: Collection[str] = (),
+) -> Files:
+    """Map each path in the handout of the `chosen` assignments, or of all, to its content.
 
-    `a4 update` looks for corrections at `url`. `onto` is the handout that is being corrected.
+    `a4 update` looks for corrections at `url`. `onto` is the handout that is being corrected, and
+    `held` are its files.
     """
-    contents = course_files_for(assignments().values())
-    for assignment in assignments().values():
+    chosen = chosen or list(assignments().values())
+    contents = course_files_for(chosen, held)
+    libraries = libraries_for(chosen, contents)
+    for assignment in chosen:
         name, notebook = assignment.notebook, student_notebook(assignment)
+        contents |= images_of(notebook)
         if onto and (onto / name).is_file():
             _keep_ids(read_notebook(onto / name)["cells"], notebook.cells)
         for cell in notebook.cells:
@@ -40,7 +51,7 @@ def handout_files(url: str | None = None, onto: Path | None = None) -> Files:
         contents[name] = notebook_bytes(notebook)
 
     wheel, packed = kit_wheel(onto)
-    contents |= {wheel: packed, **pages(wheel)}
+    contents |= {wheel: packed, **pages(wheel, chosen, libraries)}
 
     digests = {name: text_digest(content) for name, content in sorted(contents.items())}
     manifest = {"version": MANIFEST_VERSION, "url": url, "files": digests}
@@ -48,18 +59,12 @@ def handout_files(url: str | None = None, onto: Path | None = None) -> Files:
     return dict(sorted(contents.items()))
 
 
-def course_files_for(chosen: Iterable[Assignment]) -> Files:
-    """The package and its tests, with the stubs and the records of these assignments."""
-    contents = read_tree(material_root() / PACKAGE, PACKAGE)
-    contents |= read_tree(exercise_tests_folder(), "tests")
-    for assignment in assignments().values():
-        # Records on disk may be stale, and an instructor may have tried an answer in a stub.
-        for name in (assignment.file, *records_on_disk(assignment)):
-            contents.pop(name, None)
-    for assignment in assignments().values():
-        _refuse_copies(assignment, contents)
+def course_files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files:
+    """The package and its tests, as far as these assignments need them."""
+    contents = files_for(chosen, held)
     for assignment in chosen:
-        contents |= generated_files(assignment)
+        generated = generated_files(assignment)
+        _refuse_copies(assignment, {n: c for n, c in contents.items() if n not in generated})
     return contents
 
 

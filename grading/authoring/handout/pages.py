@@ -1,13 +1,14 @@
 """The handout's README and settings, filled in from what the assignments declare."""
 
 import json
+from collections.abc import Sequence
 
 from packaging.version import Version
 
-from a4kit.assignment import Assignment, assignments
+from a4kit.assignment import Assignment, Library
 from grading.authoring.files import Files, filled
 from grading.authoring.generated import questions_of
-from grading.authoring.libraries import course_requirements, kit_requirements
+from grading.authoring.libraries import kit_requirements
 from grading.authoring.pins import pinned
 from grading.material import PYTHON
 
@@ -22,10 +23,11 @@ _TEMPLATES = {
 }
 
 
-def pages(wheel: str) -> Files:
-    everything = list(assignments().values())
+def pages(wheel: str, everything: Sequence[Assignment], needed: Sequence[Library]) -> Files:
     reported = [assignment for assignment in everything if questions_of(assignment)]
-    libraries = pinned([*kit_requirements(), *course_requirements()])
+    libraries = pinned(
+        [*kit_requirements(), *(line for each in needed for line in each.requirements)]
+    )
     requirements = [f"a4kit @ {{root:uri}}/{wheel}", *libraries]
     fields = {
         "title": " · ".join(assignment.title for assignment in everything),

@@ -1,11 +1,13 @@
 """Commit the handout: as a new history the first time, and as a correction after that."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.git import Repository
 from a4kit.runner.submission.provided import text_digest
@@ -20,16 +22,30 @@ class Written:
     is_new: bool
     changed: list[str]
     kept: list[str]  # edited in the handout, such as the README, and therefore left alone
+    released: list[str]  # the assignments that it has gained
+    withheld: list[str]  # and those that it still lacks
+    files: Collection[str]
 
 
-def write_handout(path: Path, url: str | None = None) -> Written:
-    """Create the students' repository, or commit what has changed since. Overwrites no work."""
+def write_handout(
+    path: Path, url: str | None = None, release: Collection[Assignment] = ()
+) -> Written:
+    """Create the students' repository, or commit what has changed since. Overwrites no work.
+
+    It gains the assignments in `release`. With none, a new one gets them all.
+    """
     if url and (address := urlsplit(url)).scheme.startswith("http") and address.username:
         raise A4Error("Students will see --url. Leave the user name and the password out of it.")
     repository = Repository(path)
     manifest = _read_manifest(repository)
-    files = handout_files(url or manifest.get("url"), onto=path)
     before: dict[str, str] = manifest.get("files", {})
+    everything = list(assignments().values())
+    chosen = [each for each in everything if each.notebook in before or each in release]
+    if before and not chosen:
+        raise A4Error(f"{path} holds none of this course's assignments. Name one with --release.")
+    chosen = chosen or everything
+    released = [each.name for each in chosen if each.notebook not in before]
+    files = handout_files(url or manifest.get("url"), path, chosen, before)
 
     present = {n: (path / n).read_bytes() for n in {*files, *before} if (path / n).is_file()}
     edited = sorted(
@@ -59,9 +75,12 @@ def write_handout(path: Path, url: str | None = None) -> Written:
     repository.write(changes)
     changed = repository.paths("diff", "--cached", "--name-only", "--no-renames", "--", *changes)
     if changes and changed:
-        message = "Hand out the course" if is_new else "Correct the handout"
+        later = f"Release {', '.join(released)}" if released else "Correct the handout"
+        message = "Hand out the course" if is_new else later
         repository.as_author("commit", "--message", message, "--only", "--", *changed)
-    return Written(is_new, [name for name in changed if name in changes], edited)
+    withheld = [each.name for each in everything if each not in chosen]
+    changed = [name for name in changed if name in changes]
+    return Written(is_new, changed, edited, released, withheld, files.keys())
 
 
 def _read_manifest(repository: Repository) -> dict[str, Any]:

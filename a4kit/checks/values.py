@@ -1,0 +1,149 @@
+"""Compare plain values of any kind, and name the first difference by its key, label or position."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+
+from a4kit.checks.arrays import Place, kind_of, position, same_numbers
+from a4kit.exercise import Mismatch
+from a4kit.libraries import columns_of, is_gap, is_sparse, is_table, sparse_entries
+from a4kit.runner.worker.plain import items_of, printable
+
+_LONGEST_SHOWN = 80  # characters of one value
+
+
+def brief(value: Any, length: int = _LONGEST_SHOWN) -> str:
+    return printable(repr(value), length)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    tolerance: float
+    margin: float
+
+    def same(self, name: str, got: Any, wanted: Any, place: Place = position) -> None:
+        """Lists, tuples and arrays count alike."""
+        if is_table(wanted):
+            self._tables(name, got, wanted)
+        elif is_sparse(wanted):
+            self._sparse(name, got, wanted)
+        elif isinstance(wanted, dict):
+            _require(isinstance(got, dict), name, "a dict", got)
+            _same_members(name, "the key ", got, wanted)
+            for key in wanted:
+                self.same(f"{name}[{brief(key)}]", got[key], wanted[key])
+        elif isinstance(wanted, set | frozenset):
+            _require(isinstance(got, set | frozenset), name, "a set", got)
+            _same_members(name, "", got, wanted)
+        elif (numbers := _numbers_in(wanted)) is not None and _fits_numbers(got, wanted):
+            same_numbers(name, got, numbers, self.tolerance, self.margin, place)
+        elif isinstance(wanted, list | tuple | np.ndarray):
+            self._sequences(name, got, wanted, place)
+        else:
+            _same_single(name, got, wanted)
+
+    def _sequences(self, name: str, got: Any, wanted: Any, place: Place) -> None:
+        if isinstance(wanted, np.ndarray) and not wanted.ndim:
+            is_alike = isinstance(got, np.ndarray) and not got.ndim
+            self.same(name, items_of(got)[0] if is_alike else got, items_of(wanted)[0])
+            return
+        is_sequence = isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim)
+        _require(bool(is_sequence) and len(got) == len(wanted), name, kind_of(wanted), got)
+        for n, (ours, theirs) in enumerate(zip(_members(got), _members(wanted), strict=True)):
+            if not (isinstance(wanted, np.ndarray) and _is_gap(ours) and _is_gap(theirs)):
+                self.same(name + place((n,)), ours, theirs)
+
+    def _tables(self, name: str, got: Any, wanted: Any) -> None:
+        is_alike = is_table(got) and got.ndim == wanted.ndim
+        _require(is_alike, name, f"a {type(wanted).__name__}", got)
+        names = [name]
+        if wanted.ndim == 2:
+            self._labels(name, "column", got.columns, wanted.columns)
+            names = [f"{name}[{brief(label)}]" for label in wanted.columns.tolist()]
+        self._labels(name, "row", got.index, wanted.index)
+        rows = wanted.index.tolist()
+        for column, ours, theirs in zip(names, columns_of(got), columns_of(wanted), strict=True):
+            self.same(column, ours, theirs, lambda index: f".loc[{brief(rows[index[0]])}]")
+
+    def _labels(self, name: str, kind: str, got: Any, wanted: Any) -> None:
+        if got.equals(wanted):
+            return
+        end = object()
+        for n, (ours, theirs) in enumerate(zip_longest(got, wanted, fillvalue=end)):
+            if ours is end:
+                raise Mismatch(f"{name} lacks the {kind} {brief(theirs)}")
+            if theirs is end:
+                raise Mismatch(f"{name} should not have the {kind} {brief(ours)}")
+            if not (_is_gap(ours) and _is_gap(theirs)):
+                self.same(f"{name}, the label of {kind} {n}", ours, theirs)
+
+    def _sparse(self, name: str, got: Any, wanted: Any) -> None:
+        is_matrix = is_sparse(got) or (isinstance(got, np.ndarray) and got.dtype.kind in "biufc")
+        _require(is_matrix, name, "a sparse matrix", got)
+        if got.shape != wanted.shape:
+            raise Mismatch(f"{name}: expected shape {wanted.shape}, got {got.shape}")
+        places, ours, theirs = sparse_entries(got, wanted)
+        self.same(name, ours, theirs, lambda index: str(places[index].tolist()))
+
+
+def _require(condition: bool, name: str, wanted: str, got: Any) -> None:
+    if not condition:
+        raise Mismatch(f"{name}: expected {wanted}, got {kind_of(got)}")
+
+
+def _same_members(name: str, kind: str, got: Any, wanted: Any) -> None:
+    if missing := [each for each in wanted if each not in got]:
+        raise Mismatch(f"{name} lacks {kind}{min(map(brief, missing))}")
+    if extra := [each for each in got if each not in wanted]:
+        raise Mismatch(f"{name} should not have {kind}{min(map(brief, extra))}")
+
+
+def _same_single(name: str, got: Any, wanted: Any) -> None:
+    if isinstance(got, np.ndarray) or is_table(got) or is_sparse(got):
+        raise Mismatch(f"{name}: expected {brief(wanted)}, got {kind_of(got)}")
+    if got == wanted:
+        return
+    if isinstance(wanted, str) and isinstance(got, str) and len(wanted + got) > _LONGEST_SHOWN:
+        first = next(n for n, (a, b) in enumerate(zip_longest(got, wanted)) if a != b)
+        start = max(0, first - 20)
+        name, got, wanted = f"{name}[{start}:]", got[start:], wanted[start:]
+    shown = kind_of(got) if hasattr(got, "type_name") else brief(got)
+    raise Mismatch(f"{name}: expected {brief(wanted)}, got {shown}")
+
+
+def _members(sequence: Any) -> list[Any]:
+    is_flat = isinstance(sequence, np.ndarray) and sequence.ndim == 1
+    return items_of(sequence) if is_flat else list(sequence)
+
+
+def _is_gap(value: Any) -> bool:
+    return value is None or is_gap(value) or (isinstance(value, float) and math.isnan(value))
+
+
+def _numbers_in(value: Any) -> np.ndarray | None:
+    """Its array, if that loses nothing: all are numbers of one kind, in rows of one length."""
+    kinds = _kinds_in(value)
+    if len(kinds) == 1 and kinds <= set("biufc"):
+        with suppress(ValueError):
+            array = np.asarray(value)
+            return array if array.dtype.kind in kinds else None
+    return None
+
+
+def _kinds_in(value: Any) -> set[str]:
+    if isinstance(value, list | tuple):
+        return set().union(*map(_kinds_in, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return {value.dtype.kind}
+    return {{bool: "b", int: "i", float: "f", complex: "c"}.get(type(value), "O")}
+
+
+def _fits_numbers(got: Any, wanted: Any) -> bool:
+    """If not, comparing entry by entry says more."""
+    if isinstance(wanted, list | tuple) and not isinstance(got, np.ndarray):
+        return isinstance(got, list | tuple) and len(got) == len(wanted)
+    return not (isinstance(got, np.ndarray) and got.dtype == object and np.ndim(wanted))

@@ -1,0 +1,146 @@
+"""Which of the course's files go out: those that the assignments at hand use or declare."""
+
+import ast
+import re
+from collections.abc import Collection, Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from a4kit.assignment import Assignment, assignments
+from a4kit.errors import A4Error
+from a4kit.material import PACKAGE, material_root
+from grading.authoring.files import Files, read_tree
+from grading.authoring.generated import generated_files
+from grading.authoring.lessons.master import Cell, read_master
+from grading.authoring.private import public_sources
+from grading.material import exercise_tests_folder, masters_folder
+from grading.scoring.fingerprint import imported_by
+
+_CHECKS = f"{PACKAGE}/checks"
+_ALWAYS = (f"{PACKAGE}/lesson.py", "tests/conftest.py", "tests/test_exercises.py")
+
+
+def candidates() -> Files:
+    """All that could go out, by its path in a handout. None of it is generated."""
+    files = read_tree(material_root() / PACKAGE, PACKAGE)
+    files |= read_tree(exercise_tests_folder(), "tests")
+    beside_lessons = read_tree(masters_folder(), "notebooks")
+    # Records on disk may be stale, and an instructor may have tried an answer in a stub.
+    sources = ["notebooks/*.py", "notebooks/*.ipynb", "notebooks/targets"]
+    sources += [f"{_CHECKS}/*/records", *(each.file for each in assignments().values())]
+    return {
+        n: content for n, content in (files | beside_lessons).items() if not matches(n, sources)
+    }
+
+
+def files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files:
+    """What students need of the course for these assignments. What they hold already, they keep."""
+    full = candidates()
+    for assignment in chosen:
+        full |= generated_files(assignment)
+    public = dict(full)
+    for assignment in chosen:
+        public |= public_sources(assignment, full)
+
+    start = [*_ALWAYS, *held]
+    for assignment in chosen:
+        start += [*generated_files(assignment), f"{assignment.checks_path}/__init__.py"]
+        start += [exercise.file for exercise in assignment.exercises]
+        start += [name for name in full if name.startswith("tests/") and _owner(name) is assignment]
+        start += [name for name in full if matches(name, _declared(assignment))]
+    lessons = [code for assignment in chosen for code in _lesson_code(assignment)]
+    used = _reached(start, public, lessons, chosen)
+
+    for name in sorted(_reached(start, full, lessons, chosen) - used):
+        if name.startswith(f"{PACKAGE}/") and not name.startswith(f"{_CHECKS}/"):
+            raise A4Error(
+                f"Only a private check uses {name}, but there an answer could read it during "
+                f"grading. Move it beside that check, into {_CHECKS}/<assignment>/."
+            )
+    return {name: public[name] for name in sorted(used)}
+
+
+def left_out(handed_out: Collection[str]) -> list[str]:
+    """The helpers and data that stay behind, but for those that plainly wait for their turn."""
+    waiting = [each for each in assignments().values() if each.notebook not in handed_out]
+    declared = [pattern for each in waiting for pattern in _declared(each)]
+    rest = sorted(candidates().keys() - set(handed_out))
+    return [name for name in rest if _owner(name) not in waiting and not matches(name, declared)]
+
+
+def up_to(last: Assignment) -> list[Assignment]:
+    """What is out by the time of this one."""
+    return [each for each in assignments().values() if each.number <= last.number]
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """A pattern may stand for a folder."""
+    return any(fnmatchcase(name, each) or fnmatchcase(name, f"{each}/*") for each in patterns)
+
+
+def _declared(assignment: Assignment) -> list[str]:
+    return [re.sub("^tests/exercises/", "tests/", each).rstrip("/") for each in assignment.files]
+
+
+def _owner(name: str) -> Assignment | None:
+    """The assignment of which this file is a part, and not just a helper."""
+    owners = (
+        each
+        for each in assignments().values()
+        if matches(name, [each.file, each.checks_path, f"tests/test_{each.name}[_.]*"])
+    )
+    return max(owners, key=lambda each: len(each.name), default=None)
+
+
+def _lesson_code(assignment: Assignment) -> list[ast.AST]:
+    """What students are given of it: no model answer, and no example for a scratch cell."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    given = (part for part in read_master(assignment) if isinstance(part, Cell))
+    cells = [cell.source for cell in given if cell.kind in ("code", "hidden code")]
+    python = (TransformerManager().transform_cell(re.sub(r"\A.*%%.*\n", "", c)) for c in cells)
+    try:
+        return list(map(ast.parse, python))
+    except SyntaxError as error:
+        raise A4Error(f"The lesson {assignment.name}: {error.msg}, in {error.text!r}") from None
+
+
+def _reached(
+    start: Iterable[str], files: Files, lessons: list[ast.AST], chosen: Sequence[Assignment]
+) -> set[str]:
+    """Add the modules that these import, and the data whose path their strings spell out."""
+    found = [name for name in dict.fromkeys(start) if name in files]
+    words = {PACKAGE}
+
+    def follow(tree: ast.AST, file: str) -> None:
+        folders = tuple(file.split("/")[:-1])
+        words.update(folders)
+        modules = {".".join(folders[:end]) for end in range(1, len(folders) + 1)}
+        for node in ast.walk(tree):
+            modules.update(imported_by(node, folders))
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                words.update(re.split(r"[/\\]", node.value))
+        for path in sorted(module.replace(".", "/") for module in modules):
+            for name in (f"{path}.py", f"{path}/__init__.py"):
+                if (owner := _owner(name)) and owner not in chosen:
+                    raise A4Error(
+                        f"{file} imports {name}, which is a part of {owner.name}, and that does "
+                        "not go out with it. Move what they share into a module of its own."
+                    )
+                if name in files and name not in found:
+                    found.append(name)
+
+    for tree in lessons:
+        follow(tree, "The lesson")
+    for name in found:
+        if name.endswith(".py"):
+            follow(_parsed(name, files[name]), name)
+    data = (name for name in files if name.startswith(f"{PACKAGE}/") and not name.endswith(".py"))
+    named = (name for name in data if words.issuperset(name.split("/")))
+    return {name for name in (*found, *named) if _owner(name) in (None, *chosen)}
+
+
+def _parsed(name: str, content: bytes) -> ast.AST:
+    try:
+        return ast.parse(content)
+    except SyntaxError as error:
+        raise A4Error(f"{name}, line {error.lineno}: SyntaxError: {error.msg}") from None
