@@ -83,11 +83,6 @@ def describe(attempt: Attempt, submission: Submission, remark: str | None = None
     return extended(result, [remark] if remark else [])
 
 
-def without_details(attempt: Attempt, remark: str) -> ExerciseResult:
-    """For a failed attempt in which the student's code got to know something private."""
-    return _result(attempt.exercise, "failed", attempt.score, _tally(attempt), [remark])
-
-
 def _tally(attempt: Attempt) -> str:
     n_passed, total = len(attempt.passed), len(attempt.counted) - len(attempt.open)
     checks = "public checks" if attempt.open else "checks"

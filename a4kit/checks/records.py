@@ -127,7 +127,7 @@ def _flatten(value: Any) -> np.ndarray:
     if isinstance(value, list | tuple):
         return np.concatenate([np.empty(0), *map(_flatten, value)])
     if isinstance(value, np.ndarray | np.number | int | float | complex):
-        return np.real(np.asarray(value)).astype(float).ravel()
+        return np.asarray(np.real(value), dtype=float).ravel()
     if isinstance(value, Opaque):
         raise TypeError
     return np.array([zlib.crc32(repr(value).encode()) / 2**32])

@@ -3,6 +3,7 @@
 from html import escape
 
 from a4kit.checks.report import AssignmentResults, CheckReport
+from a4kit.results import ExerciseResult
 
 _STATUS = {
     "passed": "✅ passed",
@@ -21,9 +22,14 @@ def _section(section: AssignmentResults) -> str:
         return f"## {section.assignment.name}: not started\n"
     lines = [f"## {section.tally}", "", "| Exercise | Status | Points |", "|---|---|---|"]
     lines += [
-        f"| {r.number}. `{r.name}` | {_STATUS[r.status]} | {r.score:g} of {r.max_score:g} |"
-        for r in section.results
+        f"| {r.number}. `{r.name}` | {_STATUS[r.status]} | {_points(r)} |" for r in section.results
     ]
     failing = [r.message for r in section.results if r.status in ("failed", "waiting")]
     lines += [f"\n<pre>{escape(text)}</pre>" for text in (*section.notes, *failing)]
     return "\n".join([*lines, ""])
+
+
+def _points(result: ExerciseResult) -> str:
+    points = f"{result.score:g} of {result.max_score:g}"
+    has_more = result.status == "passed" and result.score < result.max_score
+    return f"{points}; the rest is for private checks" if has_more else points

@@ -53,7 +53,9 @@ def require_declared() -> None:
     """The author's computer has more libraries than a student's, so running proves nothing."""
     known = {PACKAGE, *library_names(), *modules_of(kit_requirements())}
     masters = map(master_path, assignments().values())
-    for path in (*sorted((material_root() / PACKAGE).rglob("[!.]*.py")), *masters):
+    package = material_root() / PACKAGE
+    offers = package / "checks" / "libraries.py"  # imports a library only once it is declared
+    for path in (*sorted(set(package.rglob("[!.]*.py")) - {offers}), *masters):
         if unknown := imports_of(path) - known:
             raise A4Error(
                 f"{path} imports {min(unknown)}, which students do not get. "

@@ -61,6 +61,8 @@ def public_sources(assignment: Assignment, files: Files) -> Files:
     roots = [each for name in whole for each in modules[name]]
     for name in private:
         roots += [each for each in modules[name] if each.checks or "exercise" in each.binds]
+    statements = (each for module in modules.values() for each in module)
+    roots += [each for each in statements if getattr(each.node, "module", "") == "__future__"]
     helpers = [s for name in modules.keys() - whole - private.keys() for s in modules[name]]
     needed = _needed([each for each in roots if not each.is_private], modules, helpers, whole)
     return {
@@ -124,7 +126,7 @@ def _needed(
 
 
 def _definitions(user: _Statement, statements: list[_Statement]) -> Iterator[_Statement]:
-    used = user.names("LOAD_NAME", "LOAD_GLOBAL")
+    used = user.names("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS")
     for name in used - user.binds if user.checks else used:
         found = [each for each in statements if name in each.binds]
         if len(found) > 1 and not all(isinstance(each.node, IMPORTS) for each in found):

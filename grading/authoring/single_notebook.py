@@ -21,6 +21,7 @@ from grading.authoring.lessons.single import single_notebook
 from grading.authoring.libraries import KIT
 from grading.course import Course
 from grading.files import write_atomically
+from grading.reference import stub_path
 
 _ALWAYS_NEEDED = ("click", "cloudpickle", "ipywidgets", "numpy", "psutil", "rich")
 
@@ -39,7 +40,8 @@ def write_single_notebook(assignment: Assignment, path: Path) -> None:
         if name.startswith(f"{PACKAGE}/")
     }
     pieces = pieces_of(files[assignment.file].decode(), assignment)
-    if _given(pieces) != _given(built_pieces(assignment)):  # which is what grading will use
+    built = built_pieces(assignment) if stub_path(assignment).is_file() else None
+    if built is None or _given(pieces) != _given(built):  # which is what grading will use
         raise A4Error(f"{assignment.file} is not up to date. Run `a4-grade build` first.")
     libraries = {each.name: Requirement(each.requirements[0]).name for each in assignment.libraries}
     fields = {

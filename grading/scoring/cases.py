@@ -3,10 +3,11 @@
 import hmac
 import io
 import json
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from copy import deepcopy
 from functools import cache
 from importlib import import_module
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Any
 
@@ -36,7 +37,7 @@ def reference(assignment: Assignment) -> ModuleType:
 def solve(module: ModuleType, check: Check, arguments: Values, seed: int = 0) -> Any:
     """The result, as it would arrive from a worker."""
     start_afresh(seed)
-    with redirect_stdout(io.StringIO()):
+    with TemporaryDirectory() as scratch, chdir(scratch), redirect_stdout(io.StringIO()):
         value = check.usage.result(vars(module), check.function, deepcopy(passed_on(arguments)))
     encoder = Encoder()
     try:

@@ -9,7 +9,7 @@ from a4kit.assignment import Assignment
 from a4kit.checks import messages
 from a4kit.checks.attempt import Attempt
 from a4kit.checks.records import case_key
-from a4kit.exercise import Case, Check, Exercise
+from a4kit.exercise import Case, Check, Exercise, Values
 from a4kit.results import ExerciseResult, SubmissionResult
 from a4kit.runner.submission import Submission, read_submission
 from a4kit.runner.submission.provided import is_course_module
@@ -130,17 +130,8 @@ class Grader:
         needed = [name for exercise in faulty for name in exercise.functions]
         functions = [name for each in earlier if not each.methods for name in each.functions]
         given = given_names(self.assignment)
-        closed = set() if self.with_private else _private_values(self.assignment)
-        examples = {
-            name: [
-                case.arguments
-                for check in exercise.checks
-                if check.function == name
-                for case in self.public_cases(exercise, check).values()
-            ]
-            for exercise in earlier
-            for name in exercise.functions
-        }
+        closed = _private_values(self.assignment)
+        examples = self._examples()
         ways = (frozenset(names) - closed for names in (needed or functions, needed + functions))
         for names in dict.fromkeys(ways):
             if names or given:
@@ -148,6 +139,13 @@ class Grader:
                 yield Mending(_compiled_handout(self.assignment), given, stand_ins, examples)
         if first.deserves_retry:
             yield None
+
+    def _examples(self) -> dict[str, list[Values]]:
+        """The arguments that each function is called with."""
+        examples: dict[str, list[Values]] = {}
+        for (function, *_), cases in self._cases.items():
+            examples.setdefault(function, []).extend(case.arguments for case in cases.values())
+        return examples
 
 
 def _draw_of(exercise: Exercise, check: Check) -> tuple[str, str]:
@@ -173,6 +171,4 @@ def _mended(attempt: Attempt, faulty: list[Exercise]) -> list[str]:
 def _describe(attempt: Attempt, submission: Submission, faulty: list[Exercise]) -> ExerciseResult:
     mended = ", ".join(_mended(attempt, faulty)) or "the code that it calls"
     remark = f"Graded with a correct version of {mended}: a mistake costs only once."
-    if attempt.findings and attempt.stand_ins_used & _private_values(submission.assignment):
-        return messages.without_details(attempt, remark)
     return messages.describe(attempt, submission, remark=remark if attempt.mending else None)

@@ -11,7 +11,7 @@ STEP = re.compile(r"^[A-Z][^\n`]*`([\w/]+\.(?:py|md))`.*?^(`{3,4})\w+\n(.*?)^\2$
 def test_following_the_guide_adds_a_working_exercise(tmp_path):
     succeed(tmp_path, "a4-grade new . --only pca")
     guide = (ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
-    guide = guide.split("## Add an exercise")[1].split("## What a check can ask")[0]
+    guide = guide.split("## Add an exercise")[1].split("## To test this")[0]
 
     steps = STEP.findall(guide)
     assert len(steps) == 4

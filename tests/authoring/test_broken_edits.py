@@ -62,7 +62,7 @@ def test_verify_asks_for_a_build_after_an_edit(file, old, new, copy):
 
 
 def test_other_last_digits_in_a_record_need_no_build(copy):
-    replace(copy / "a4/checks/extra/records/extra_example.json", "[2.0,5.0]", "[2.0000001,5.0]")
+    replace(copy / SOLUTION, "axis=0)", "axis=0) * (1 + 1e-9)")
     assert "✓ extra" in succeed(copy, "a4-grade verify extra")
 
 

@@ -11,6 +11,7 @@ from jupyter_client.manager import start_new_kernel
 
 import a4
 from a4.checks.pca import assignment as PCA
+from a4.checks.ssc import assignment as SSC
 from a4kit.errors import A4Error
 from grading.reference import solution_with, stub_source
 
@@ -43,6 +44,31 @@ def test_what_was_printed_survives_a_bad_end(save, end):
     said = str(a4.check("only_num"))
     assert "\n    so far, so good\n" in said
     assert len(said) < 5000
+
+
+def test_an_endless_loop_is_not_for_trying_by_hand(save):
+    save(with_body("while True: print('x' * 999)"))
+    said = str(a4.check("only_num"))
+    assert "a4.call" not in said
+    assert 'a4.inputs("only_num", case=1)' in said
+
+
+def test_display_works_as_in_a_notebook(save):
+    save(with_body("display(X)\n    return np.delete(X, non_num_idx, axis=1)"))
+    assert a4.check("only_num").passed
+
+
+@pytest.mark.parametrize("copy", ["", "X = X.copy(); "])
+def test_storing_decimals_in_integers_is_not_blamed_on_rounding(save, copy):
+    body = f"{copy}m, s = X.mean(0), X.std(0); X[:] = (X - m) / s; return X, m, s"
+    save(solution_with(PCA, f"def center_and_scale(X): {body}"))
+    assert a4.check("center_and_scale").results[0].mistakes == ("integers",)
+
+
+def test_a_solver_that_the_course_lacks_gets_a_way_out(save):
+    body = "cp.Problem(cp.Minimize(cp.norm1(cp.Variable(2)))).solve(solver=cp.ECOS)"
+    save(solution_with(SSC, f"def find_sparse_sol(Y, i, N, penalty=1): {body}"), SSC)
+    assert "without `solver=`" in str(a4.check("find_sparse_sol"))
 
 
 def test_the_line_for_the_terminal_stops_at_a_breakpoint(save, tmp_path, monkeypatch):

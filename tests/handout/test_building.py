@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from a4kit.errors import A4Error
 from a4kit.workspace import MANIFEST
-from grading.authoring.handout import files, handout_files, write_handout
+from grading.authoring.handout import handout_files, needs, write_handout
 from grading.commands.handout import command
 from tests.authoring.helpers import snapshot
 from tests.handout.helpers import MODULE, NOTEBOOK, commit, git, read, replace, solve
@@ -40,11 +40,11 @@ def test_cells_keep_their_ids_when_one_is_inserted_above(first_edition, second_e
 
 def test_a_file_that_is_no_longer_handed_out_goes(tmp_path, monkeypatch):
     (tmp_path / "suites").mkdir()
-    (tmp_path / "suites" / "test_old.py").write_text("")
+    (tmp_path / "suites" / "test_pca_old.py").write_text("")
     with monkeypatch.context() as patch:
-        patch.setattr(files, "exercise_tests_folder", lambda: tmp_path / "suites")
+        patch.setattr(needs, "exercise_tests_folder", lambda: tmp_path / "suites")
         write_handout(tmp_path / "handout")
-    assert "tests/test_old.py" in write_handout(tmp_path / "handout").changed
+    assert "tests/test_pca_old.py" in write_handout(tmp_path / "handout").changed
     assert snapshot(tmp_path / "handout") == handout_files()
     assert git(tmp_path / "handout", "status", "--porcelain") == ""
 

@@ -17,7 +17,7 @@ from grading.authoring.lessons import marking_guide
 from grading.authoring.libraries import course_requirements, kit_requirements
 from grading.reference import solution_path, stub_source
 from tests.authoring.helpers import append, canaries_in, refuse, snapshot, succeed
-from tests.handout.helpers import MODULE, NOTEBOOK, python, read
+from tests.handout.helpers import MODULE, NOTEBOOK, python, read, replace
 
 ROOT = Path(a4.__file__).parents[1]
 SOLUTION_BODY = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)(?=^\1# END SOLUTION\n)", re.M | re.S)
@@ -63,9 +63,10 @@ def test_no_model_answer_is_repeated_anywhere():
 
 
 @pytest.mark.parametrize("name", ["reduction.py.orig", "mine.py", "old/attempt.txt"])
-def test_a_stray_copy_of_an_answer_stops_the_build(name, tmp_path):
+def test_a_stray_copy_of_an_answer_stops_the_build_even_if_it_is_declared(name, tmp_path):
     succeed(tmp_path, "a4-grade new . --only pca")
     append(tmp_path / "a4" / name, read(solution_path(assignments()["pca"])))
+    replace(tmp_path / "a4/checks/pca/__init__.py", "files=(", f'files=("a4/{name}",')
     assert f"a4/{name} looks like a copy of {MODULE}" in refuse(tmp_path, "a4-grade handout out")
 
 

@@ -9,6 +9,7 @@ from jupyter_core.application import NoStart
 from nbgrader.apps import NbGraderApp
 
 from a4.checks.pca import assignment as PCA
+from a4kit.assignment import find_assignment
 from grading.authoring.handout import handout_files
 from grading.reference import solution_path
 from tests.collecting.helpers import files_in
@@ -49,9 +50,9 @@ def test_the_release_is_the_handout_and_nothing_else(course, command):
         p.relative_to(release).as_posix(): p.read_bytes() for p in release.rglob("*") if p.is_file()
     }
     cover = files.pop("pca.ipynb")
-    assert files.items() <= handout_files().items()
-    left_out = {name for name in handout_files() if name not in files}
-    assert {name for name in left_out if not name.startswith(".github/")} == {"notebooks/ssc.ipynb"}
+    alone = handout_files(chosen=[find_assignment("pca")])
+    assert files == {name: alone[name] for name in alone if not name.startswith(".github/")}
+    assert not [name for name in files if "ssc" in name or "clustering" in name or "solver" in name]
     assert b"notebooks/pca.ipynb" in cover
     assert not any(course.secret in content for content in (cover, *files.values()))
 
