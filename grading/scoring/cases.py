@@ -76,7 +76,7 @@ def _sharing(exercise: Exercise, check: Check) -> list[Check]:
 
 def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Case]:
     """The cases with the fixed seed. The reference must pass them, or nobody could."""
-    with explained(f"{exercise.label}, at {exercise.file}, line {check.line}"):
+    with explained(f"{exercise.file}, line {check.line}"):
         cases = [_solved(module, check, each, check.is_private) for each in public_arguments(check)]
         if not cases:
             raise A4Error("This check has no case.")

@@ -38,7 +38,7 @@ def add_week(course, number):
         solution + marked(f"cost_of_{week}(n)", "return n * PRICE"),
         {f"cost_of_{week}": CHECKS},
         number=number,
-        lesson=f"# %% [markdown]\n# ![](<Figures/{week} 1.png>)",
+        lesson=f"# %% [markdown]\n# ![](<Figures/{week} 1.png>)\n\n# %%\n# %%html\n# <b>No Python</b>",
         libraries="MATPLOTLIB," if number else "",
         files=(f"notebooks/{week}.csv",),
     )

@@ -20,10 +20,16 @@ def holds(value: Any, is_wanted: Callable[[Any], bool]) -> bool:
 
 def in_terms_of(model: Any, value: Any) -> Any:
     """Tables and sparse matrices in `value` count as arrays, unless `model` holds one too."""
-    if not holds(value, lambda each: is_table(each) or is_sparse(each) or _has_objects(each)):
+    if not holds(value, _may_be_an_array):
         return value
     kept = [kind for kind in (is_table, is_sparse, _has_objects) if holds(model, kind)]
     return _as_arrays(value, kept)
+
+
+def _may_be_an_array(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return _has_objects(value)
+    return is_table(value) or is_sparse(value)
 
 
 def _as_arrays(value: Any, kept: list[Any]) -> Any:

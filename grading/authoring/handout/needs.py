@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from a4kit.assignment import Assignment, assignments
@@ -96,12 +97,12 @@ def _lesson_code(assignment: Assignment) -> list[ast.AST]:
     from IPython.core.inputtransformer2 import TransformerManager
 
     given = (part for part in read_master(assignment) if isinstance(part, Cell))
-    cells = [cell.source for cell in given if cell.kind in ("code", "hidden code")]
-    python = (TransformerManager().transform_cell(re.sub(r"\A.*%%.*\n", "", c)) for c in cells)
-    try:
-        return list(map(ast.parse, python))
-    except SyntaxError as error:
-        raise A4Error(f"The lesson {assignment.name}: {error.msg}, in {error.text!r}") from None
+    trees: list[ast.AST] = []
+    for cell in (each for each in given if each.kind in ("code", "hidden code")):
+        body = re.sub(r"\A(# )?%%.*", "", cell.source)
+        with suppress(SyntaxError):  # a cell that is not Python imports nothing
+            trees.append(ast.parse(TransformerManager().transform_cell(body)))
+    return trees
 
 
 def _reached(
