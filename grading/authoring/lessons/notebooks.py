@@ -132,9 +132,10 @@ def _exercise(
     where = f"in [{assignment.file}](../{assignment.file}), save, and run the next cell"
     if exercise_cells:
         where = "in the next code cell, run it, and then run the check"
+    stuck = f' Stuck? Run `a4.hint("{exercise.name}")`.' if exercise.hints else ""
     text = (
         f"### Exercise {exercise.number}: {exercise.title}\n\n{intro.source}\n\n"
-        f'Write {functions} {where}. Stuck? Run `a4.hint("{exercise.name}")`.'
+        f"Write {functions} {where}.{stuck}"
     )
     return [Cell("markdown", text), *(exercise_cells or check_cells)(exercise)]
 
