@@ -97,7 +97,7 @@ def _starters(assignment: Assignment) -> dict[str, str]:
     source, starters = stub_source(assignment), {}
     for name, node in _definitions(source, assignment).items():
         if not Statement(node.lineno, node).is_stub(assignment.methods_of(name)):
-            starters[name] = ast.get_source_segment(source, node) or ""
+            starters[name] = ast.unparse(node)
     return starters
 
 

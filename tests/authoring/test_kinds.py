@@ -208,6 +208,17 @@ def product(values):
         result *= value
         ### END SOLUTION
     return result
+
+
+class Empty(Exception):
+    pass
+
+
+class Queue:
+    def take(self):
+        # BEGIN SOLUTION
+        raise Empty
+        # END SOLUTION
 '''
 
 
@@ -223,6 +234,7 @@ def kinds(tmp_path_factory):
     lines |= {name: each[4] for name, each in EVERY.items() if name not in lines}
     checks = {name: DATA + line for name, line in lines.items()}
     checks["product"] = "exercise.expect('Take them all.', {'values': [2, 3]}, {'values': []})"
+    checks["Queue"] = "exercise.expect('A', probe=lambda Q: Q().take(), raises='Empty')"
     add_assignment(course, "kinds", module(0), checks, libraries="MATPLOTLIB, PANDAS, SCIPY")
     append(course / "a4/checks/kinds/people.csv", PEOPLE)
     for name, mistake in (("words", "capitals kept"), ("rates", "rates lost")):
@@ -272,11 +284,11 @@ def test_known_mistakes_are_recognised_in_text_and_in_tables(kinds):
 
 
 def test_the_check_at_home_says_what_the_grader_says_of_all_that_is_public(kinds):
-    assert f"{len(EVERY) + 1} of {len(EVERY) + 1} exercises pass" in at_home(kinds, module(1))
+    assert f"{len(EVERY) + 2} of {len(EVERY) + 2} exercises pass" in at_home(kinds, module(1))
     said = at_home(kinds, module(2))
     for *_, told in (answers[:4] for answers in EVERY.values()):
         assert (told in said) == ("private" not in told)
-    assert said.count("Grading adds 1 private check, worth 1 of 1 points.") == 3
+    assert said.count("Grading adds 1 private check, worth 1 of 1 points.") == 4
     assert "hint" not in said
 
 
@@ -285,7 +297,8 @@ def test_starter_code_goes_out_and_is_no_work(kinds):
     assert "    for value in values:\n        raise NotImplementedError" in stub
     assert "result *= value" not in stub
     assert "product: not started" in at_home(kinds, stub.replace("Multiply", "Multiply up"))
+    assert kinds.right["product"]["score"] == kinds.right["Queue"]["score"] == 1
 
 
 def test_verify_takes_all_of_it_straight_after_a_build(kinds):
-    assert succeed(kinds.course, "a4-grade verify").count("✓ kinds") == len(EVERY) + 1
+    assert succeed(kinds.course, "a4-grade verify").count("✓ kinds") == len(EVERY) + 2

@@ -17,6 +17,14 @@ from pathlib import Path
 
 PRICE = int((Path(__file__).parent / "data" / "{week}" / "price.txt").read_text())
 """
+LESSON = """
+# %% [markdown]
+# ![](<Figures/{week} 1.png>)
+
+# %%
+# %%html
+# <b>This is no Python.</b>
+"""
 CHECKS = """
 exercise.expect("Pay for each.", {"n": 2})
 exercise.expect("Hush.", {"n": 987654321}, private=True)
@@ -38,7 +46,7 @@ def add_week(course, number):
         solution + marked(f"cost_of_{week}(n)", "return n * PRICE"),
         {f"cost_of_{week}": CHECKS},
         number=number,
-        lesson=f"# %% [markdown]\n# ![](<Figures/{week} 1.png>)\n\n# %%\n# %%html\n# <b>No Python</b>",
+        lesson=LESSON.format(week=week),
         libraries="MATPLOTLIB," if number else "",
         files=(f"notebooks/{week}.csv",),
     )

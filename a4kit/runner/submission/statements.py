@@ -53,8 +53,8 @@ class Statement:
         return _is_blank(self.node)
 
     def has_code_of(self, source: str) -> bool:
-        """Whether its functions do just what those in `source` do, whatever their docstrings."""
-        return self.node is not None and _work_in(self.node) == _work_in(ast.parse(source))
+        """Whether it is the statement in `source`, but for comments and docstrings."""
+        return self.node is not None and _outline(self.node) == _outline(ast.parse(source).body[0])
 
     def imports(self) -> Iterator[ast.Import | ast.ImportFrom]:
         """Its imports, however deep. Only blocks of statements are searched, which is quick."""
@@ -113,9 +113,14 @@ def _is_literal(value: ast.expr | None) -> bool:
     return all(isinstance(node, _LITERALS) for node in nodes if isinstance(node, ast.expr))
 
 
-def _work_in(tree: ast.AST) -> list[str]:
-    bodies = (node.body for node in ast.walk(tree) if isinstance(node, FUNCTIONS))
-    return [ast.dump(node) for body in bodies for node in body if not _is_filler(node)]
+def _outline(tree: ast.stmt) -> list[object]:
+    nodes = list(ast.walk(tree))
+    texts = {node.value for node in nodes if isinstance(node, ast.Expr) and _is_filler(node)}
+    outline: list[object] = []
+    for node in (each for each in nodes if each not in texts):
+        fields = [value for _, value in ast.iter_fields(node) if not isinstance(value, ast.AST)]
+        outline += [type(node), *(len(each) if isinstance(each, list) else each for each in fields)]
+    return outline
 
 
 def _is_blank(node: ast.stmt | None) -> bool:
