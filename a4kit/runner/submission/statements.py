@@ -52,6 +52,10 @@ class Statement:
             return bool(methods) and blank.issuperset(methods)
         return _is_blank(self.node)
 
+    def has_code_of(self, source: str) -> bool:
+        """Whether it is the statement in `source`, but for comments and docstrings."""
+        return self.node is not None and _outline(self.node) == _outline(ast.parse(source).body[0])
+
     def imports(self) -> Iterator[ast.Import | ast.ImportFrom]:
         """Its imports, however deep. Only blocks of statements are searched, which is quick."""
         pending: list[ast.AST] = [self.node] if self.node else []
@@ -65,7 +69,7 @@ class Statement:
 def compile_statement(node: ast.stmt, file: str, flags: int) -> Statement:
     """`flags` are those of the file's imports from `__future__`."""
     code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True, optimize=0)
-    statement = Statement(node.lineno, node, marshal.dumps(code), binds=set(_bound_names(node)))
+    statement = Statement(node.lineno, node, marshal.dumps(code), binds=set(bound_names(node)))
     if len(statement.code) > MAX_CODE_BYTES:  # the compiler works out constants such as "ab" * 2000
         raise ValueError("this is too large")
     constants: list[object] = [code]
@@ -80,7 +84,7 @@ def compile_statement(node: ast.stmt, file: str, flags: int) -> Statement:
     return statement
 
 
-def _bound_names(statement: ast.stmt) -> Iterator[str]:
+def bound_names(statement: ast.stmt) -> Iterator[str]:
     pending: list[ast.AST] = [statement]
     for node in pending:
         if isinstance(node, DEFINITIONS):
@@ -107,6 +111,16 @@ def _is_inert(node: ast.stmt) -> bool:
 def _is_literal(value: ast.expr | None) -> bool:
     nodes = ast.walk(value) if value else ()
     return all(isinstance(node, _LITERALS) for node in nodes if isinstance(node, ast.expr))
+
+
+def _outline(tree: ast.stmt) -> list[object]:
+    nodes = list(ast.walk(tree))
+    texts = {node.value for node in nodes if isinstance(node, ast.Expr) and _is_filler(node)}
+    outline: list[object] = []
+    for node in (each for each in nodes if each not in texts):
+        fields = [value for _, value in ast.iter_fields(node) if not isinstance(value, ast.AST)]
+        outline += [type(node), *(len(each) if isinstance(each, list) else each for each in fields)]
+    return outline
 
 
 def _is_blank(node: ast.stmt | None) -> bool:
