@@ -10,7 +10,9 @@ from a4kit.errors import A4Error
 from grading.course import Course
 from grading.gradebook.database import Connection
 
-Documents = dict[str, dict[str, dict[str, Any]]]  # by assignment, kind and key
+Old = dict[str, Any]  # a row or a document
+Tables = dict[str, list[Old]]
+Documents = dict[str, dict[str, Old]]  # by assignment, kind and key
 
 _WHOSE = """submitted_notebook notebook
     JOIN submitted_assignment handed_in ON handed_in.id = notebook.assignment_id
@@ -25,22 +27,20 @@ _MARKS = f"""SELECT student_id, cell.name, grade.id, auto_score, manual_score, e
     WHERE assignment.name = ?"""
 
 
-def take_tables(db: Connection) -> dict[str, list[dict[str, Any]]]:
+def take_tables(db: Connection) -> Tables:
     """The rows of our old tables, which are dropped with their triggers."""
-    tables: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    tables: Tables = defaultdict(list)
     ours = "SELECT type, name FROM sqlite_master WHERE name GLOB 'a4_*' AND type != 'index'"
     for kind, name in sorted(db.execute(ours), reverse=True):
         if kind == "table":
             rows = db.execute(f"SELECT * FROM {name} ORDER BY rowid")
             columns = [column[0] for column in rows.description]
-            tables[name.removeprefix("a4_")] = [
-                dict(zip(columns, row, strict=True)) for row in rows
-            ]
+            tables[name.removeprefix("a4_")] += [dict(zip(columns, r, strict=True)) for r in rows]
         db.execute(f"DROP {kind} {name}")
     return tables
 
 
-def documents_in(tables: dict[str, list[dict[str, Any]]], course: Course) -> Documents:
+def documents_in(tables: Tables, course: Course) -> Documents:
     found: Documents = defaultdict(lambda: defaultdict(dict))
     for kind, rows in tables.items():
         for row in (row for row in rows if row.keys() == {"assignment", "key", "content"}):
@@ -87,16 +87,14 @@ def submissions(db: Connection, assignment: str) -> list[tuple[str, str, bool, s
 
 
 def marks(
-    db: Connection, assignment: str, markings: list[dict[str, Any]]
-) -> dict[str, dict[str, Any]]:
+    db: Connection, assignment: str, markings: list[Old]
+) -> dict[str, Old]:
     """By student and task, in the shape in which format 2 set marks aside."""
-    found: dict[str, dict[str, Any]] = defaultdict(dict)
+    found: dict[str, Old] = defaultdict(dict)
     by_grade = {row["grade_id"]: row for row in markings}
     for student, task, id_, *values, comment in db.execute(_MARKS, (assignment,)):
-        names, more = (
-            ("automatic", "manual", "extra_credit", "needs_marker", "points"),
-            by_grade.get(id_, {}),
-        )
+        names = "automatic", "manual", "extra_credit", "needs_marker", "points"
+        more = by_grade.get(id_, {})
         found[student][task] = dict(zip(names, values, strict=True)) | {
             "comment": comment or more.get("reason") or "",
             "items": json.loads(more.get("items") or "[]"),
@@ -106,7 +104,7 @@ def marks(
     return found
 
 
-def _stored(path: Path) -> dict[str, Any]:
+def _stored(path: Path) -> Old:
     try:
         return json.loads(path.read_bytes())["content"] if path.exists() else {}
     except (ValueError, KeyError) as error:

@@ -129,7 +129,7 @@ def format_2(term):
         term.file(f"course/submitted/{JO}/pca/{name}", content)
     term.autograde()
     term.give(ADA, BOB, CY, DEE, EVE, FAY, HAL, JO)
-    term.collect("--no-git", term.upload(3, "Bob", report=9))
+    term.collect("--no-git", term.upload(3, "Bob", code=8, report=9))
     term.autograde()
     sheet = term.run("marks", "pca", "--output", "later.csv") and (term.root / "later.csv")
     sheet.write_text(
