@@ -19,9 +19,10 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
+from grading.collecting.receipts import load_receipts
+
 from a4.checks.pca import assignment as PCA
 from grading.authoring.handout import write_handout
-from grading.collecting.receipts import load_receipts
 from grading.collecting.roster import import_roster
 from grading.course import Course
 from grading.demo.code import simulated_source

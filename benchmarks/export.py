@@ -16,17 +16,18 @@ import time
 from functools import partial
 from pathlib import Path
 
+from grading.gradebook.marks import record_marks
+from grading.gradebook.score_writer import ScoreWriter
+from grading.gradebook.scores import load_scores
+
 from a4.checks.pca import assignment as PCA
 from a4kit.report import render_pdf
 from grading.collecting.roster import import_roster
 from grading.course import Course
 from grading.demo.code import simulated_source
 from grading.gradebook.database import connect
-from grading.gradebook.marks import record_marks
-from grading.gradebook.score_writer import ScoreWriter
-from grading.gradebook.scores import load_scores
-from grading.nbgrader.setup import init_course
 from grading.ledger.rebuild import load_standings
+from grading.nbgrader.setup import init_course
 
 SCRIPTS = Path(sys.executable).parent
 N_GRADED = 6

@@ -21,7 +21,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from benchmarks.terms import DAY, HOUR, NOW, START, TASKS, Course, Simulation, grade_of, worth
+from benchmarks.terms import DAY, HOUR, NOW, START, TASKS, Simulation, grade_of, worth
 from grading.ledger.wording import word_hold
 from grading.rules.facts import File, Mark, Record, Term, Upload
 from grading.rules.grade import Grade, grades

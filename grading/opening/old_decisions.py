@@ -54,6 +54,10 @@ def _add_dismissals(ledger: Ledger, old: Old) -> None:
     closed = [c.ticket for id_, c in cases if c.details and was_dismissed(f"{id_} {c.details[0]}")]
     senders = (hand_in["sender"]["key"] for hand_in in old["hand_in"].values())
     nobodys = {sender_id(key, ledger.name) for key in senders if was_dismissed(key)}
-    unowned = {k: match for k, match in ledger.ownership.open.items() if kinds.sender_of(k) in nobodys}
+    unowned = {
+        k: match for k, match in ledger.ownership.open.items() if kinds.sender_of(k) in nobodys
+    }
     ledger.add(kinds.DISMISSALS, dict.fromkeys(closed, True))
-    ledger.add(kinds.MATCHES, {k: replace(match, is_dismissed=True) for k, match in unowned.items()})
+    ledger.add(
+        kinds.MATCHES, {k: replace(match, is_dismissed=True) for k, match in unowned.items()}
+    )

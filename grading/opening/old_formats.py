@@ -86,9 +86,7 @@ def submissions(db: Connection, assignment: str) -> list[tuple[str, str, bool, s
     return db.execute(query, (assignment,)).fetchall()
 
 
-def marks(
-    db: Connection, assignment: str, markings: list[Old]
-) -> dict[str, Old]:
+def marks(db: Connection, assignment: str, markings: list[Old]) -> dict[str, Old]:
     """By student and task, in the shape in which format 2 set marks aside."""
     found: dict[str, Old] = defaultdict(dict)
     by_grade = {row["grade_id"]: row for row in markings}

@@ -72,7 +72,11 @@ def add_marks(ledger: Ledger, shown: Old, set_aside: Old, graded: Old) -> None:
         uploads, content = ledger.uploads_of(student), contents.get((student, file), file)
         having = [upload for upload in uploads if any(f.digest == file for f in upload.files)]
         senders = {u.sender for u in having or uploads} or {hand_sender(student, ledger.name).id}
-        seen = {"work": content, "points": points.get(task, 0), "outdated": bool(old["needs_marker"])}
+        seen = {
+            "work": content,
+            "points": points.get(task, 0),
+            "outdated": bool(old["needs_marker"]),
+        }
         for sender in sorted(senders):
             marks[f"{sender}/{content}/{task}"] = msgspec.convert(old | seen, Mark)
     ledger.add(kinds.MARKS, marks)

@@ -81,9 +81,7 @@ class Timeline:
             basis = "canvas" if earliest or not is_resit else "unknown"
         elif not earliest and upload.marked_late is False and (self.timings or not is_resit):
             basis = "canvas"
-        elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days):
-            basis = "unknown"
-        elif days and any(earliest <= sent < latest for sent in self._record.feedback if earliest):
+        elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days) or (days and any(earliest <= sent < latest for sent in self._record.feedback if earliest)):
             basis = "unknown"
         return Timing(upload, latest, is_resit, days if basis in ("clock", "entered") else 0, basis)
 

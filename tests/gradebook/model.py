@@ -43,7 +43,9 @@ class Student:
 
     def stood(self, is_resit):
         """Each day's newest score and points."""
-        sitting = [each for each in self.hand_ins if each.is_resit == is_resit and self.counts(each)]
+        sitting = [
+            each for each in self.hand_ins if each.is_resit == is_resit and self.counts(each)
+        ]
         for day in sorted({self.days(each) for each in sitting}):
             there = [each for each in sitting if self.days(each) <= day]
             scores = [each.score for each in there if each.score is not None]

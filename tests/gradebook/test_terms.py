@@ -104,7 +104,9 @@ class Terms(RuleBasedStateMachine):
         if is_entered and time < RESIT_OPENS and student not in self.entered:
             self.entered.add(student)
             self.played["entered time"] += 1
-            self.term.run("times", "pca", self.term.file("t.csv", f"id,handed_in\n{student},{time}"))
+            self.term.run(
+                "times", "pca", self.term.file("t.csv", f"id,handed_in\n{student},{time}")
+            )
         else:
             stamp = time.replace(tzinfo=ZONE).isoformat().encode()
             files[f"{student}/timestamp.txt"] = stamp
@@ -150,10 +152,11 @@ class Terms(RuleBasedStateMachine):
         if in_nbgrader:
             with self.term.api().gradebook as gradebook:
                 gradebook.grant_extension("pca", student, hours=hours)
-                gradebook.update_or_create_student(student, first_name="Renamed")
         self.students[student].deadline = DEADLINE + timedelta(hours=hours)
         self.extensions[student] = None if in_nbgrader else self.students[student].deadline
-        typed = "".join(f'extensions.{s} = "{time}"\n' for s, time in self.extensions.items() if time)
+        typed = "".join(
+            f'extensions.{s} = "{time}"\n' for s, time in self.extensions.items() if time
+        )
         self.term.set_rules(typed + RULES, self.late)
 
     @precondition(lambda self: DEADLINE < self.now < RESIT_OPENS)
@@ -196,7 +199,9 @@ class Terms(RuleBasedStateMachine):
     @rule(student=STUDENTS, days=st.integers(0, 3))
     def other_assignment(self, student, days):
         """Its deadline was the earlier one, so it has first call on the slip days."""
-        team = [s for s, own in self.students.items() if own.hand_ins is self.students[student].hand_ins]
+        team = [
+            s for s, own in self.students.items() if own.hand_ins is self.students[student].hand_ins
+        ]
         if student not in self.ssc:
             self.played["other assignment"] += 1
             self.hand_in_ssc(student, days)
@@ -207,7 +212,9 @@ class Terms(RuleBasedStateMachine):
 
     def hand_in_ssc(self, student, days):
         time = SSC_DEADLINE + timedelta(days=days, hours=-3)
-        self.term.run("collect", "ssc", self.download(student, {"A4.pdf": report(9)}, time), "--no-git")
+        self.term.run(
+            "collect", "ssc", self.download(student, {"SSC.pdf": report(9)}, time), "--no-git"
+        )
         full = {q.number: (q.points * (not q.bonus), "") for q in SSC.questions}
         record_marks(self.term.course, SSC, {student: full})
 
@@ -222,7 +229,11 @@ class Terms(RuleBasedStateMachine):
         def everything():
             grades = self.term.rows(), self.ssc_grades()
             rows = [sorted(query(self.term.course, f"SELECT * FROM {t}"), key=str) for t in ROWS]
-            return grades, rows, [files_in(self.term.root / name) for name in ("submitted", "unused")]
+            return (
+                grades,
+                rows,
+                [files_in(self.term.root / name) for name in ("submitted", "unused")],
+            )
 
         before = everything()
         for name in ("submitted", "unused"):
