@@ -331,9 +331,8 @@ def main() -> None:
     batches = [range(at, min(at + 5000, options.terms)) for at in range(0, options.terms, 5000)]
     with ProcessPoolExecutor(options.jobs) as pool:
         counts = sum(pool.map(hold, batches), Counter[str]())
-    print(
-        f"All laws hold in {options.terms:,} terms ({timedelta(seconds=round(time.perf_counter() - start))})."
-    )
+    taken = timedelta(seconds=round(time.perf_counter() - start))
+    print(f"All laws hold in {options.terms:,} terms ({taken}).")
     for name in LAWS:
         print(f"  {name}: compared in {counts[name]:,}")
     return None

@@ -23,7 +23,9 @@ _TABLES = (
         content TEXT  -- JSON; NULL withdraws the fact before it
     )""",
     "INDEX a4_fact_by_key ON a4_fact (assignment, kind, key)",
-    "TABLE a4_shown (assignment TEXT, student TEXT, content TEXT, PRIMARY KEY (assignment, student))",
+    """TABLE a4_shown (
+        assignment TEXT, student TEXT, content TEXT, PRIMARY KEY (assignment, student)
+    )""",
     "TABLE a4_claim (answer TEXT PRIMARY KEY, marker TEXT, is_open, until REAL)",
     # Without these, every look-up of one student's grades reads the whole class's.
     "INDEX IF NOT EXISTS a4_grade_of ON grade (notebook_id)",

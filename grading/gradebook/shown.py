@@ -27,8 +27,8 @@ _SUBMISSIONS = """SELECT student_id, submitted.id, handed_in.id, flagged, extens
     FROM submitted_notebook submitted
     JOIN submitted_assignment handed_in ON handed_in.id = submitted.assignment_id
     JOIN notebook ON notebook.id = notebook_id WHERE name = ?"""
-_GRADES = """SELECT grade.notebook_id, manual_score, extra_credit, needs_manual_grade, manual_comment
-    FROM grade LEFT JOIN comment ON comment.id = grade.id WHERE grade.cell_id = ?"""
+_GRADES = """SELECT grade.notebook_id, manual_score, extra_credit, needs_manual_grade,
+    manual_comment FROM grade LEFT JOIN comment USING (id) WHERE grade.cell_id = ?"""
 
 
 class Shown(Struct, omit_defaults=True):
@@ -128,11 +128,9 @@ class MarkBook:
     def _changed_marks(self, only: str | None) -> Iterator[tuple[str, str, Mark]]:
         shown = {row[0]: (id_, self.students.get(id_)) for id_, row in self._rows.items()}
         for (task, kind), cell in self._cells.items():
-            rows = (
-                self._db.execute(_GRADES, (cell,))
-                if kind == "GradeCell" and only in (None, task)
-                else ()
-            )
+            if kind != "GradeCell" or only not in (None, task):
+                continue
+            rows = self._db.execute(_GRADES, (cell,))
             for submission, manual, extra, is_waiting, comment in rows:
                 student, own = shown.get(submission, ("", None))
                 if own is None or (old := own.marks.get(task)) is None:

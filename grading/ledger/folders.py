@@ -1,4 +1,4 @@
-"""Reading and writing folders that show stored files. No link is followed, and no only copy goes."""
+"""Reading and writing folders that show stored files. No link is followed, and no work is lost."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -12,6 +12,7 @@ from grading.gradebook.store import FileStore
 from grading.gradebook.timestamps import TIMESTAMP, parse_timestamp
 from grading.ledger.folders import Contents
 from grading.ledger.ledger import TIME_TABLES, Ledger
+from grading.ledger.wording import ticket
 from grading.reading.entries import Refused, file_entry
 from grading.reading.sorting import Sorter, describe
 from grading.rules.attempts import Timing
@@ -42,11 +43,8 @@ def take_in_folders(ledger: Ledger, found: dict[str, Contents], shown: dict[str,
         if changed:
             added.append(_by_hand(ledger, student, folder, changed, own))
         if own.before is None and not is_emptied:
-            _note_removals(
-                ledger,
-                student,
-                {own.files[p] for p in own.files.keys() - present.keys()} - {*present.values()},
-            )
+            gone = {own.files[path] for path in own.files.keys() - present.keys()}
+            _note_removals(ledger, student, gone - {*present.values()})
     if added:  # what cannot be read stays in the folder, and comes up again
         known = {(u.key, u.earliest) for u in ledger.uploads.values() if u.owners}
         added = [each for each in added if (each[1].key, each[1].earliest) not in known]
@@ -96,9 +94,8 @@ def _repair(ledger: Ledger, student: str, file: Path, shown: Shown, path: str) -
         since, until = min(u.latest for u in chosen), shown.time or datetime.now(UTC)
         for upload, each in files:
             if each.digest == new:
-                _replace(
-                    ledger, upload, each, File("report", Path(path).name, new, FULL, is_sure=True)
-                )
+                report = File("report", Path(path).name, new, FULL, is_sure=True)
+                _replace(ledger, upload, each, report)
             elif each.kind == "report" and since <= upload.latest <= max(since, until):
                 _replace(ledger, upload, each, File("other", each.path, each.digest))
         return True
@@ -107,9 +104,8 @@ def _repair(ledger: Ledger, student: str, file: Path, shown: Shown, path: str) -
         if each.kind == "code" and each.rank == BLANK:  # not a repair of their work, but the first
             return False
         uses = describe(each.kind, each.path, data, ledger.assignment).uses
-        _replace(
-            ledger, upload, each, replace(each, digest=new, uses=tuple(sorted({*each.uses, *uses})))
-        )
+        repaired = replace(each, digest=new, uses=tuple(sorted({*each.uses, *uses})))
+        _replace(ledger, upload, each, repaired)
     return bool(old)
 
 
@@ -128,8 +124,8 @@ def _note_removals(ledger: Ledger, student: str, digests: set[str]) -> None:
         ]
         if gone and upload.sender == sender:
             doubt = (
-                f"{' and '.join(gone)} had been taken out of submitted/, and came back. To withdraw "
-                f"that work: `a4-grade collect {ledger.name} --dismiss {upload.key[-kinds.TICKET :]}`"
+                f"{' and '.join(gone)} had been taken out of submitted/, and came back. To "
+                f"withdraw that work: `a4-grade collect {ledger.name} --dismiss {ticket(upload)}`"
             )
             stored = ledger[kinds.UPLOADS][upload.key]
             ledger.add(kinds.UPLOADS, {upload.key: replace(stored, doubts=(doubt,))})
@@ -142,7 +138,7 @@ def follow_teams(ledger: Ledger, is_forced: bool = False) -> None:
 
 
 def bind_times(ledger: Ledger, may_wait: bool) -> None:
-    """Tie each entered time to its upload. With no work it `may_wait` for what is being collected."""
+    """Tie each entered time to its upload. With no work it `may_wait` for a running collect."""
     entered = {f"{s}/{table}": t for table in TIME_TABLES for s, t in ledger.entered(table).items()}
     bound = ledger[kinds.BOUND_TIMES]
     news: dict[str, EnteredTime | None] = dict.fromkeys(bound.keys() - entered.keys())
@@ -159,9 +155,8 @@ def bind_times(ledger: Ledger, may_wait: bool) -> None:
         unknown = [t for t in timings if t.basis == "unknown"]
         untimed = unknown or [t for t in timings if not t.upload.earliest]
         keys = tuple(t.upload.key for t in (untimed if len(untimed) == 1 else timings))
-        is_clear = len(keys) == 1 and (
-            untimed or not is_read
-        )  # later uploads keep their own clocks
+        # An upload that came after the time was read keeps its own clock.
+        is_clear = len(keys) == 1 and (untimed or not is_read)
         news[key] = EnteredTime(time, keys) if is_clear else EnteredTime(time, (), keys)
     ledger.add(kinds.BOUND_TIMES, news)
 

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 
 class Ledger:
-    """Works within the transaction `db`. Whatever it works out is forgotten when a fact is added."""
+    """Works within the transaction `db`. What it works out is forgotten when a fact is added."""
 
     def __init__(self, course: Course, db: Connection, assignment: Assignment, settings: Settings):
         self.course, self.db, self.assignment, self.settings = course, db, assignment, settings
@@ -59,16 +59,11 @@ class Ledger:
         """With their times in UTC. A platform's have no zone, so that course.toml corrects them."""
         found, bounds = {}, dict[str, datetime]()
         for upload in sorted(self[kinds.UPLOADS].values(), key=lambda u: u.order, reverse=True):
-            if (
-                upload.clock == "platform"
-                and self.deadline
-                and not (self.settings.timezone or upload.latest.tzinfo)
-            ):
+            has_zone = self.settings.timezone or upload.latest.tzinfo
+            if upload.clock == "platform" and self.deadline and not has_zone:
                 raise A4Error(f"The platform's times have no zone. Set timezone in {FILE_NAME}.")
-            earliest, latest = (
-                upload.earliest and self._utc(upload.earliest),
-                self._utc(upload.latest),
-            )
+            earliest = upload.earliest and self._utc(upload.earliest)
+            latest = self._utc(upload.latest)
             if earliest != latest:
                 latest = max(min(latest, upload.seen), earliest or datetime.min.replace(tzinfo=UTC))
             if upload.marked_late is not None:  # Canvas's own order beats the date of a copy
@@ -102,7 +97,7 @@ class Ledger:
 
     @property
     def are_teams_fixed(self) -> bool:
-        """Once a grade has gone out, new teams on the roster may well be for the next assignment."""
+        """Once a grade has gone out, new teams on the roster may be for the next assignment."""
         return bool(self[kinds.EXPORTS] or self[kinds.FEEDBACK])
 
     @cached_property
@@ -219,7 +214,7 @@ class Ledger:
             marks[sender].append((age, task, mark))
         resit, resit_extensions = self.rules.resit, self.entered("resit.extensions")
         sitters = {self._student(id_, "resit") for id_ in resit.students or ()} if resit else set()
-        cases, records = self._open_cases(), {}
+        cases, flags, records = self._open_cases(), self[kinds.FLAGS], {}
         for id_ in self.students.known:
             uploads, own = self.uploads_of(id_), defaultdict(list)
             senders = {upload.sender for upload in uploads}
@@ -239,14 +234,7 @@ class Ledger:
                 unread=[span for fetch in fetches if fetch for span in fetch.unread or ()],
                 excused=self[kinds.EXCUSALS].get(id_, {}),
                 ruling=self[kinds.RULINGS].get(id_),
-                flag=next(
-                    (
-                        self[kinds.FLAGS][s]
-                        for s in self.ownership.team_of(id_)
-                        if s in self[kinds.FLAGS]
-                    ),
-                    None,
-                ),
+                flag=next((flags[s] for s in self.ownership.team_of(id_) if s in flags), None),
                 cases=[*cases.get(id_, ()), *lost_tasks(own, self.policy)],
                 old_grade=self[kinds.OLD_GRADES].get(id_),
             )

@@ -1,4 +1,4 @@
-"""Opening the ledger takes in what others changed. Closing it rebuilds all that shows the grades."""
+"""Opening the ledger takes in what others changed. Closing it rebuilds what shows the grades."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

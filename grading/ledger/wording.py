@@ -18,110 +18,71 @@ _CLOCKS = {
     "canvas": "Canvas",
 }
 _CHOOSE = "Say which counts: {choices}."
-_CLOSE = "`{collect} --dismiss {ticket}`"
+_CLOSE = "`{collect} --dismiss {ticket}`."
+_MARK = "in Formgrader or with `a4-grade marks {name}`."
+_VOUCH = "`{collect} --on-time STUDENT`, or `{collect} --on-time all`."
 
-# The status and the reason, by cause. A missing part keeps its own status.
-_HOLDS = {
-    "unread work": ("not collected", "{details}. Mend that and collect again, or " + _CLOSE + "."),
-    "doubt": (
-        "unclear",
-        "{details}. Repair the work in submitted/ if need be, then " + _CLOSE + ".",
-    ),
-    "unmatched": (
-        "not collected",
-        "Unmatched work may be theirs: `{collect} --assign {details}=STUDENT`.",
-    ),
-    "unread": (
-        "not collected",
-        "Commit {details:.10} may count, and was not read. `{collect}` with their repository reads it.",
-    ),
-    "which report": ("not collected", "A later PDF may replace the report. " + _CHOOSE),
-    "which is newer": ("unclear", "Nothing tells which {details} is the newer. " + _CHOOSE),
-    "whose code": (
-        "unclear",
-        "A teammate's earlier code scores higher than the newest. " + _CHOOSE,
-    ),
-    "teams": (
-        "unclear",
-        "The roster's teams would change their work. Take those: `{collect} --update-teams`. Keep the old: "
-        + _CLOSE
-        + ".",
-    ),
-    "lost task": (
-        "recheck",
-        "{details} has a mark, but is no longer part of the assignment. Bring it back, or do without its marks: "
-        + _CLOSE
-        + ".",
-    ),
-    "flagged": (
-        "flagged",
-        "A marker flagged this. Take the flag off in `jupyter lab`'s Formgrader.",
-    ),
-    "ungraded": ("ungraded", "Run `nbgrader autograde {name}`."),
-    "stale": ("stale", "The checks changed after grading. Run `nbgrader autograde {name}`."),
-    "unmarked": ("unmarked", "Mark {tasks}, in Formgrader or with `a4-grade marks {name}`."),
-    "outdated": (
-        "recheck",
-        "The work or its points changed after marking. Confirm {tasks}, in Formgrader or with `a4-grade marks {name}`.",
-    ),
-    "out of range": (
-        "recheck",
-        "The score is out of range for {tasks}. Mend it in Formgrader or with `a4-grade marks {name}`.",
-    ),
-    "ruling": (
-        "recheck",
-        "Later work could beat the ruling. Rule again, or `a4-grade rule {name} {student} --undo`.",
-    ),
-    "upgrade": (
-        "recheck",
-        "It went out as {old}, and the new rules give {new}. Keep it: `a4-grade rule {name} {student} {old} --reason Upgrade`. Take the new one: "
-        + _CLOSE
-        + ".",
-    ),
-    "slip days": (
-        "late",
-        "The slip days that are left depend on {details}. `a4-grade export {first}` says what that waits for.",
-    ),
-    "whose time": (
-        "late",
-        "The time of hand-in {date} that was entered fits no single upload. Remove it, collect the work with `{collect}`, or name the upload: {choices}.",
-    ),
-    "who deducts": (
-        "late",
-        "Canvas marked work as late, and may deduct by itself. Set canvas_deducts to true or false under `[late]` in course.toml.",
-    ),
-    "both deduct": (
-        "late",
-        "Canvas deducts, but work from elsewhere is late too. Set the grade with `a4-grade rule {name} {student}`.",
-    ),
-    "no time": (
-        "late",
-        "The work has no time of hand-in, and its date is after the deadline. Import the times with `a4-grade times`, or collect a Moodle download with its grading worksheet. If it was on time: `{collect} --on-time STUDENT`, or `{collect} --on-time all`.",
-    ),
-    "which sitting": (
-        "late",
-        "The work has no time of hand-in, so it may be from before the resit. If it is, enter its time with `a4-grade times`. If it is the resit, and on time: `{collect} --on-time STUDENT`, or `{collect} --on-time all`.",
-    ),
-    "canvas": (
-        "late",
-        "Canvas marked the work as late, and gives no time. Give its Late Assignments report to `{collect}`, or enter handed_in with `a4-grade times`.",
-    ),
-    "unreadable": (
-        "late",
-        "The time of hand-in cannot be read. Enter it under handed_in, in course.toml or with `a4-grade times`.",
-    ),
-    "timestamp": (
-        "late",
-        "Their timestamp.txt is earlier than their files. If you trust it: `{collect} --on-time STUDENT`, or `{collect} --on-time all`.",
-    ),
-    "not due": ("", "The student's deadline, {date}, has not passed."),
-    "uncollected": ("", "Nobody's {details} has been collected yet: `{collect}`."),
-    "no deadline": (
-        "",
-        "Nothing was handed in. That becomes a fail once course.toml has a `deadline`.",
-    ),
-    "unowned": ("", "Unmatched work may be theirs (case {details}). See `{collect}`."),
+# The reasons, by status and cause. A missing part keeps its own status.
+_REASONS = {
+    "not collected": {
+        "unread work": "{details}. Mend that and collect again, or " + _CLOSE,
+        "unmatched": "Unmatched work may be theirs: `{collect} --assign {details}=STUDENT`.",
+        "unread": "Commit {details:.10} may count, and was not read. `{collect}` with their "
+        "repository reads it.",
+        "which report": "A later PDF may replace the report. " + _CHOOSE,
+    },
+    "unclear": {
+        "doubt": "{details}. Repair the work in submitted/ if need be, then " + _CLOSE,
+        "which is newer": "Nothing tells which {details} is the newer. " + _CHOOSE,
+        "whose code": "A teammate's earlier code scores higher than the newest. " + _CHOOSE,
+        "teams": "The roster's teams would change their work. Take those: "
+        "`{collect} --update-teams`. Keep the old: " + _CLOSE,
+    },
+    "flagged": {
+        "flagged": "A marker flagged this. Take the flag off in `jupyter lab`'s Formgrader."
+    },
+    "ungraded": {"ungraded": "Run `nbgrader autograde {name}`."},
+    "stale": {"stale": "The checks changed after grading. Run `nbgrader autograde {name}`."},
+    "unmarked": {"unmarked": "Mark {tasks}, " + _MARK},
+    "recheck": {
+        "outdated": "The work or its points changed after marking. Confirm {tasks}, " + _MARK,
+        "out of range": "The score is out of range for {tasks}. Mend it " + _MARK,
+        "lost task": "{details} has a mark, but is no longer part of the assignment. Bring it "
+        "back, or do without its marks: " + _CLOSE,
+        "ruling": "Later work could beat the ruling. Rule again, or "
+        "`a4-grade rule {name} {student} --undo`.",
+        "upgrade": "It went out as {first}, and the new rules give {last}. Keep it: "
+        "`a4-grade rule {name} {student} {first} --reason Upgrade`. Take the new one: " + _CLOSE,
+    },
+    "late": {
+        "slip days": "The slip days that are left depend on {details}. `a4-grade export {first}` "
+        "says what that waits for.",
+        "whose time": "The time of hand-in {date} that was entered fits no single upload. Remove "
+        "it, collect the work with `{collect}`, or name the upload: {choices}.",
+        "who deducts": "Canvas marked work as late, and may deduct by itself. Set canvas_deducts "
+        "to true or false under `[late]` in course.toml.",
+        "both deduct": "Canvas deducts, but work from elsewhere is late too. Set the grade with "
+        "`a4-grade rule {name} {student}`.",
+        "no time": "The work has no time of hand-in, and its date is after the deadline. Import "
+        "the times with `a4-grade times`, or collect a Moodle download with its grading "
+        "worksheet. If it was on time: " + _VOUCH,
+        "which sitting": "The work has no time of hand-in, so it may be from before the resit. If "
+        "it is, enter its time with `a4-grade times`. If it is the resit, and on time: " + _VOUCH,
+        "canvas": "Canvas marked the work as late, and gives no time. Give its Late Assignments "
+        "report to `{collect}`, or enter handed_in with `a4-grade times`.",
+        "unreadable": "The time of hand-in cannot be read. Enter it under handed_in, in "
+        "course.toml or with `a4-grade times`.",
+        "timestamp": "Their timestamp.txt is earlier than their files. If you trust it: " + _VOUCH,
+    },
+    "": {
+        "not due": "The student's deadline, {date}, has not passed.",
+        "uncollected": "Nobody's {details} has been collected yet: `{collect}`.",
+        "no deadline": "Nothing was handed in. That becomes a fail once course.toml has a "
+        "`deadline`.",
+        "unowned": "Unmatched work may be theirs (case {details}). See `{collect}`.",
+    },
 }
+_HOLDS = {cause: (status, text) for status, own in _REASONS.items() for cause, text in own.items()}
 
 
 def word_hold(hold: Hold, student: str, policy: Policy, is_stale: bool = False) -> tuple[str, str]:
@@ -144,8 +105,7 @@ def word_hold(hold: Hold, student: str, policy: Policy, is_stale: bool = False) 
         ticket=hold.ticket,
         details=details,
         first=first,
-        old=first,
-        new=details.rpartition(" ")[2],
+        last=details.rpartition(" ")[2],
         date=moment(datetime.fromisoformat(first), policy) if "{date}" in text else "",
         # `question_1` and `question_4` become `question 1, 4`.
         tasks=details.replace("question_", "question ", 1).replace("question_", ""),

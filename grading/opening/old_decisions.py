@@ -15,7 +15,7 @@ from grading.rules.facts import Ruling, Upload
 
 def add_decisions(ledger: Ledger, old: Old, history: list[Old]) -> None:
     on_time, accepted, rulings = list[Upload](), list[Upload](), {}
-    times, sent = {}, {}
+    times, sent = dict[str, datetime](), {}
     for student, own in old["time"].items():
         seen = _seen_by(ledger, student, own.pop("on_time", None))
         on_time += [upload for upload in seen if upload.clock == "file" and not upload.marked_late]

@@ -56,8 +56,10 @@ def _folder_digest(folder: Path) -> str:
 
 def add_marks(ledger: Ledger, shown: Old, set_aside: Old, graded: Old) -> None:
     """Each was given on a report or a graded file, which is known by its digest."""
-    given = [(*key.split("/"), *mark) for key, own in set_aside.items() for mark in own.items()]
-    points, marks = {}, dict[str, Mark]()
+    given, points, marks = list[tuple[str, str, str, Old]](), {}, dict[str, Mark]()
+    for key, own in set_aside.items():
+        student, file = key.split("/")
+        given += ((student, file, task, old) for task, old in own.items())
     for student, own in shown.items():
         for task, old in own.items():
             part = "report" if task.startswith("question_") else "code"

@@ -106,7 +106,7 @@ def _add_repairs(ledger: Ledger, old: Old) -> None:
 def _uploads_in(
     hand_in: Old, sender: Sender, assignment: Assignment, store: FileStore
 ) -> Iterator[Upload]:
-    """A commit's files each had their own time, so it gives an upload for each, and one of the rest."""
+    """A commit gives an upload for each of its files' own times, and one for the other files."""
     by_time: dict[str, list[Old]] = {"": []}
     for file in hand_in["files"]:
         is_dated = hand_in["commit"] and file["kind"] in _WORK

@@ -145,7 +145,8 @@ def _history(standings: Standings, standing: Standing) -> Iterator[str]:
             ]
         for subject, *values in changes:
             was, now = ("nothing" if value is None else value for value in values)
-            yield f"{entry.time[:19].replace('T', ' ')} UTC, {entry.author}, {subject}: {was} -> {now}"
+            time = entry.time[:19].replace("T", " ")
+            yield f"{time} UTC, {entry.author}, {subject}: {was} -> {now}"
 
 
 def _sum(standing: Standing) -> Iterator[str]:

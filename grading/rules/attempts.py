@@ -45,8 +45,9 @@ class Timeline:
         self.cases: list[Hold] = []
         self._resit_seen: datetime | None = None  # the first of what is, or may be, work for it
         self._entered = {key: each.time for each in record.times for key in each.uploads}
+        self._all: list[Timing] = []
         for upload in sorted(record.uploads, key=self._age):
-            timing = self._timing(upload)
+            self._all.append(timing := self._timing(upload))
             if upload.key not in term.accepted and self._follows_feedback(timing):
                 self.shut_out.append(upload)
                 continue
@@ -72,16 +73,17 @@ class Timeline:
         earliest = entered or upload.earliest
         latest = entered or (earliest if earliest and is_vouched else upload.latest)
         (is_resit, days), basis = self._day(latest), "entered" if entered else "clock"
-        is_before_feedback = all(latest <= sent for sent in self._record.feedback)
+        before = [sent for sent in self._record.feedback if sent < latest]
+        is_split = days and earliest and any(earliest <= sent for sent in before)
         if not earliest and upload.clock == "teacher":
             is_resit, basis = self._resit_seen is not None, "word"
         elif not earliest and is_vouched:
             basis = "word" if is_resit or days else basis
-        elif upload.marked_late and self._policy.late.canvas_deducts and is_before_feedback:
+        elif upload.marked_late and self._policy.late.canvas_deducts and not before:
             basis = "canvas" if earliest or not is_resit else "unknown"
         elif not earliest and upload.marked_late is False and (self.timings or not is_resit):
             basis = "canvas"
-        elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days) or (days and any(earliest <= sent < latest for sent in self._record.feedback if earliest)):
+        elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days) or is_split:
             basis = "unknown"
         return Timing(upload, latest, is_resit, days if basis in ("clock", "entered") else 0, basis)
 
@@ -99,14 +101,15 @@ class Timeline:
         """Each upload's files of `part`, by sitting and day. Downloading one again is no news."""
         kinds = ("code", "module") if part == "code" else ("report",)
         news, last = [], dict[tuple[str, str], str]()
-        for timing in self.timings:
+        for timing in self._all:
             upload, files = timing.upload, []
             for file in (file for file in upload.files if file.kind in kinds):
                 role = upload.sender, file.path if file.kind == "module" else ""
                 if upload.earliest or timing.basis == "entered" or last.get(role) != file.digest:
                     files.append(file)
                 last[role] = file.digest
-            if files and self._term.counts.get(f"{upload.key}/{part}", True):
+            is_chosen = self._term.counts.get(f"{upload.key}/{part}", True)
+            if files and is_chosen and upload not in self.shut_out:
                 news.append((timing, files))
         return sorted(news, key=lambda each: (each[0].is_resit, each[0].days))
 

@@ -29,7 +29,7 @@ def grades(course: Sequence[tuple[Term, Record]], now: datetime) -> dict[str, "G
 
 
 class Grade(Timeline):
-    """`value` is None until it is final. `lead` counts or, while that is unknown, is to be marked."""
+    """`value` is None until it is final. `lead` is the attempt that counts, or is to be marked."""
 
     def __init__(self, term: Term, record: Record, slip_days: int, now: datetime) -> None:
         super().__init__(term, record)
@@ -83,11 +83,8 @@ class Grade(Timeline):
         is_one_work = not record.resit and all(len(own) <= 1 for own in files)
         if self.untimed and not (is_one_work and (lead.missing or is_sure or not has_cost)):
             is_resit = any(each.is_resit and not each.upload.earliest for each in self.untimed)
-            yield Hold(
-                "which sitting" if is_resit else "no time",
-                (),
-                tuple(each.upload for each in self.untimed),
-            )
+            uploads = tuple(each.upload for each in self.untimed)
+            yield Hold("which sitting" if is_resit else "no time", (), uploads)
         marked = tuple(each.upload for each in self.timings if each.upload.marked_late)
         if marked and not lead.missing and late.canvas_deducts is None:
             yield Hold("who deducts", (), marked)

@@ -298,7 +298,8 @@ def test_work_put_in_the_wrong_folder_and_moved_counts_for_nobody_unasked(ten):
 def test_a_moodle_group_is_known_by_its_name_and_not_by_its_number(term, heading):
     worksheet = term.file(
         "w.csv",
-        f"Identifier,Full name,Email address,Status,{heading},Last modified (submission),Last modified (grade)\n"
+        f"Identifier,Full name,Email address,Status,{heading},"
+        "Last modified (submission),Last modified (grade)\n"
         'Participant 2,Cy Smit,cy@example.org,Submitted,Team A,"1 May 2023, 9:00",-\n'
         'Participant 7,Ada Voorbeeld,ada@example.org,Submitted,Team B,"2 May 2023, 9:00",-\n'
         'Participant 8,Bob Berg,bob@example.org,Submitted,Team B,"2 May 2023, 9:00",-\n',
@@ -324,7 +325,8 @@ def test_a_moodle_group_is_known_by_its_name_and_not_by_its_number(term, heading
 def test_an_override_in_moodle_is_an_extension(term, headings):
     worksheet = term.file(
         "w.csv",
-        f"Identifier,Full name,Email address,Status,{headings},Last modified (submission),Last modified (grade)\n"
+        f"Identifier,Full name,Email address,Status,{headings},"
+        "Last modified (submission),Last modified (grade)\n"
         'Participant 7,Ada Voorbeeld,ada@example.org,Submitted,,"Friday, 5 May 2023, 11:59 PM",'
         '"9 May 2023, 9:00","4 May 2023, 9:00",-\n',
     )
@@ -405,7 +407,8 @@ def test_an_endless_line_of_commas_is_refused(term):
 
 
 def test_staff_on_a_roster_are_no_students(term):
-    text = "username,first_name,last_name,email,github_id,role\nprof,P,Q,,1,teacher\nhelp,R,S,,2,ta\nnew,T,U,,3,student\n"
+    text = "username,first_name,last_name,email,github_id,role\n"
+    text += "prof,P,Q,,1,teacher\nhelp,R,S,,2,ta\nnew,T,U,,3,student\n"
     assert "1 added" in term.run("roster", term.file("r.csv", text))
 
 

@@ -1,4 +1,4 @@
-"""Random terms through the real commands: each exported grade is the model's, or else it is held."""
+"""Random terms through the real commands: each exported grade is the model's, or is held."""
 
 import shutil
 import zipfile
@@ -61,12 +61,15 @@ class Terms(RuleBasedStateMachine):
     @initialize(is_team=st.booleans(), slip_days=st.sampled_from([0, 2]))
     def begin(self, is_team, slip_days):
         self.students = {id_: Student(slip_days=slip_days) for id_ in (ADA, BOB)}
-        self.late = f"[late]\nslip_days = {slip_days}"
+        self.late, self.is_team = f"[late]\nslip_days = {slip_days}", is_team
         self.term.set_rules(RULES, self.late)
         if is_team:
             self.played["team"] += 1
             self.students[BOB].hand_ins = self.students[ADA].hand_ins
             self.term.run("roster", self.term.file("teams.csv", f"id,team\n{ADA},T\n{BOB},T\n"))
+
+    def team_of(self, student):
+        return [ADA, BOB] if self.is_team else [student]
 
     def wait(self, hours):
         self.now += timedelta(hours=hours)
@@ -102,11 +105,10 @@ class Terms(RuleBasedStateMachine):
         self.term.settle()
         self.each_grade_is_right_or_held()
         if is_entered and time < RESIT_OPENS and student not in self.entered:
-            self.entered.add(student)
+            self.entered.update(self.team_of(student))
             self.played["entered time"] += 1
-            self.term.run(
-                "times", "pca", self.term.file("t.csv", f"id,handed_in\n{student},{time}")
-            )
+            rows = "".join(f"{id_},{time}\n" for id_ in self.team_of(student))
+            self.term.run("times", "pca", self.term.file("times.csv", "id,handed_in\n" + rows))
         else:
             stamp = time.replace(tzinfo=ZONE).isoformat().encode()
             files[f"{student}/timestamp.txt"] = stamp
@@ -199,13 +201,10 @@ class Terms(RuleBasedStateMachine):
     @rule(student=STUDENTS, days=st.integers(0, 3))
     def other_assignment(self, student, days):
         """Its deadline was the earlier one, so it has first call on the slip days."""
-        team = [
-            s for s, own in self.students.items() if own.hand_ins is self.students[student].hand_ins
-        ]
         if student not in self.ssc:
             self.played["other assignment"] += 1
             self.hand_in_ssc(student, days)
-            for id_ in team:
+            for id_ in self.team_of(student):
                 used = min(days, self.students[id_].slip_days)
                 self.students[id_].slip_days -= used
                 self.ssc[id_] = f"{10 - days + used:.1f}"
@@ -264,7 +263,8 @@ class Terms(RuleBasedStateMachine):
                     self.term.follow(row["notes"], "collect pca --count")  # the newest
                     break
         rows = self.term.rows()
-        assert all(rows[s]["grade"] == own.grade() for s, own in self.students.items()), rows
+        for id_, student in self.students.items():
+            assert rows[id_]["grade"] == student.grade(), rows[id_]["notes"]
         assert self.ssc_grades() == self.ssc
         assert len(set(self.term.marked)) == len(self.term.marked)
 
