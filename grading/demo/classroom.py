@@ -67,6 +67,8 @@ def push_code(student: SimulatedStudent, handout: Path, folder: Path, deadline: 
         return
     clone = folder / student.id
     subprocess.run(["git", "clone", "--quiet", handout, clone], check=True)
+    # The handout was made just now, but the simulated deadline has passed.
+    _commit(clone, student, deadline - timedelta(days=14), "--amend", "--reset-author")
     for assignment in assignments().values():
         source = simulated_source(assignment, student.habit.code, student.number)
         (clone / assignment.file).write_text(source, encoding="utf-8")
@@ -75,7 +77,7 @@ def push_code(student: SimulatedStudent, handout: Path, folder: Path, deadline: 
         _commit(clone, student, deadline + timedelta(days=days, hours=-3))
 
 
-def _commit(clone: Path, student: SimulatedStudent, time: datetime) -> None:
+def _commit(clone: Path, student: SimulatedStudent, time: datetime, *options: str) -> None:
     identity = {
         "NAME": student.name,
         "EMAIL": f"{student.id}@example.invalid",
@@ -83,7 +85,7 @@ def _commit(clone: Path, student: SimulatedStudent, time: datetime) -> None:
     }
     signed = {f"GIT_{who}_{k}": v for who in ("AUTHOR", "COMMITTER") for k, v in identity.items()}
     commit = ["git", "commit", "--quiet", "--all", "--allow-empty", "--no-gpg-sign", "-m", "Work"]
-    subprocess.run(commit, cwd=clone, env=os.environ | signed, check=True)
+    subprocess.run([*commit, *options], cwd=clone, env=os.environ | signed, check=True)
 
 
 def upload_reports(

@@ -10,7 +10,7 @@ from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.server_extensions.formgrader.base import BaseHandler
 
 from grading.nbgrader.formgrader import CORRECTIONS
-from tests.gradebook.helpers import ADA, BOB, CY, work
+from tests.gradebook.helpers import ADA, BOB, CY, code, work
 from tests.marking.helpers import jupyter_lab
 
 EARLY = datetime(2023, 5, 1, 21)
@@ -55,7 +55,7 @@ def test_feedback_through_the_exchange_reaches_those_who_used_it_and_counts_as_s
     assert f"The work of {ADA} did not come" in ten.api().release_feedback("pca")["log"]
     assert len(list(ten.root.parent.glob("root/a4/feedback/*.html"))) == 1
 
-    ten.submit(BOB, datetime(2023, 5, 2, 10), work(8))
+    ten.submit(BOB, datetime(2023, 5, 2, 10), {"A4.py": code(8, "later")})
     ten.nbgrader("collect", "pca", "--update")
     ten.settle()
     assert f"--accept {BOB}" in ten.rows()[BOB]["notes"]
