@@ -250,18 +250,18 @@ def _settled(grade: Grade, term: Term, record: Record) -> tuple[Term, Record]:
 LAWS = sorted(name for name in vars(Laws) if name.startswith("law_"))
 
 
-def hold(seeds: range) -> Counter[str]:
-    """How often each law had something to compare, and each hold came up. A breach raises."""
-    counts: Counter[str] = Counter()
+def hold(seeds: range) -> tuple[Counter[str], list[str]]:
+    """How often each law had something to compare and each hold came up, and the breaches."""
+    counts, breaches = Counter[str](), []
     for seed in seeds:
         laws = Laws(seed)
         counts.update(hold.cause for grade in laws.grades for hold in grade.holds)
         for name in LAWS:
             try:
                 counts[name] += getattr(laws, name)()
-            except AssertionError as error:
-                raise AssertionError(f"{name} fails in term {seed}") from error
-    return counts
+            except AssertionError:
+                breaches.append(f"{name} fails in term {seed}")
+    return counts, breaches
 
 
 BREAKS = {
@@ -329,13 +329,17 @@ def main() -> None:
     if options.break_rules:
         return break_rules()
     batches = [range(at, min(at + 5000, options.terms)) for at in range(0, options.terms, 5000)]
+    counts, n_breaches = Counter[str](), 0
     with ProcessPoolExecutor(options.jobs) as pool:
-        counts = sum(pool.map(hold, batches), Counter[str]())
+        for own, breaches in pool.map(hold, batches):
+            counts, n_breaches = counts + own, n_breaches + len(breaches)
+            for breach in breaches:
+                print(breach, flush=True)
     taken = timedelta(seconds=round(time.perf_counter() - start))
-    print(f"All laws hold in {options.terms:,} terms ({taken}).")
+    print(f"{n_breaches} breaches in {options.terms:,} terms ({taken}).")
     for name in LAWS:
         print(f"  {name}: compared in {counts[name]:,}")
-    return None
+    sys.exit(n_breaches > 0)
 
 
 if __name__ == "__main__":

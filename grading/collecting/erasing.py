@@ -119,23 +119,26 @@ class Eraser:
             if upload.sender in own:
                 _rewrite(db, kinds.SENDERS, name, upload.sender, FORMER_MEMBER)
                 _rewrite(db, kinds.FETCHES, name, upload.sender, None)
-        _scrub(
-            db, kinds.SENDERS, name, id_, lambda s: replace(s, students=_without(s.students, id_))
-        )
-        _scrub(
-            db,
-            kinds.MATCHES,
-            name,
-            id_,
-            lambda m: replace(
-                m, owners=_without(m.owners, id_), candidates=_without(m.candidates, id_), reason=""
-            ),
-        )
+        self._scrub_lists(db, name)
         numbers = {senders[sender].user for sender in own if senders[sender].platform == "moodle"}
         for number, row in kinds.PARTICIPANTS.load(db, name).items():
             if Matcher([self.student]).by_id(row.email) or (number in numbers and not row.group):
                 kinds.PARTICIPANTS.erase(db, name, [number])
         return [senders[sender] for sender in own]
+
+    def _scrub_lists(self, db: Connection, name: str) -> None:
+        """Take them out of the lists of students in others' facts."""
+        id_ = self.student.id
+
+        def sender(old: Sender) -> Sender:
+            return replace(old, students=_without(old.students, id_))
+
+        def match(old: Match) -> Match:
+            owners, candidates = _without(old.owners, id_), _without(old.candidates, id_)
+            return replace(old, owners=owners, candidates=candidates, reason="")
+
+        _scrub(db, kinds.SENDERS, name, id_, sender)
+        _scrub(db, kinds.MATCHES, name, id_, match)
 
     def _is_theirs(self, sender: Sender, names: Iterable[str] = ()) -> bool:
         return self._forgotten.sender_of(sender, names) == self._forgotten.key_of(self.student.id)

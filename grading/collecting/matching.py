@@ -84,10 +84,8 @@ class OwnerFinder:
                     verdict = Doubt(reason, [student])
             for match in (match for match in uploads[sender] if not match.owners):
                 if isinstance(verdict, Doubt):
-                    match.reason, match.candidates = (
-                        verdict.reason,
-                        tuple(s.id for s in verdict.candidates),
-                    )
+                    match.reason = verdict.reason
+                    match.candidates = tuple(s.id for s in verdict.candidates)
                 else:
                     others, unknown = self._numbers(match.names)
                     wrong = ", ".join([s.id for s in others if s != student] + unknown)

@@ -56,11 +56,9 @@ def read_sources(
     with connect(course, write=True) as db:
         MarkBook(db, assignment).take_in()  # for the deadlines
         ledger = Ledger(course, db, assignment, load_settings(course.root))
-        roster, policy, deadlines = (
-            ledger.students.roster.values(),
-            ledger.policy,
-            _deadlines(ledger),
-        )
+        roster = ledger.students.roster.values()
+        policy = ledger.policy
+        deadlines = _deadlines(ledger)
         forgotten, heirs = Forgotten(course, db, roster), ledger[kinds.HEIRS]
         fetches, looks = ledger[kinds.FETCHES], ledger[kinds.LOOKS]
     patterns = [source for source in sources if PLACEHOLDER.search(source)]
@@ -126,11 +124,8 @@ def _deadlines(ledger: Ledger) -> set[datetime]:
     found = {first, *rules.extensions.values()}
     found |= {time for key, time in ledger[kinds.TIMES].items() if key.endswith("extensions")}
     found |= {first + extra for extra in ledger[kinds.EXTRA_TIME].values()} if first else set()
-    found |= {
-        row.extension.replace(tzinfo=ledger.policy.zone)
-        for row in ledger[kinds.PARTICIPANTS].values()
-        if row.extension
-    }
+    granted = (row.extension for row in ledger[kinds.PARTICIPANTS].values() if row.extension)
+    found |= {time.replace(tzinfo=ledger.policy.zone) for time in granted}
     found |= {rules.resit.deadline, *rules.resit.extensions.values()} if rules.resit else set()
     return {time for time in found if time}
 
@@ -192,15 +187,12 @@ def _take_late_times(ledger: Ledger, harvest: Harvest) -> None:
     late = [u for u in ledger.uploads.values() if u.marked_late] if harvest.late_times else []
     news, lacking = {}, []
     for user, time in harvest.late_times.items():
-        time, sender = (
-            time.replace(tzinfo=time.tzinfo or ledger.policy.zone).astimezone(UTC),
-            Sender(f"canvas {user}", "").id,
-        )
+        time = time.replace(tzinfo=time.tzinfo or ledger.policy.zone).astimezone(UTC)
+        sender = Sender(f"canvas {user}", "").id
         own = sorted((u for u in late if u.sender == sender), key=lambda u: (u.order, u.latest))
         fitting = [u for u in own if u.earliest in (None, time) and u.latest >= time]
-        fitting += [
-            u for u in own[-1:] if not u.earliest and u.latest >= time - timedelta(days=1)
-        ]  # a zip has no zone
+        soonest = time - timedelta(days=1)  # the dates in a zip have no zone
+        fitting += [u for u in own[-1:] if not u.earliest and u.latest >= soonest]
         if fitting:
             stored = ledger[kinds.UPLOADS][fitting[0].key]
             given = harvest.late_times[user]
@@ -214,10 +206,8 @@ def _take_late_times(ledger: Ledger, harvest: Harvest) -> None:
 
 
 def _write_unmatched(ledger: Ledger) -> None:
-    root, store = (
-        ledger.course.root / "unmatched" / ledger.name,
-        FileStore(ledger.course.file_store),
-    )
+    root = ledger.course.root / "unmatched" / ledger.name
+    store = FileStore(ledger.course.file_store)
     cases: dict[str, dict[str, str]] = {folder.name: {} for folder in root.glob("[!.]*/")}
     for key in ledger.ownership.open:
         upload, sender = ledger.uploads[key], ledger[kinds.SENDERS][kinds.sender_of(key)]

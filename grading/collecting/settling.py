@@ -1,5 +1,7 @@
 """The teacher's word on uploads. Each decision names those that there are now, and no later one."""
 
+from itertools import product
+
 from msgspec.structs import replace
 
 from a4kit.errors import A4Error
@@ -7,6 +9,7 @@ from grading.collecting.matching import match_uploads
 from grading.gradebook import kinds
 from grading.gradebook.facts import COURSE_WIDE
 from grading.ledger.ledger import TIME_TABLES, Ledger
+from grading.ledger.standings import Standing
 from grading.ledger.wording import ticket
 from grading.rules.facts import PARTS, EnteredTime, Upload
 from grading.students import is_valid_id
@@ -56,11 +59,8 @@ def dismiss(ledger: Ledger, tickets: tuple[str, ...]) -> None:
     closed, nobodys = {}, dict[str, kinds.Match]()
     for typed in tickets:
         keys = [key for key in ledger[kinds.MATCHES] if key[-kinds.TICKET :] == typed]
-        keys += [
-            k
-            for k, owners in ledger.ownership.owners.items()
-            if k[: kinds.TICKET] == typed and not owners
-        ]
+        unowned = (key for key, owners in ledger.ownership.owners.items() if not owners)
+        keys += [key for key in unowned if key[: kinds.TICKET] == typed]
         if typed and (typed in cases or typed in ledger[kinds.DISMISSALS]):
             closed[typed] = True
         elif not keys:
@@ -74,43 +74,48 @@ def dismiss(ledger: Ledger, tickets: tuple[str, ...]) -> None:
 
 def count(ledger: Ledger, choices: tuple[str, ...]) -> None:
     """Let these uploads win the cases that name them. With no case, they beat all later ones."""
-    chosen, standings = [_upload(ledger, typed) for typed in choices], ledger.standings.students
+    chosen = [_upload(ledger, typed) for typed in choices]
     counts, bound = dict[str, bool](), dict[str, EnteredTime]()
-    for each in standings:
-        for upload in (upload for upload in chosen if upload in each.record.uploads):
-            holds = [hold for hold in each.story.holds if upload in hold.uploads]
-            rivals = {
-                h.details[0]: h.uploads[-1] for h in holds if h.ticket and h.details[0] in PARTS
-            }
-            if any(hold.cause == "whose time" for hold in holds):
-                keys = (f"{each.student.id}/{table}" for table in TIME_TABLES)
-                key = next(
-                    k
-                    for k in keys
-                    if (t := ledger[kinds.BOUND_TIMES].get(k))
-                    and not t.uploads
-                    and upload.key in (t.choices or [upload.key])
-                )
-                time = bound.get(key, ledger[kinds.BOUND_TIMES][key])
-                bound[key] = replace(time, uploads=(*time.uploads, upload.key))
-                continue
-            decided = [part for part in PARTS if f"{upload.key}/{part}" in ledger[kinds.COUNTS]]
-            own = [part for part in PARTS if any(file.kind == part for file in upload.files)]
-            order = [timing.upload for timing in each.story.timings]
-            is_resit = {timing.upload.key: timing.is_resit for timing in each.story.timings}
-            for part in rivals or decided or own if upload in order else ():
-                last = order.index(rivals.get(part, order[-1]))
-                later = order[order.index(upload) + 1 : last + 1]
-                counts |= {
-                    f"{u.key}/{part}": False
-                    for u in later
-                    if is_resit[u.key] == is_resit[upload.key]
-                }
-                counts[f"{upload.key}/{part}"] = True
+    for each, upload in product(ledger.standings.students, chosen):
+        if key := _waiting_time(ledger, each, upload):
+            time = bound.get(key, ledger[kinds.BOUND_TIMES][key])
+            bound[key] = replace(time, uploads=(*time.uploads, upload.key))
+        else:
+            counts |= _verdicts(ledger, each, upload)
     if not (counts or bound):
         raise A4Error("That upload is nobody's yet, came after feedback, or has no code or report.")
     ledger.add(kinds.COUNTS, counts)
     ledger.add(kinds.BOUND_TIMES, bound)
+
+
+def _waiting_time(ledger: Ledger, standing: Standing, upload: Upload) -> str | None:
+    """The key of an entered time that has no upload yet, and may be this one's."""
+    for key in (f"{standing.student.id}/{table}" for table in TIME_TABLES):
+        time = ledger[kinds.BOUND_TIMES].get(key)
+        if time and not time.uploads:
+            choices = time.choices or [each.key for each in standing.record.uploads]
+            if upload.key in choices:
+                return key
+    return None
+
+
+def _verdicts(ledger: Ledger, standing: Standing, upload: Upload) -> dict[str, bool]:
+    """Whether each upload counts, by "upload/part", once `upload` has won."""
+    timings = standing.story.timings
+    order, verdicts = [timing.upload for timing in timings], dict[str, bool]()
+    if upload not in order:
+        return verdicts
+    at = order.index(upload)
+    cases = (hold for hold in standing.story.holds if hold.ticket and upload in hold.uploads)
+    rivals = {case.details[0]: case.uploads[-1] for case in cases if case.details[0] in PARTS}
+    decided = [part for part in PARTS if f"{upload.key}/{part}" in ledger[kinds.COUNTS]]
+    own = [part for part in PARTS if any(file.kind == part for file in upload.files)]
+    for part in rivals or decided or own:
+        later = timings[at + 1 : order.index(rivals.get(part, order[-1])) + 1]
+        beaten = (timing.upload for timing in later if timing.is_resit == timings[at].is_resit)
+        verdicts |= {f"{each.key}/{part}": False for each in beaten}
+        verdicts[f"{upload.key}/{part}"] = True
+    return verdicts
 
 
 def _upload(ledger: Ledger, typed: str) -> Upload:

@@ -56,12 +56,8 @@ def print_summary(console: Console, ledger: Ledger, everyone: bool) -> None:
             dated.append(id_)
         counts.update(statuses)
         remarks = _remarks(each, ledger, everyone)
-        if (
-            everyone
-            or len(standings.students) <= SHOW_ALL_UP_TO
-            or remarks
-            or statuses != ["complete"]
-        ):
+        is_plain = statuses == ["complete"] and not remarks
+        if everyone or len(standings.students) <= SHOW_ALL_UP_TO or not is_plain:
             words = (Text(word, _STYLES.get(word, "red")) for word in statuses)
             cells = (Text(printable(text)) for text in (id_, each.student.name))
             table.add_row(*cells, Text("\n").join(words), Text(printable("\n".join(remarks))))

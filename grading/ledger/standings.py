@@ -84,11 +84,9 @@ class Standing:
     @property
     def penalty(self) -> float | None:
         """A share of a grade that is not known yet is not known either."""
-        return (
-            None
-            if self.lead.lacking and self.policy.late.percent_per_day
-            else round(self.sum.penalty, 6)
-        )
+        if self.lead.lacking and self.policy.late.percent_per_day:
+            return None
+        return round(self.sum.penalty, 6)
 
     @property
     def outcome(self) -> str:
@@ -101,21 +99,15 @@ class Standing:
     @property
     def result(self) -> SubmissionResult | None:
         """Only a current one."""
-        is_current = self.lead.code and self.lead.code.key in self._standings.term.scores
-        return (
-            self._standings.scores[self.lead.code.key].result
-            if self.lead.code and is_current
-            else None
-        )
+        if self.lead.code and self.lead.code.key in self._standings.term.scores:
+            return self._standings.scores[self.lead.code.key].result
+        return None
 
     @property
     def is_carried_over(self) -> bool:
         """Whether an earlier release graded the code."""
-        return any(
-            self._standings.scores[w.key].is_carried_over
-            for w in self.codes
-            if w.key in self._standings.scores
-        )
+        scores = (self._standings.scores.get(work.key) for work in self.codes)
+        return any(score and score.is_carried_over for score in scores)
 
     @property
     def codes(self) -> list[Work]:
@@ -214,15 +206,10 @@ class Standing:
     @property
     def flags(self) -> list[str]:
         """What the teacher should look at in the code."""
-        notes = self.lead.code.timing.upload.notes if self.lead.code else ()
-        return [
-            *dict.fromkeys(
-                [
-                    *(self.result.flags if self.result else ()),
-                    *(n for n in notes if self.lead.code and self.lead.code.file.path in n),
-                ]
-            )
-        ]
+        if not (code := self.lead.code):
+            return []
+        notes = (note for note in code.timing.upload.notes if code.file.path in note)
+        return [*dict.fromkeys([*(self.result.flags if self.result else ()), *notes])]
 
     @property
     def verdict(self) -> str:

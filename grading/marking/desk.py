@@ -62,10 +62,8 @@ class Desk:
     def scored(self, mark: Mark) -> Mark:
         """`mark` under today's items. A score that was typed stays."""
         points = {item.id: item.points for item in self.items}
-        items, is_summed = (
-            tuple(id_ for id_ in points if id_ in mark.items),
-            mark.is_summed and bool(self.question),
-        )
+        items = tuple(id_ for id_ in points if id_ in mark.items)
+        is_summed = mark.is_summed and bool(self.question)
         return summed(replace(mark, items=items, is_summed=is_summed), points)
 
     @cached_property

@@ -27,12 +27,9 @@ def report_view(assignment: Assignment, report: DrawnReport | None) -> str:
 
 
 def code_view(course: Course, assignment: Assignment, shown: Shown, score: Score | None) -> str:
+    others = {shown.report, shown.notebook} - {shown.code}
     files = FileStore(course.file_store).read(
-        {
-            p: d
-            for p, d in shown.files.items()
-            if p not in (shown.report, shown.notebook) or p == shown.code
-        }
+        {path: digest for path, digest in shown.files.items() if path not in others}
     )
     folder = Folder({path: len(data) for path, data in files.items()}, files.__getitem__)
     return render(

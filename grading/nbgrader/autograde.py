@@ -156,10 +156,8 @@ def _summarise(
 
     results = {each.student.id: result for each in students if (result := each.result)}
     if results:
-        mean, most = (
-            fmean(r.score for r in results.values()),
-            max(r.max_score for r in results.values()),
-        )
+        mean = fmean(r.score for r in results.values())
+        most = max(r.max_score for r in results.values())
         log.info("Graded: %d with code, mean score %.2f of %g", len(results), mean, most)
     for each in students:
         for flag in each.flags:
@@ -167,14 +165,9 @@ def _summarise(
     name("Missing code", [each for each in students if each.record.uploads and not each.lead.code])
     name("Missing, nothing handed in", [each for each in students if not each.record.uploads])
     led = {each.student.id: (each.lead.code, each.lead.report) for each in before.students}
-    name(
-        "Another attempt now leads",
-        [
-            s
-            for s in students
-            if led.get(s.student.id, ()) not in ((), (s.lead.code, s.lead.report))
-        ],
-    )
+    known = (each for each in students if each.student.id in led)
+    swapped = [each for each in known if led[each.student.id] != (each.lead.code, each.lead.report)]
+    name("Another attempt now leads", swapped)
     # What was listed is stored last, so that a kill cannot hide a changed score.
     with connect(after.course, write=True) as db:
         for id_, old in sorted(kinds.LISTED_SCORES.load(db, after.assignment.name).items()):

@@ -107,10 +107,8 @@ class Collect(ExchangeCollect):
     def _read(
         self, record: dict[str, Any], sender: Sender, course: Course, assignment: Assignment
     ) -> tuple[Upload, Match]:
-        sorter, time = (
-            Sorter(assignment, FileStore(course.file_store)),
-            record["timestamp"].replace(tzinfo=UTC),
-        )
+        sorter = Sorter(assignment, FileStore(course.file_store))
+        time = record["timestamp"].replace(tzinfo=UTC)
         with TemporaryDirectory(dir=course.state) as inbox:
             self.src_records = [record]
             with temp_attrs(

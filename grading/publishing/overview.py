@@ -104,12 +104,7 @@ def common_mistakes(standings: Standings, students: Sequence[Standing]) -> list[
 
 def _histogram(grades: list[float], scale: Scale) -> list[tuple[float, float, int]]:
     """Each bin's lowest grade, the next bin's, and the number of students."""
-    ends = [
-        scale.minimum,
-        scale.fail,
-        scale.maximum,
-        scale.cap,
-        *grades,
-    ]  # rounding can pass the cap
+    # Rounding can take a grade past the cap.
+    ends = [scale.minimum, scale.fail, scale.maximum, scale.cap, *grades]
     counts, edges = np.histogram(grades, np.linspace(min(ends), max(ends), BINS + 1).round(9))
     return list(zip(edges.tolist(), edges[1:].tolist(), counts.tolist(), strict=False))

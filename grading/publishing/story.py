@@ -18,16 +18,9 @@ from grading.rules.facts import PARTS
 from grading.scoring.evidence import failed_cases
 
 _IN_HISTORY = (
-    *(
-        kinds.STUDENTS,
-        kinds.TEAMS,
-        kinds.TIMES,
-        kinds.BOUND_TIMES,
-        kinds.EXTRA_TIME,
-        kinds.EXCUSALS,
-    ),
-    *(kinds.RULINGS, kinds.FLAGS, kinds.FEEDBACK, kinds.EXPORTS, kinds.OLD_HISTORY, kinds.OWNERS),
-    *(kinds.ON_TIME, kinds.ACCEPTED, kinds.COUNTS, kinds.REPAIRS, kinds.MARKS),
+    *(kinds.STUDENTS, kinds.TEAMS, kinds.TIMES, kinds.BOUND_TIMES, kinds.EXTRA_TIME),
+    *(kinds.EXCUSALS, kinds.RULINGS, kinds.FLAGS, kinds.FEEDBACK, kinds.EXPORTS, kinds.OWNERS),
+    *(kinds.ON_TIME, kinds.ACCEPTED, kinds.COUNTS, kinds.REPAIRS, kinds.MARKS, kinds.OLD_HISTORY),
 )
 _OF_A_MARK = {
     "manual": "",
@@ -135,10 +128,8 @@ def _history(standings: Standings, standing: Standing) -> Iterator[str]:
         if facts is kinds.OLD_HISTORY:
             changes = [json.loads(entry.content or "")]
         elif facts is kinds.MARKS:
-            task, (old, new) = (
-                entry.key.split("/")[-1],
-                (json.loads(t or "{}") for t in (before, entry.content)),
-            )
+            task = entry.key.split("/")[-1]
+            old, new = (json.loads(t or "{}") for t in (before, entry.content))
             fields = (field for field in _OF_A_MARK if old.get(field) != new.get(field))
             changes = [
                 (task + _OF_A_MARK[field], old.get(field), new.get(field)) for field in fields
@@ -165,8 +156,4 @@ def _sum(standing: Standing) -> Iterator[str]:
     if standing.ruling:
         yield f"Ruling: {standing.ruling.grade}. {standing.ruling.reason}"
     is_fail = standing.grade is not None and standing.status != "final"
-    yield (
-        f"Grade: {standing.outcome}, for {standing.status}"
-        if is_fail
-        else f"Grade: {standing.outcome}"
-    )
+    yield f"Grade: {standing.outcome}" + (f", for {standing.status}" if is_fail else "")

@@ -60,17 +60,13 @@ def record_export(standings: Standings) -> list[str]:
         # From here on the grade rests on this release alone.
         proven = (s for s in final if s.record.old_grade is not None and not s.is_carried_over)
         kinds.OLD_GRADES.add(db, name, {each.student.id: None for each in proven})
-    changes = [
-        (
-            id_,
-            f"{last[id_]} -> {'no grade' if now.get(id_) is None else now[id_]}"
-            if id_ in last
-            else "new",
-        )
-        for id_ in sorted(last.keys() | now.keys())
-        if last.get(id_) != now.get(id_)
-    ]
-    title = (
-        "Changed since the last export:" if changes else "No grade changed since the last export."
-    )
-    return ["", title, *grouped(changes)] if last else []
+    if not last:
+        return []
+    changes = []
+    for id_ in sorted(last.keys() | now.keys()):
+        if last.get(id_) != now.get(id_):
+            grade = "no grade" if now.get(id_) is None else now[id_]
+            changes.append((id_, f"{last[id_]} -> {grade}" if id_ in last else "new"))
+    if not changes:
+        return ["", "No grade changed since the last export."]
+    return ["", "Changed since the last export:", *grouped(changes)]

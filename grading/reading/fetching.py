@@ -42,11 +42,9 @@ class Fetcher:
     is_needed: Callable[[Span], bool]  # for anyone's deadline, as the owner may not be known yet
 
     def fetch_all(self, remotes: list[Remote]) -> list[Fetched | Refused]:
-        stop, names, copies = (
-            threading.Event(),
-            Counter(r.sender.name for r in remotes),
-            defaultdict(list),
-        )
+        stop = threading.Event()
+        names = Counter(r.sender.name for r in remotes)
+        copies = defaultdict(list)
         for sender, fetch in self.fetches.items():
             copies[fetch.name].append(sender)
 

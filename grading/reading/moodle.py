@@ -42,11 +42,9 @@ def email_column(table: Table) -> int | None:
 
 def read_participants(table: Table, folders: Collection[str]) -> dict[str, Participant]:
     """By their number. `folders` are the names in the download, by which groups are recognised."""
-    modified, numbers, email = (
-        modified_columns(table)[0],
-        participant_numbers(table),
-        email_column(table),
-    )
+    modified = modified_columns(table)[0]
+    numbers = participant_numbers(table)
+    email = email_column(table)
     rows = [row.cells for row in table.rows if row.line in numbers]
     status = table.column("Status") or (email or 0) + 1
     after = range(status + 1, modified)

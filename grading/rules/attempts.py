@@ -115,6 +115,7 @@ class Timeline:
 
     def _versions(self, part: Part) -> list[Work]:
         found, modules, main = list[Work](), dict[str, File](), None
+        last, rivals = dict[str, Timing](), []  # of each module; two that came in no known order
         for timing, files in self._news(part):
             if part not in self._policy.weights:
                 timing = replace(timing, is_resit=False, days=0, basis="never late")
@@ -123,7 +124,9 @@ class Timeline:
             is_new_sitting = not found or found[-1].timing.is_resit != timing.is_resit
             for file in files:
                 if file.kind == "module":
-                    modules[file.path] = file
+                    if modules.get(file.path, file) != file and _may_swap(last[file.path], timing):
+                        rivals.append((file, last[file.path].upload, timing.upload))
+                    modules[file.path], last[file.path] = file, timing
                 elif main and part == "report" and self._may_be_other(file, main, timing.upload):
                     self._doubt("which report", part, found[-1].timing.upload, timing.upload)
                 elif not main or file.rank >= main.rank or (is_new_sitting and file.rank > BLANK):
@@ -132,6 +135,10 @@ class Timeline:
             is_part_of_it = work and any(work.files.get(f.path) == f.digest for f in files)
             if work and is_part_of_it and (is_new_sitting or not _repeats(work, found[-1])):
                 found.append(work)
+        for module, old, new in rivals:
+            is_used = any(module.path in work.files for work in found)
+            if is_used and f"{new.key}/{part}" not in self._term.counts:
+                self._doubt("which is newer", part, old, new)
         return found
 
     def _may_be_other(self, pdf: File, report: File, upload: Upload) -> bool:
@@ -164,8 +171,9 @@ class Timeline:
 
     def _compare(self, part: Part, older: list[Work], newest: Work) -> None:
         new, scores = newest.timing.upload, self._term.scores
-        for work in (work for work in older if work.timing.days == newest.timing.days):
-            if not _is_in_order(work, newest):
+        for work in older:
+            is_rival = work.file.digest != newest.file.digest and work.file.rank >= newest.file.rank
+            if is_rival and _may_swap(work.timing, newest.timing):
                 self._doubt("which is newer", part, work.timing.upload, new)
         last = {w.timing.upload.owners: w for w in older if part == "code"}
         for work in (work for owners, work in last.items() if owners != new.owners):
@@ -192,13 +200,13 @@ def _repeats(new: Work, old: Work) -> bool:
     return new.content == old.content and not (is_copy and other.basis == "clock")
 
 
-def _is_in_order(old: Work, new: Work) -> bool:
-    one, other = old.timing, new.timing
-    if old.file.digest == new.file.digest or old.file.rank < new.file.rank:
-        return True
-    if other.upload.clock == "teacher" or "unknown" in (one.basis, other.basis):
-        return True  # the teacher's file counts, and an unknown time holds the grade anyway
-    if one.upload.sender == other.upload.sender:
-        return (one.time, one.upload.order) != (other.time, other.upload.order)
-    earliest = other.time if other.basis == "entered" else other.upload.earliest
-    return earliest is not None and earliest > one.time
+def _may_swap(old: Timing, new: Timing) -> bool:
+    """Whether they are of one day, and nothing tells that `new` came after `old`."""
+    if (old.is_resit, old.days) != (new.is_resit, new.days):
+        return False
+    if new.upload.clock == "teacher" or "unknown" in (old.basis, new.basis):
+        return False  # the teacher's file counts, and an unknown time holds the grade anyway
+    if old.upload.sender == new.upload.sender:
+        return (old.time, old.upload.order) == (new.time, new.upload.order)
+    earliest = new.time if new.basis == "entered" else new.upload.earliest
+    return earliest is None or earliest <= old.time

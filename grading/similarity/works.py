@@ -44,10 +44,8 @@ def class_works(course: Course, assignment: Assignment) -> list[Work]:
             work = works[key] = _read(id_, course.submitted(id_, assignment.name), assignment)
             work.report = course.file_store / each.lead.report.content if each.lead.report else None
             exercises = each.result.exercises if each.result else ()
-            work.team, work.mistakes = (
-                team,
-                [f"{e.name}: {m}" for e in exercises for m in e.mistakes],
-            )
+            work.team = team
+            work.mistakes = [f"{e.name}: {m}" for e in exercises for m in e.mistakes]
     return list(works.values())
 
 

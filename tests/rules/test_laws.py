@@ -13,7 +13,7 @@ HOLDS = (
 
 @pytest.mark.parametrize("start", [0, 2500])
 def test_the_laws_hold_with_every_kind_of_hold_in_play(start):
-    counts = hold(range(start, start + 2500))
-    assert len(LAWS) == 9
+    counts, breaches = hold(range(start, start + 2500))
+    assert (len(LAWS), breaches) == (9, [])
     assert all(counts[law] > 500 for law in LAWS)
     assert [cause for cause in HOLDS if not counts[cause]] == []
