@@ -16,7 +16,7 @@ from grading.reading.moodle import Worksheet, group_key
 from grading.students import Matcher, Student, as_id, could_be, is_valid_id, student_key
 
 _MOODLE_ADVICE = (
-    "For a group, collect the grading worksheet too. `Default group` is the one folder of all who "
+    "A group is known only with the grading worksheet. `Default group` is the folder of all who "
     "are in no group. Under blind marking, reveal the identities and download again"
 )
 

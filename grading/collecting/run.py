@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 from msgspec.structs import replace
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
+from grading.collecting.dating import merge_uploads, take_late_times
 from grading.collecting.forgotten import FORMER_MEMBER, Forgotten, without_names
 from grading.collecting.matching import match_uploads
 from grading.course import Course
@@ -152,57 +153,29 @@ def collect(
 ) -> Ledger:
     """Make facts of `harvest`, find the owners, and let the teacher `decide`. Returns it closed."""
     with open_ledger(course, assignment) as ledger:
-        news, known = dict[str, Upload](), ledger[kinds.UPLOADS]
+        read, known = [], ledger[kinds.UPLOADS]
         everything = (*known.values(), *(upload for upload, _ in harvest.uploads))
         committed = {(u.sender, file.digest) for u in everything if u.commit for file in u.files}
         for upload, _ in harvest.uploads:
             if not upload.commit:  # in a clone, only what is not committed goes by its file's date
                 files = (f for f in upload.files if (upload.sender, f.digest) not in committed)
                 upload = replace(upload, files=tuple(files))
-            old = known.get(upload.key)
-            # The same download may come again, and a worksheet may then give its time.
-            if old is None or (
-                old.clock != "platform" and upload.clock in ("platform", "unreadable")
-            ):
-                news.setdefault(upload.key, replace(upload, seen=(old or upload).seen))
+            read.append(upload)
         ledger.add(kinds.SENDERS, harvest.senders)
         ledger.add(
             kinds.MATCHES, {u.key: match for u, match in harvest.uploads if u.key not in known}
         )
-        ledger.add(kinds.UPLOADS, news)
+        ledger.add(kinds.UPLOADS, merge_uploads(ledger, read))
         ledger.add(kinds.FETCHES, {id_: each.fetch for id_, each in harvest.fetched.items()})
         ledger.add(kinds.LOOKS, {id_: each.look for id_, each in harvest.fetched.items()})
         ledger.add(kinds.UNREACHABLE, harvest.unreachable)
         ledger.add(kinds.PARTICIPANTS, harvest.participants)
-        _take_late_times(ledger, harvest)
+        harvest.remarks += take_late_times(ledger, harvest.late_times)
         match_uploads(ledger)
         if decide:
             decide(ledger)
         _write_unmatched(ledger)
     return ledger
-
-
-def _take_late_times(ledger: Ledger, harvest: Harvest) -> None:
-    """A time is that of a student's last submission, and so of the first download that has it."""
-    late = [u for u in ledger.uploads.values() if u.marked_late] if harvest.late_times else []
-    news, lacking = {}, []
-    for user, time in harvest.late_times.items():
-        time = time.replace(tzinfo=time.tzinfo or ledger.policy.zone).astimezone(UTC)
-        sender = Sender(f"canvas {user}", "").id
-        own = sorted((u for u in late if u.sender == sender), key=lambda u: (u.order, u.latest))
-        fitting = [u for u in own if u.earliest in (None, time) and u.latest >= time]
-        soonest = time - timedelta(days=1)  # the dates in a zip have no zone
-        fitting += [u for u in own[-1:] if not u.earliest and u.latest >= soonest]
-        if fitting:
-            stored = ledger[kinds.UPLOADS][fitting[0].key]
-            given = harvest.late_times[user]
-            news[stored.key] = replace(stored, clock="platform", earliest=given, latest=given)
-        else:
-            lacking.append(user)
-    ledger.add(kinds.UPLOADS, news)
-    if lacking:
-        said = "Canvas has late work that no download had yet, from the ids"
-        harvest.remarks.append(f"{said} {', '.join(lacking)}. Download again, and collect both.")
 
 
 def _write_unmatched(ledger: Ledger) -> None:

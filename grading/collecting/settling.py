@@ -83,7 +83,10 @@ def count(ledger: Ledger, choices: tuple[str, ...]) -> None:
         else:
             counts |= _verdicts(ledger, each, upload)
     if not (counts or bound):
-        raise A4Error("That upload is nobody's yet, came after feedback, or has no code or report.")
+        raise A4Error(
+            "That upload has no code or report, came after feedback (see --accept), or is "
+            "nobody's (see --assign)."
+        )
     ledger.add(kinds.COUNTS, counts)
     ledger.add(kinds.BOUND_TIMES, bound)
 

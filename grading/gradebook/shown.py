@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from grading.gradebook.database import Connection, signed
-from grading.gradebook.kinds import DUE_DATES, EXTRA_TIME, FLAGS, MARKS
+from grading.gradebook.kinds import DUE_DATES, EXTRA_TIME, FLAGS, MARKS, TIMES
 from grading.gradebook.timestamps import EXCHANGE_SECRET, TIMESTAMP
 from grading.rules.attempts import digest_of
 from grading.rules.facts import Mark
@@ -23,7 +23,7 @@ from grading.rules.facts import Mark
 _EPOCH = datetime(1970, 1, 1)  # SQLAlchemy stores a length of time as the time that long after it
 _CELLS = """SELECT cell.name, type, cell.id, notebook.id, assignment_id FROM base_cell cell
     JOIN notebook ON notebook.id = notebook_id WHERE notebook.name = ?"""
-_SUBMISSIONS = """SELECT student_id, submitted.id, handed_in.id, flagged, extension
+_SUBMISSIONS = """SELECT student_id, submitted.id, handed_in.id, flagged, extension, timestamp
     FROM submitted_notebook submitted
     JOIN submitted_assignment handed_in ON handed_in.id = submitted.assignment_id
     JOIN notebook ON notebook.id = notebook_id WHERE name = ?"""
@@ -36,6 +36,7 @@ class Shown(Struct, omit_defaults=True):
     before: dict[str, str] | None = None  # what was there, until the writing is finished
     unused: dict[str, str] = {}
     time: datetime | None = None
+    is_resit: bool = False
     code: str = ""  # the paths of the graded file, the report and the notebook
     report: str = ""
     notebook: str = ""
@@ -108,10 +109,12 @@ class MarkBook:
             entered[self.answer(student, task)].append((student, task, mark))
         written = dict(self.students)
         with signed(self._db, "nbgrader"):
-            for student, (_, _, flagged, extension) in self._rows.items():
+            for student, (_, _, flagged, extension, timestamp) in self._rows.items():
                 extra = length_of_time(extension)
                 if (shown := written.get(student)) is None:
                     continue
+                if timestamp and timestamp != _stored(shown.time):
+                    self._take_in_time(student, timestamp)
                 if extra != shown.extra_time:
                     EXTRA_TIME.add(self._db, self._name, {student: extra})
                     self.show(student, replace(self.students[student], extra_time=extra))
@@ -124,6 +127,15 @@ class MarkBook:
             for (text,) in self._db.execute(query, (self._name,)).fetchall():
                 due = text and datetime.fromisoformat(text).replace(tzinfo=UTC)
                 DUE_DATES.add(self._db, self._name, {"": due})
+
+    def _take_in_time(self, student: str, timestamp: str) -> None:
+        """It counts as a time of hand-in that the teacher entered."""
+        shown, (_, handed_in, *_) = self.students[student], self._rows[student]
+        table = "resit.handed_in" if shown.is_resit else "handed_in"
+        time = datetime.fromisoformat(timestamp).replace(tzinfo=UTC)
+        TIMES.add(self._db, self._name, {f"{student}/{table}": time})
+        restore = "UPDATE submitted_assignment SET timestamp = ? WHERE id = ?"
+        self._db.execute(restore, (_stored(shown.time), handed_in))
 
     def _changed_marks(self, only: str | None) -> Iterator[tuple[str, str, Mark]]:
         shown = {row[0]: (id_, self.students.get(id_)) for id_, row in self._rows.items()}
@@ -160,8 +172,10 @@ class MarkBook:
         if self._parents is None:  # nbgrader has not been told of the assignment yet
             return
         notebook, assignment = self._parents
-        times = shown.time, shown.extra_time and _EPOCH + shown.extra_time
-        texts = (time and f"{time:%Y-%m-%d %H:%M:%S.%f}" for time in times)
+        texts = (
+            _stored(shown.time),
+            _stored(_EPOCH + shown.extra_time if shown.extra_time else None),
+        )
         db.execute(
             "INSERT OR REPLACE INTO submitted_assignment VALUES (?, ?, ?, ?, ?)",
             (handed_in, assignment, student, *texts),
@@ -186,6 +200,10 @@ class MarkBook:
         wanted = sum(kind == "GradeCell" for _, kind in self._cells)
         counts = dict(self._db.execute("SELECT notebook_id, count(*) FROM grade GROUP BY 1"))
         return {student for student, row in self._rows.items() if counts.get(row[0]) == wanted}
+
+
+def _stored(time: datetime | None) -> str | None:
+    return f"{time:%Y-%m-%d %H:%M:%S.%f}" if time else None
 
 
 def length_of_time(stored: str | None) -> timedelta | None:

@@ -12,11 +12,12 @@ from grading.gradebook.store import FileStore
 from grading.gradebook.timestamps import TIMESTAMP, parse_timestamp
 from grading.ledger.folders import Contents
 from grading.ledger.ledger import TIME_TABLES, Ledger
+from grading.ledger.repairs import Repairs
 from grading.ledger.wording import ticket
 from grading.reading.entries import Refused, file_entry
-from grading.reading.sorting import Sorter, describe
+from grading.reading.sorting import Sorter, make_upload
 from grading.rules.attempts import Timing
-from grading.rules.facts import BLANK, FULL, EnteredTime, File, Upload
+from grading.rules.facts import EnteredTime, File, Upload
 from grading.rules.grade import grades
 from grading.scoring.resit import RESIT_FILE
 
@@ -27,7 +28,8 @@ def hand_sender(student: str, assignment: str) -> Sender:
 
 def take_in_folders(ledger: Ledger, found: dict[str, Contents], shown: dict[str, Shown]) -> None:
     """`found` is what submitted/ holds, by student."""
-    added, is_emptied = [], not any(found.values())  # then it is only to be rebuilt
+    added, repairs = [], Repairs(ledger)
+    is_emptied = not any(found.values())  # then it is only to be rebuilt
     for student in sorted(found.keys() | shown.keys()):
         present, own = found.get(student, {}), shown.get(student, Shown())
         if present == own.files:
@@ -37,14 +39,14 @@ def take_in_folders(ledger: Ledger, found: dict[str, Contents], shown: dict[str,
         if TIMESTAMP in changed:  # another program has put a whole hand-in here
             changed = [*present]
         else:
-            changed = [
-                path for path in changed if not _repair(ledger, student, folder / path, own, path)
-            ]
+            changed = [path for path in changed if not repairs.take(student, own, path)]
         if changed:
             added.append(_by_hand(ledger, student, folder, changed, own))
         if own.before is None and not is_emptied:
             gone = {own.files[path] for path in own.files.keys() - present.keys()}
             _note_removals(ledger, student, gone - {*present.values()})
+    added += [_disputed(ledger, *each) for each in repairs.disputed]
+    ledger.add(kinds.REPAIRS, repairs.found)
     if added:  # what cannot be read stays in the folder, and comes up again
         known = {(u.key, u.earliest) for u in ledger.uploads.values() if u.owners}
         added = [each for each in added if (each[1].key, each[1].earliest) not in known]
@@ -81,38 +83,18 @@ def _by_hand(
     return sender, upload, replace(match, owners=(student, *co_owners))
 
 
-def _repair(ledger: Ledger, student: str, file: Path, shown: Shown, path: str) -> bool:
-    """Whether this is a new state of a file that was handed in. That makes nobody late."""
-    try:
-        data = file_entry(file, path).read()
-    except Refused:
-        return False
-    new, uploads = FileStore(ledger.course.file_store).put(data), ledger.uploads_of(student)
-    files = [(upload, each) for upload in uploads for each in upload.files]
-    if path.lower().endswith(".pdf") and (chosen := [u for u, f in files if f.digest == new]):
-        # It was copied from unused/: that PDF is the report, and none between it and the shown one.
-        since, until = min(u.latest for u in chosen), shown.time or datetime.now(UTC)
-        for upload, each in files:
-            if each.digest == new:
-                report = File("report", Path(path).name, new, FULL, is_sure=True)
-                _replace(ledger, upload, each, report)
-            elif each.kind == "report" and since <= upload.latest <= max(since, until):
-                _replace(ledger, upload, each, File("other", each.path, each.digest))
-        return True
-    old = [(u, f) for u, f in files if (f.path, f.digest) == (path, shown.digest(path))]
-    for upload, each in old:
-        if each.kind == "code" and each.rank == BLANK:  # not a repair of their work, but the first
-            return False
-        uses = describe(each.kind, each.path, data, ledger.assignment).uses
-        repaired = replace(each, digest=new, uses=tuple(sorted({*each.uses, *uses})))
-        _replace(ledger, upload, each, repaired)
-    return bool(old)
-
-
-def _replace(ledger: Ledger, upload: Upload, old: File, new: File) -> None:
-    repairs = ledger[kinds.REPAIRS].items()
-    earlier = [key for key, file in repairs if file == old and key.startswith(upload.sender)]
-    ledger.add(kinds.REPAIRS, dict.fromkeys(earlier or [f"{upload.sender}/{old.digest}"], new))
+def _disputed(ledger: Ledger, student: str, file: File) -> tuple[Sender, Upload, Match]:
+    sender, now = hand_sender(student, ledger.name), datetime.now(UTC)
+    doubt = (
+        f"{file.path} was repaired in two ways, in two of the team's folders. That of {student} "
+        "is in unused/"
+    )
+    kept = File("other", f"from {student}/{file.path}", file.digest)
+    times = {"clock": "teacher", "earliest": None, "latest": now, "seen": now}
+    upload = make_upload(
+        sender, sender.address, [kept], order=(now.timestamp(),), doubts=(doubt,), **times
+    )
+    return sender, upload, Match(owners=(student,))
 
 
 def _note_removals(ledger: Ledger, student: str, digests: set[str]) -> None:

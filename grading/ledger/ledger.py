@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -67,7 +67,8 @@ class Ledger:
             if earliest != latest:
                 latest = max(min(latest, upload.seen), earliest or datetime.min.replace(tzinfo=UTC))
             if upload.marked_late is not None:  # Canvas's own order beats the date of a copy
-                latest = bounds[upload.sender] = min(latest, bounds.get(upload.sender, latest))
+                latest = min(latest, bounds.get(upload.sender, latest))
+                bounds[upload.sender] = latest - timedelta.resolution
             files = tuple(self._repaired(file, upload.sender) for file in upload.files)
             owners = self.ownership.owners.get(upload.key, ())
             found[upload.key] = replace(
@@ -92,8 +93,9 @@ class Ledger:
 
     @cached_property
     def new_teams(self) -> dict[str, str]:
-        """As the roster has them now."""
-        return roster_teams(self.students.roster.values()) if self.rules.teams else {}
+        """As the roster has them now. Whoever left the class has left their work to the team."""
+        everyone = self.students.roster | self.students.removed
+        return roster_teams(everyone.values()) if self.rules.teams else {}
 
     @property
     def are_teams_fixed(self) -> bool:

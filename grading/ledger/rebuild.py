@@ -120,6 +120,7 @@ def _shown(standing: Standing, old: Shown, store: FileStore) -> Shown:
         files,
         unused=standing.unused,
         time=time,
+        is_resit=lead.is_resit,
         code=code,
         report=report,
         notebook=notebook.path if notebook else "",

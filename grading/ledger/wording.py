@@ -9,6 +9,7 @@ from grading.rules.facts import Hold, Policy, Upload
 
 _CLOCKS = {
     "platform": "the platform's clock",
+    "rival": "the platform's clock",
     "timestamp": "timestamp.txt",
     "commit": "the commit date",
     "look": "collect's own clock",
@@ -45,7 +46,8 @@ _REASONS = {
     "stale": {"stale": "The checks changed after grading. Run `nbgrader autograde {name}`."},
     "unmarked": {"unmarked": "Mark {tasks}, " + _MARK},
     "recheck": {
-        "outdated": "The work or its points changed after marking. Confirm {tasks}, " + _MARK,
+        "outdated": "The work or its points changed after marking, or teammates were marked apart. "
+        "Confirm {tasks}, " + _MARK,
         "out of range": "The score is out of range for {tasks}. Mend it " + _MARK,
         "lost task": "{details} has a mark, but is no longer part of the assignment. Bring it "
         "back, or do without its marks: " + _CLOSE,
@@ -72,6 +74,8 @@ _REASONS = {
         "report to `{collect}`, or enter handed_in with `a4-grade times`.",
         "unreadable": "The time of hand-in cannot be read. Enter it under handed_in, in "
         "course.toml or with `a4-grade times`.",
+        "rival": "Moodle's worksheets give this work two times. Enter the right one under "
+        "handed_in, in course.toml or with `a4-grade times`.",
         "timestamp": "Their timestamp.txt is earlier than their files. If you trust it: " + _VOUCH,
     },
     "": {

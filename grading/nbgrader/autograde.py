@@ -168,17 +168,24 @@ def _summarise(
     known = (each for each in students if each.student.id in led)
     swapped = [each for each in known if led[each.student.id] != (each.lead.code, each.lead.report)]
     name("Another attempt now leads", swapped)
-    # What was listed is stored last, so that a kill cannot hide a changed score.
-    with connect(after.course, write=True) as db:
-        for id_, old in sorted(kinds.LISTED_SCORES.load(db, after.assignment.name).items()):
-            if id_ in results and results[id_].score != old:
-                log.warning(
-                    "Score changed for %s: %g -> %g", printable(id_), old, results[id_].score
-                )
-        kinds.LISTED_SCORES.add(
-            db, after.assignment.name, {id_: r.score for id_, r in results.items()}
-        )
+    _list_changed_scores(log, after, students)
     name(
         "Changed since it was marked, so confirm the marks",
         [s for s in students if any(m.outdated for m in s.marks.values())],
     )
+
+
+def _list_changed_scores(log: logging.Logger, after: Standings, students: list[Standing]) -> None:
+    """Code that was scored before is held against its own score, and new code against theirs."""
+    with connect(after.course, write=True) as db:
+        listed, news = kinds.LISTED_SCORES.load(db, after.assignment.name), dict[str, float]()
+        for each in students:
+            id_, keys = each.student.id, (w.key for w in each.codes if w.key in after.term.scores)
+            news |= {f"{id_}/{key}": after.scores[key].result.score for key in keys}
+            if each.lead.code and each.result:
+                old = listed.get(f"{id_}/{each.lead.code.key}", listed.get(id_))
+                new = news[id_] = each.result.score
+                if old not in (None, new):
+                    log.warning("Score changed for %s: %g -> %g", printable(id_), old, new)
+        # It is stored last, so that a kill cannot hide a changed score.
+        kinds.LISTED_SCORES.add(db, after.assignment.name, news)

@@ -19,7 +19,7 @@ from grading.reading.git import Repository, cloned, is_url, without_password
 from grading.reading.history import History
 from grading.reading.repositories import Remote
 from grading.reading.sorting import Sorter, make_upload
-from grading.rules.facts import BLANK, File, Span, Upload
+from grading.rules.facts import File, Span, Upload
 
 JOBS = 8
 
@@ -81,16 +81,15 @@ class Fetcher:
             )
             history = History(repository, head, self.assignment)
             sorter, stamps = self._read(history, fetch, fetch.stamps)
-            if len(branches) > 1 and not any(
-                f.kind == "code" and f.rank > BLANK for f in sorter.files
-            ):
+            if len(branches) > 1 and not sorter.has_work():
                 first, *others = branches
                 sorter.notes.append(
                     f"branch {first} has no work; not read: {', '.join(others[:5])}"
                 )
             if last and head != last and repository.contains(last, head):
                 sorter.notes.append("the repository went back to older work; the newer stays")
-            uploads = [*self._uploads(remote, history, sorter, stamps, fetch)]
+            uploads = [*self._lost_work(remote, history, sorter, fetch)]
+            uploads += self._uploads(remote, history, sorter, stamps, fetch)
             changes = [stamp.time for stamp in stamps.values()]
             if self.is_needed(Span(head, _DAWN, repository.commit(head).committed)):
                 changes += history.last_deletion()  # which may have taken on-time work away
@@ -103,10 +102,22 @@ class Fetcher:
         wanted = [span for span in fetch.unread or () if self.is_needed(span)]
         for span in wanted:
             history = History(repository, span.commit, self.assignment)
-            uploads += self._uploads(remote, history, *self._read(history, fetch, {}), None)
+            sorter, stamps = self._read(history, fetch, {})
+            uploads += self._lost_work(remote, history, sorter, fetch)
+            uploads += self._uploads(remote, history, sorter, stamps, None)
         read = (*fetch.read, *(span.commit for span in wanted))
         unread = tuple(span for span in fetch.unread or () if span not in wanted)
         return uploads, replace(fetch, read=read, unread=unread)
+
+    def _lost_work(
+        self, remote: Remote, history: History, found: Sorter, fetch: Fetch
+    ) -> Iterator[tuple[Upload, Match]]:
+        """A stub, or no file at all, never replaces work."""
+        if not found.has_work() and (commit := history.last_with_work()):
+            earlier = History(history.repository, commit, self.assignment)
+            sorter, stamps = self._read(earlier, fetch, {})
+            code = {file: stamp for file, stamp in stamps.items() if file.kind != "report"}
+            yield from self._uploads(remote, earlier, sorter, code, None)
 
     def _absent(
         self, repository: Repository, head: str, sender: str, copies: list[str]

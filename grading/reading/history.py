@@ -40,6 +40,15 @@ class History:
             essence = digest(own)
         return essence, commit
 
+    def last_with_work(self) -> str | None:
+        """The newest commit in which the graded file is neither gone nor the stub."""
+        path = self.assignment.file
+        for commit in self.repository.history(self.head, path):
+            version = self.repository.read(f"{commit}:{path}")
+            if version.strip() and not work.is_handouts(version, self.assignment):
+                return commit
+        return None
+
     def spans(self, end: datetime) -> Iterator[Span]:
         """The commits that were the newest at some time before `end`, the last first."""
         commit = self.repository.commit(self.head)

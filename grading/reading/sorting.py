@@ -61,7 +61,8 @@ def describe(kind: Kind, path: str, data: bytes, assignment: Assignment, author:
         }
         name = posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
         rank = IN_NOTEBOOK if path.lower().endswith(".ipynb") else FULL
-        return structs.replace(file, rank=rank, name=name, uses=tuple(sorted(uses)))
+        is_sure = kind == "code" and plausibility(path, assignment, author) == 2
+        return structs.replace(file, rank=rank, name=name, uses=(*sorted(uses),), is_sure=is_sure)
     return file
 
 
@@ -136,7 +137,7 @@ class Sorter:
             return entry.read()
         except Refused as reason:
             self._left.pop(entry.path, None)
-            may_be_all = entry.path.lower().endswith(".ipynb") and not self._has_work()
+            may_be_all = entry.path.lower().endswith(".ipynb") and not self.has_work()
             work = may_be_all or _is_python(entry.path) or _DOCUMENT.search(entry.path)
             folder = entry.obstacle and "." not in entry.name
             remarks = self.problems if work or folder else self.notes
@@ -170,13 +171,13 @@ class Sorter:
     def _take_edition(self, entries: dict[str, Entry]) -> None:
         contents = {path: entry.read() for path, entry in entries.items()}
         edition = read_edition(contents, self.assignment, self.store)
-        is_spare = self._has_work() and all(extract.is_blank for extract in edition.extracts)
+        is_spare = self.has_work() and all(extract.is_blank for extract in edition.extracts)
         if edition.path and not is_spare:
             self._take_extracts(edition, entries.pop(edition.path))
-        (self.notes if self._has_work() else self.problems).extend(edition.unusable)
+        (self.notes if self.has_work() else self.problems).extend(edition.unusable)
         self.keep(entries.values())
 
-    def _has_work(self) -> bool:
+    def has_work(self) -> bool:
         return any(file.kind == "code" and file.rank > BLANK for file in self.files)
 
     def _take_extracts(self, edition: Edition, notebook: Entry) -> None:

@@ -231,7 +231,7 @@ def read_delivery(
             clock, earliest, latest, stated = "platform", label.time, label.time, label.time
         elif rows is not None and sender.platform == "moodle":
             if (time := max(filter(None, (row.handed_in for row in rows)), default=None)) is None:
-                raise ValueError("Moodle's worksheet")
+                raise ValueError("Moodle's worksheet" if rows else "a worksheet with no row for it")
             sorter.notes += {
                 f"{moodle.STATUS_NOTE} {r.odd_status!r}." for r in rows if r.odd_status
             }

@@ -8,7 +8,7 @@ from itertools import product
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grading.rules.facts import BLANK, PARTS, File, Hold, Part, Record, Term, Upload
+from grading.rules.facts import BLANK, FULL, PARTS, File, Hold, Part, Record, Term, Upload
 
 
 class Timing(Struct, frozen=True):
@@ -17,6 +17,12 @@ class Timing(Struct, frozen=True):
     is_resit: bool
     days: int  # late; 0 while that is unknown
     basis: str  # "clock", "entered", the teacher's "word", "canvas", "unknown" or "never late"
+    turn: int = 0  # above 0 if Canvas deducts for it: it has no late days, but is a later attempt
+
+    @property
+    def round(self) -> tuple[bool, int, int]:
+        """Within one, newer work replaces older."""
+        return self.is_resit, self.days, self.turn
 
 
 class Work(Struct, frozen=True):  # one version of the code or of the report
@@ -74,18 +80,19 @@ class Timeline:
         latest = entered or (earliest if earliest and is_vouched else upload.latest)
         (is_resit, days), basis = self._day(latest), "entered" if entered else "clock"
         before = [sent for sent in self._record.feedback if sent < latest]
-        is_split = days and earliest and any(earliest <= sent for sent in before)
+        turn, is_split = 0, days and earliest and any(earliest <= sent for sent in before)
         if not earliest and upload.clock == "teacher":
             is_resit, basis = self._resit_seen is not None, "word"
         elif not earliest and is_vouched:
             basis = "word" if is_resit or days else basis
         elif upload.marked_late and self._policy.late.canvas_deducts and not before:
-            basis = "canvas" if earliest or not is_resit else "unknown"
+            basis, turn = "canvas" if earliest or not is_resit else "unknown", len(self._all) + 1
         elif not earliest and upload.marked_late is False and (self.timings or not is_resit):
             basis = "canvas"
         elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days) or is_split:
             basis = "unknown"
-        return Timing(upload, latest, is_resit, days if basis in ("clock", "entered") else 0, basis)
+        days = days if basis in ("clock", "entered") else 0
+        return Timing(upload, latest, is_resit, days, basis, turn)
 
     def _follows_feedback(self, timing: Timing) -> bool:
         time, days, deadline = timing.time, timing.days, self.deadlines[timing.is_resit]
@@ -111,26 +118,33 @@ class Timeline:
             is_chosen = self._term.counts.get(f"{upload.key}/{part}", True)
             if files and is_chosen and upload not in self.shut_out:
                 news.append((timing, files))
-        return sorted(news, key=lambda each: (each[0].is_resit, each[0].days))
+        return sorted(news, key=lambda each: each[0].round)
 
     def _versions(self, part: Part) -> list[Work]:
         found, modules, main = list[Work](), dict[str, File](), None
-        last, rivals = dict[str, Timing](), []  # of each module; two that came in no known order
+        last, rivals = dict[str, Timing](), []  # by path; two modules that came in no known order
         for timing, files in self._news(part):
             if part not in self._policy.weights:
-                timing = replace(timing, is_resit=False, days=0, basis="never late")
+                timing = replace(timing, is_resit=False, days=0, basis="never late", turn=0)
             if timing.basis == "unknown":
                 self.untimed.append(timing)
             is_new_sitting = not found or found[-1].timing.is_resit != timing.is_resit
+            users = [main] if main else []
+            if timing.upload.clock == "teacher":  # it comes before the late work that it is for
+                users = [file for upload in self._record.uploads for file in upload.files]
             for file in files:
-                if file.kind == "module":
+                if file.kind == "module" or any(_imports(user, file) for user in users):
                     if modules.get(file.path, file) != file and _may_swap(last[file.path], timing):
                         rivals.append((file, last[file.path].upload, timing.upload))
                     modules[file.path], last[file.path] = file, timing
+                elif main and not is_new_sitting and _overrules(last[main.path], timing):
+                    continue
                 elif main and part == "report" and self._may_be_other(file, main, timing.upload):
                     self._doubt("which report", part, found[-1].timing.upload, timing.upload)
                 elif not main or file.rank >= main.rank or (is_new_sitting and file.rank > BLANK):
-                    main = file
+                    if main and _imports(file, main):
+                        modules.setdefault(main.path, main)
+                    main, last[file.path] = file, timing
             work = main and _work(main, modules, timing)
             is_part_of_it = work and any(work.files.get(f.path) == f.digest for f in files)
             if work and is_part_of_it and (is_new_sitting or not _repeats(work, found[-1])):
@@ -154,14 +168,14 @@ class Timeline:
     def pairs(self) -> list[tuple[Work | None, Work | None]]:
         """The code and the report of each attempt. There is at least one."""
         found: dict[bool, list[tuple[Work | None, Work | None]]] = {False: [], True: []}
-        days = {(w.timing.is_resit, w.timing.days) for own in self.works.values() for w in own}
+        rounds = {work.timing.round for own in self.works.values() for work in own}
         if self._policy.scale.fail > self._policy.scale.minimum:  # late work can earn less
-            days.add((False, 0))
-        for is_resit, day in sorted(days):
-            choices: list[Sequence[Work | None]] = []
+            rounds.add((False, 0, 0))
+        for end in sorted(rounds):
+            is_resit, choices = end[0], list[Sequence[Work | None]]()
             for index, part in enumerate(PARTS):
                 sitting = [work for work in self.works[part] if work.timing.is_resit == is_resit]
-                stood = [work for work in sitting if work.timing.days <= day]
+                stood = [work for work in sitting if work.timing.round <= end]
                 carried = {w.key: w for pair in found[False] if is_resit and (w := pair[index])}
                 choices.append(stood[-1:] or [*carried.values()] or [None])
                 if stood[1:] and f"{stood[-1].timing.upload.key}/{part}" not in self._term.counts:
@@ -193,16 +207,25 @@ def _work(main: File, modules: dict[str, File], timing: Timing) -> Work:
     return Work(main, files, timing, content, digest_of(*sorted(files.items()), timing.is_resit))
 
 
+def _imports(user: File, file: File) -> bool:
+    """A module that holds an exercise looks like the graded file, if it comes alone."""
+    return user.rank == FULL and file.name in user.uses and file.kind == "code" and not file.is_sure
+
+
+def _overrules(kept: Timing, late: Timing) -> bool:
+    return kept.upload.clock == "teacher" and kept.time > late.time
+
+
 def _repeats(new: Work, old: Work) -> bool:
     """Within a day, another sender's copy stays: it may be newer than what the first sent next."""
     one, other = old.timing, new.timing
-    is_copy = one.days == other.days and one.upload.sender != other.upload.sender
+    is_copy = one.round == other.round and one.upload.sender != other.upload.sender
     return new.content == old.content and not (is_copy and other.basis == "clock")
 
 
 def _may_swap(old: Timing, new: Timing) -> bool:
     """Whether they are of one day, and nothing tells that `new` came after `old`."""
-    if (old.is_resit, old.days) != (new.is_resit, new.days):
+    if old.round != new.round:
         return False
     if new.upload.clock == "teacher" or "unknown" in (old.basis, new.basis):
         return False  # the teacher's file counts, and an unknown time holds the grade anyway

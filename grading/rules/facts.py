@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 Part = Literal["code", "report"]
 PARTS: tuple[Part, ...] = ("code", "report")
 Kind = Literal["code", "module", "report", "notebook", "other"]  # "code" is the graded file
-Clock = Literal["platform", "timestamp", "commit", "look", "file", "unreadable", "teacher"]
+Clock = Literal["platform", "timestamp", "commit", "look", "file", "unreadable", "rival", "teacher"]
 BLANK, IN_NOTEBOOK, FULL = range(3)  # a file never replaces one of a higher rank
 # For course.toml. The text is what an error asks for.
 Number = Annotated[float, Meta(ge=0, le=1e6), "a number from 0 to a million, without quotes"]
@@ -83,7 +83,7 @@ class File(Struct, frozen=True, omit_defaults=True):
     rank: int = FULL
     name: str = ""  # a module's, as it is imported; a report's, as far as it tells anything
     uses: tuple[str, ...] = ()  # the names that Python code imports
-    is_sure: bool = False  # a PDF that is certainly the report
+    is_sure: bool = False  # that it is the report or the graded file
 
 
 class Upload(Struct, frozen=True, omit_defaults=True):

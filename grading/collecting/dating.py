@@ -1,0 +1,64 @@
+"""Giving uploads the times in a platform's table, which may be older or newer than the download."""
+
+from collections import defaultdict
+from datetime import UTC, datetime, timedelta
+
+from msgspec.structs import replace
+
+from grading.gradebook import kinds
+from grading.ledger.ledger import Ledger
+from grading.rules.facts import Upload
+
+_STALE = "the time in Moodle's worksheet is that of their earlier work"
+
+
+def merge_uploads(ledger: Ledger, read: list[Upload]) -> dict[str, Upload]:
+    """Those that are news. The same download may come again, with another worksheet."""
+    known, news = ledger[kinds.UPLOADS], dict[str, Upload]()
+    timed = {u.key: u for u in (*read, *known.values()) if u.clock == "platform"}
+    at_time = defaultdict(set)
+    for upload in timed.values():
+        at_time[upload.sender, upload.latest].add(upload.key)
+    for upload in read:
+        old, rivals = known.get(upload.key), at_time[upload.sender, upload.latest] - {upload.key}
+        is_moodles = ledger[kinds.SENDERS][upload.sender].platform == "moodle"
+        if old and old.clock in ("platform", "rival"):
+            if is_moodles and upload.clock == "platform" and not rivals:
+                news[upload.key] = _with_second_time(old, upload.latest, ledger)
+        elif is_moodles and upload.clock == "platform" and rivals & known.keys():
+            untimed = {"clock": "file", "earliest": None, "latest": upload.seen}
+            news[upload.key] = old or replace(upload, notes=(*upload.notes, _STALE), **untimed)
+        elif not old or upload.clock in ("platform", "unreadable"):
+            news.setdefault(upload.key, replace(upload, seen=(old or upload).seen))
+    return news
+
+
+def _with_second_time(upload: Upload, time: datetime, ledger: Ledger) -> Upload:
+    """Either the first worksheet was stale, or the download is. So it lies between the two."""
+    times = sorted({upload.earliest or time, upload.latest, time})
+    if len(times) == 1 or time.replace(tzinfo=ledger.policy.zone) > upload.seen:
+        return upload
+    return replace(upload, clock="rival", earliest=times[0], latest=times[-1])
+
+
+def take_late_times(ledger: Ledger, times: dict[str, datetime]) -> list[str]:
+    """Canvas's, by its id. Each is that of the last submission: the first download that has it."""
+    late: dict[str, list[Upload]] = defaultdict(list)
+    news, lacking = {}, []
+    for upload in ledger.uploads.values() if times else ():
+        if upload.marked_late:
+            late[upload.sender].append(upload)
+    for user, given in times.items():
+        time = given.replace(tzinfo=given.tzinfo or ledger.policy.zone).astimezone(UTC)
+        own = sorted(late[kinds.Sender(f"canvas {user}", "").id], key=lambda u: (u.order, u.latest))
+        fitting = [u for u in own if u.earliest in (None, time) and u.latest >= time]
+        soonest = time - timedelta(days=1)  # the dates in a zip have no zone
+        fitting += [u for u in own[-1:] if not u.earliest and u.latest >= soonest]
+        if fitting:
+            stored = ledger[kinds.UPLOADS][fitting[0].key]
+            news[stored.key] = replace(stored, clock="platform", earliest=given, latest=given)
+        else:
+            lacking.append(user)
+    ledger.add(kinds.UPLOADS, news)
+    said = f"Canvas has late work that no download had yet, from the ids {', '.join(lacking)}."
+    return [f"{said} Download again, and collect both."] if lacking else []

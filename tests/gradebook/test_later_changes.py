@@ -1,0 +1,158 @@
+"""Work that comes in pieces, is repaired, or is dated twice."""
+
+from datetime import datetime
+
+import pytest
+
+from a4.checks.pca import assignment as PCA
+from grading.reading.work import handout_stub
+from tests.collecting.helpers import AFTER, BEFORE, Repo, files_in
+from tests.gradebook.helpers import ADA, BOB, code, report, work
+from tests.gradebook.test_combinations import JUNE, RESIT, TEN, notes, teams, times, within
+
+MAIN = code(8) + b"\nfrom helpers import only_num\n"
+HELPER = b"import numpy as np\n\ndef only_num(X, skip):\n    return np.delete(X, skip, axis=1)\n"
+TODAY = (2023, 5, 20, 12, 0, 0)
+
+
+def put(term, name, content, student=ADA):
+    (term.course.submitted(student, "pca") / name).write_bytes(content)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_helper_that_holds_an_exercise_may_come_alone(term, order):
+    first, second = [{"A4.py": MAIN}, {"helpers.py": HELPER}][::order]
+    term.collect(term.upload(0, report=9, files=first), term.upload(0.01, files=second))
+    term.settle()
+    assert term.grade() == TEN
+
+
+def test_a_helper_that_the_teacher_adds_leaves_late_code_late(term):
+    term.collect(term.upload(0, report=9), term.upload(3, files={"A4.py": MAIN}))
+    put(term, "helpers.py", HELPER)
+    term.settle()
+    assert term.grade() == ("7.0", "final")
+
+
+def test_a_report_that_the_teacher_adds_replaces_a_late_one(term):
+    term.collect(term.upload(2, code=8, report=0))
+    put(term, "right.pdf", report(9))
+    term.settle()
+    assert term.grade() == ("8.0", "final")
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.parametrize("is_restored_late", [False, True])
+def test_in_git_too_a_stub_never_replaces_work(term, is_deleted, is_restored_late):
+    repo = Repo(term.root.parent / ADA)
+    repo.commit({"a4/reduction.py": code(8), "A4.pdf": report(9)}, "2023-04-20T12:00:00+02:00")
+    if is_deleted:
+        (repo.folder / "a4/reduction.py").unlink()
+    repo.commit({} if is_deleted else {"a4/reduction.py": handout_stub(PCA)}, BEFORE)
+    if is_restored_late:
+        repo.commit({"a4/reduction.py": code(8, "again")}, AFTER)
+    term.collect(repo.folder)
+    term.settle()
+    assert term.grade() == TEN
+
+
+def test_a_report_that_is_replaced_in_a_resit_leaves_the_first_sitting_alone(term):
+    term.set_rules(RESIT + "cap = 6")
+    term.collect(term.upload(0, code=4, report=0), term.upload(0, code=8, time=JUNE))
+    term.settle()
+    put(term, "report.pdf", report(9))
+    term.settle()
+    assert term.grade() == ("6.0", "final")
+
+
+@pytest.mark.parametrize("is_same", [True, False])
+def test_a_repair_in_both_of_a_teams_folders_is_one_repair_or_a_case(term, is_same):
+    teams(term, **{ADA: "T", BOB: "T"})
+    term.collect(term.upload(2, code=4, report=9))
+    put(term, "A4.py", code(8))
+    put(term, "A4.py", code(8) if is_same else code(6), BOB)
+    term.settle()
+    if not is_same:
+        assert term.grade() == ("", "unclear")
+        assert code(6) in files_in(term.root / "unused").values()
+        term.follow(notes(term), "collect pca --dismiss")
+    assert term.grade() == term.grade(BOB) == ("8.0", "final")
+
+
+def test_a_student_who_leaves_the_class_leaves_their_work_to_the_team(term):
+    teams(term, **{ADA: "T", BOB: "T"})
+    term.collect(term.upload(0, code=8, report=9))
+    term.settle()
+    term.export()
+    term.nbgrader("db", "student", "remove", ADA, "--force")
+    assert "teams have changed" not in term.collect("--update-teams")
+    assert term.grade(BOB) == TEN
+
+
+def canvas(term, files, serial, mark=""):
+    names = {
+        f"voorbeeldada_{mark}101_{serial}{n}_{name}": files[name] for n, name in enumerate(files)
+    }
+    return term.zip(names, time=TODAY)
+
+
+@pytest.mark.parametrize("deducts", ["true", "false"])
+def test_late_work_on_canvas_never_lowers_what_was_on_time(term, deducts):
+    term.set_rules(rules=f"[late]\ncanvas_deducts = {deducts}")
+    first = work(8, 9)
+    late = term.file(
+        "late.csv", "Student ID,Assignment Name,Submitted Date\n101,A4,2023-05-05 09:00\n"
+    )
+    term.collect(canvas(term, first, 5))
+    term.collect(canvas(term, first | work(4), 6, "LATE_"), late)
+    term.settle()
+    assert term.grade() == TEN
+
+
+def moodle(term, files, day):
+    worksheet = term.file(
+        f"{day}.csv",
+        "Identifier,Full name,Email address,Status,Last modified (submission),Last modified (grade)"
+        f'\nParticipant 7,Ada Voorbeeld,ada@example.org,Submitted,"{day} May 2023, 9:00",-\n',
+    )
+    return term.zip(within("Ada Voorbeeld_7_assignsubmission_file", files), time=TODAY), worksheet
+
+
+def test_a_stale_worksheet_dates_no_new_work_and_a_fresh_one_no_old_work(term):
+    (old, stale), (new, fresh) = moodle(term, work(4, 9), 1), moodle(term, work(8, 9), 2)
+    term.collect(old, stale)
+    term.collect(new, stale)
+    term.settle()
+    assert term.grade() == ("", "late")
+    term.collect(old, new, fresh)
+    term.settle()
+    assert term.grade() == ("9.0", "final")
+
+
+def test_two_worksheets_that_disagree_on_one_upload_hold_its_grade(term):
+    download, stale = moodle(term, work(8, 9), 1)
+    term.collect(download, stale)
+    term.collect(download, moodle(term, {}, 4)[1])
+    term.settle()
+    assert term.grade() == ("", "late") and "two times" in notes(term)
+    times(term, f"{ADA},2023-05-04 09:00")
+    assert term.grade() == ("7.0", "final")
+
+
+def test_a_time_of_hand_in_that_is_entered_through_nbgrader_counts(term):
+    term.collect(term.upload(2, code=8, report=9))
+    term.settle()
+    with term.api().gradebook as gradebook:
+        gradebook.update_or_create_submission("pca", ADA, timestamp=datetime(2023, 5, 1, 10))
+    assert term.grade() == TEN
+    times(term, f"{ADA},none")
+    assert term.grade() == ("8.0", "final")
+
+
+def test_another_leading_attempt_is_no_changed_score(term):
+    term.collect(term.upload(0, code=5, report=9), term.upload(1, code=8, report=0))
+    term.autograde()
+    term.mark()
+    assert "Score changed" not in term.autograde()
+    term.settle()
+    assert term.grade() == ("8.5", "final")
