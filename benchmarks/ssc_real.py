@@ -31,6 +31,14 @@ from benchmarks.ssc_common import (
     timed,
 )
 
+# The defaults may be tuned on these sets alone. Every other set is held out.
+TUNED = {
+    *("Digits", "Hopkins, odd videos", "Yale B 1-10", "Yale B 11-20"),
+    *("Yale", "UMIST", "warpPIE10P"),
+    *("Wine", "Breast cancer", "Iris", "Dermatology", "Glass", "Ionosphere", "Khan", "Olive"),
+    *("PBMC", "Segment", "Thyroid", "Vehicle"),
+}
+
 
 def real_sets(hopkins, yale, folder):
     """Yield each set's name and its problems, which are pairs of points and labels."""
