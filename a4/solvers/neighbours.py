@@ -10,17 +10,19 @@ STRETCH = 32  # scores that are checked at once for one that makes the list
 
 
 def best_atoms(
-    tiles: np.ndarray, queries: np.ndarray, barred: np.ndarray, count: int
+    tiles: np.ndarray, queries: np.ndarray, barred: np.ndarray, count: int, signed: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """List each query's `count` best atoms and their float32 scores, from high to low.
 
     `tiles` comes from `as_tiles`. Row i of `barred` holds atoms that query i must pass over.
-    Where too few atoms score above zero, the list ends in atom -1 with score 0.
+    Where too few atoms score above zero, the list ends in atom -1 with score 0. If `signed`,
+    a negative product does not count.
     """
     atoms = np.full((len(queries), count), -1, np.int32)
     best = np.zeros((len(queries), count), np.float32)
     scores = np.empty((len(queries), TILE), np.float32)
-    _fill_lists(tiles, np.ascontiguousarray(queries, np.float32), barred, scores, atoms, best)
+    queries, mirror = np.ascontiguousarray(queries, np.float32), np.float32(1 if signed else -1)
+    _fill_lists(tiles, queries, barred, mirror, scores, atoms, best)
     return atoms, best
 
 
@@ -36,6 +38,7 @@ def _fill_lists(
     tiles: np.ndarray,
     queries: np.ndarray,
     barred: np.ndarray,
+    mirror: np.float32,
     scores: np.ndarray,
     atoms: np.ndarray,
     best: np.ndarray,
@@ -52,9 +55,11 @@ def _fill_lists(
                 # Few scores make the list. Marking them needs no branch, so it runs on vectors.
                 lowest, marks = best[p, last], np.uint32(0)
                 for j in range(STRETCH):
-                    marks |= np.uint32(abs(scores[p, stretch * STRETCH + j]) > lowest)
+                    score = scores[p, stretch * STRETCH + j]
+                    marks |= np.uint32(max(score, mirror * score) > lowest)
                 for j in range(STRETCH if marks else 0):
-                    score, place = abs(scores[p, stretch * STRETCH + j]), last
+                    score = scores[p, stretch * STRETCH + j]
+                    score, place = max(score, mirror * score), last
                     if score > best[p, last]:
                         while place > 0 and best[p, place - 1] < score:
                             best[p, place] = best[p, place - 1]

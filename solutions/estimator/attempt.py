@@ -8,13 +8,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
-from solutions.estimator.choice import score_candidates
-from solutions.estimator.cosines import TERMS, CosineGraph, Cosines, links
+from solutions.estimator.choice import candidates, choose, is_centred, is_coded
+from solutions.estimator.cosines import NAMED, CosineGraph, Graph, Graphs, coefficients
+from solutions.estimator.ellipsoids import Ellipsoids
 from solutions.estimator.frames import Frame
 from solutions.estimator.graph import link_tiny_pieces
 from solutions.estimator.mixture import Mixture, lengths_of
 from solutions.estimator.parameters import PROGRAM, SPARSE_GRAPH, changed
-from solutions.estimator.segmentation import MOSTLY, Segmentation
+from solutions.estimator.segmentation import Segmentation
 
 UNIT_PENALTY = 0.1  # for points of length 1; about the paper's alpha = 20
 SMALL = 100_000  # entries of X, up to which trying the sparse graph first takes little time
@@ -22,13 +23,14 @@ RANK, RANK_PER_CLUSTER = 128, 8  # main directions in which neighbours are sough
 
 
 class Result(NamedTuple):
-    graph: str | CosineGraph
-    scores: dict[CosineGraph, float]
+    graph: Graph
+    scores: dict[Graph, float]
     rows: sparse.csr_array  # the coefficients
     W: sparse.csr_array
     labels: np.ndarray
     converged: bool = True
     n_iter: int = 1
+    clouds: Ellipsoids | None = None  # if these gave the labels
 
 
 class Attempt(NamedTuple):
@@ -48,26 +50,40 @@ class Attempt(NamedTuple):
 
 def attempt(model: BaseEstimator, data: np.ndarray, frame: Frame, threads: int) -> Attempt:
     """Cluster `data` in the units of `frame`, with the settings of `model`."""
-    points, lengths = frame.enter(data), np.ones(len(data))
-    mixture = Mixture(points, model.affine, model.errors != "noise")
+    framed, lengths = frame.enter(data), np.ones(len(data))
+    mixture = Mixture(framed, model.affine, model.errors != "noise")
     if model.alpha or model.penalty:  # these weights refer to the data as given
         points = data
-    elif not model.affine:
-        lengths = lengths_of(points)
-        points /= lengths[:, None]
-    return Attempt(frame, mixture, lengths, _cluster(model, points, mixture, threads))
-
-
-def _cluster(model: BaseEstimator, points: np.ndarray, mixture: Mixture, threads: int) -> Result:
+    else:
+        lengths = lengths if model.affine else lengths_of(framed)
+        points = framed / lengths[:, None]
     if model.graph == "sparse" or mixture.damaged or changed(vars(model), SPARSE_GRAPH):
-        return _by_solver(model, points, mixture, threads)
+        return Attempt(frame, mixture, lengths, _by_solver(model, points, mixture, threads))
+
+    fewest, most = model.n_clusters or 1, model.n_clusters or model.max_clusters
+    graphs = Graphs(framed, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
     # Among few points, the nearest may lie in another subspace. The sparse graph is not misled by
-    # that, but it wins only where the subspaces are clean.
-    if model.graph == "auto" and points.size <= SMALL:
+    # that, but it wins only where the subspaces are clean. If precise, they are clean together.
+    small = model.graph == "auto" and points.size <= SMALL
+    precise, centred = graphs.is_precise(), is_centred(data)
+    coded = centred and not precise and is_coded(data)
+    if small and not coded and (not precise or mixture.clean_share(np.zeros(len(data), int))):
         result = _by_solver(model, points, mixture, threads)
-        if mixture.clean_share(result.labels) > MOSTLY:
-            return result
-    return _by_neighbours(model, points, mixture, threads)
+        if mixture.convinces(result.labels, centred):
+            return Attempt(frame, mixture, lengths, result)
+
+    if model.graph == "auto":
+        graph, scores = choose(graphs, candidates(precise, centred), range(fewest, most + 1), threads)
+    else:
+        graph, scores = model.graph if model.graph in [*NAMED] else CosineGraph(*model.graph), {}
+    others, W = graphs.link(graph, len(points), threads, model.progress)
+    labels, clouds = _steps(model, "unrefined" if coded and graph == "table" else "cautious").labels(W, mixture, graph == "table"), None
+    if graph == "table" and (coded or not mixture.convinces(labels, True)):
+        clouds = Ellipsoids(framed, labels)
+        moved = clouds.nearest(framed)
+        labels, clouds = (moved, clouds) if len(set(moved)) > labels.max() else (labels, None)
+    rows = coefficients(points, others, model.affine, threads)
+    return Attempt(frame, mixture, lengths, Result(graph, scores, rows, W, labels, clouds=clouds))
 
 
 def _by_solver(model: BaseEstimator, points: np.ndarray, mixture: Mixture, threads: int) -> Result:
@@ -81,23 +97,6 @@ def _by_solver(model: BaseEstimator, points: np.ndarray, mixture: Mixture, threa
         W = link_tiny_pieces(W, lambda i: steps.affinity(_solve(model, points[i], threads).C.T))
     labels = steps.labels(W, mixture)
     return Result("sparse", {}, solved.C.T, W, labels, solved.converged, solved.n_iter)
-
-
-def _by_neighbours(
-    model: BaseEstimator, points: np.ndarray, mixture: Mixture, threads: int
-) -> Result:
-    fewest, most = model.n_clusters or 1, model.n_clusters or model.max_clusters
-    cosines = Cosines(points, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
-    if isinstance(model.graph, str):
-        scores = score_candidates(cosines, range(fewest, most + 1), threads)
-        graph = max(scores, key=scores.__getitem__)
-    else:
-        scores, graph = {}, CosineGraph(*model.graph)
-    count = max(graph.n_neighbors, TERMS)
-    others, sizes = cosines.neighbours(graph.ridge, count, threads=threads, progress=model.progress)
-    steps = _steps(model, "cautious")
-    W = steps.affinity(links(others, sizes, graph.n_neighbors))
-    return Result(graph, scores, cosines.coefficients(others, threads), W, steps.labels(W, mixture))
 
 
 def _steps(model: BaseEstimator, style: str) -> Segmentation:

@@ -6,6 +6,7 @@ the points with all strong directions shrunk to one size, so that what every poi
 the light on a face, no longer decides which points are alike. A high ridge leaves plain cosines.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,10 @@ from sklearn.utils.extmath import randomized_svd
 from a4.solvers.neighbours import as_rows, best_atoms
 from a4.solvers.runtime import in_blocks
 from a4.solvers.search import as_tiles
+from solutions.estimator.graph import affinity
 from solutions.estimator.mixture import lengths_of
 
-POWER = 4  # of the cosines, so that a point's weaker links count for little
+POWER, NAMED_POWER = 4, 8  # of the cosines, so that a point's weaker links count for little
 ORTHOGONAL = 1e-3  # a cosine below this is rounding
 TERMS = 10  # neighbours that express a point
 
@@ -27,18 +29,62 @@ class CosineGraph(NamedTuple):
     n_neighbors: int
 
 
+Graph = str | CosineGraph
+
+# These measure angles from above the data's mean, and do not link a point to its opposite.
+NAMED = {"table": CosineGraph(3e-2, 30), "precise": CosineGraph(3e-6, 30)}
+
+
+class Links(NamedTuple):
+    others: np.ndarray  # each point's nearest, nearest first
+    W: sparse.csr_array
+
+
+class Graphs:
+    """All graphs of neighbours on some points (rows), which share most of their work."""
+
+    def __init__(self, points: np.ndarray, affine: bool, rank: int) -> None:
+        self.points, self.affine, self.rank = points, affine, rank
+        self._links: dict[tuple[Graph, int], Links] = {}
+
+    @cached_property
+    def as_given(self) -> "Cosines":
+        return Cosines(self.points, self.affine, self.rank)
+
+    @cached_property
+    def centred(self) -> "Cosines":
+        points = self.points - self.points.mean(axis=0)
+        points /= np.linalg.norm(points) / np.sqrt(len(points)) or 1.0
+        return Cosines(points, True, self.rank, signed=True)
+
+    def is_precise(self) -> bool:
+        """Whether half of the directions hold next to none of the variance."""
+        return bool(np.median(self.as_given.variances) < NAMED["precise"].ridge)
+
+    def link(self, graph: Graph, size: int, threads: int = 1, progress: bool = False) -> Links:
+        """Build the graph on `size` of the points, or on all if there are no more."""
+        size = min(size, len(self.points))
+        if (graph, size) not in self._links:
+            if isinstance(graph, str):
+                cosines, (ridge, count), power = self.centred, NAMED[graph], NAMED_POWER
+            else:
+                cosines, (ridge, count), power = self.as_given, graph, POWER
+            sample = np.sort(np.random.default_rng(0).permutation(len(self.points))[:size])
+            others, sizes = cosines.neighbours(ridge, max(count, TERMS), sample, threads, progress)
+            sizes = sizes[:, :count].astype(float)
+            rows = as_rows(others[:, :count], np.where(sizes > ORTHOGONAL, sizes**power, 0.0))
+            self._links[graph, size] = Links(others, affinity(rows, "max"))
+        return self._links[graph, size]
+
+
 class Cosines:
     """Points (rows) along their `rank` main directions, ready for any ridge."""
 
-    def __init__(self, points: np.ndarray, affine: bool, rank: int) -> None:
-        self.points, self.affine = points, affine
+    def __init__(self, points: np.ndarray, affine: bool, rank: int, signed: bool = False) -> None:
         if affine:  # with a constant feature, affine subspaces pass through the origin
             points = np.column_stack([points, np.ones(len(points))])
-        directions = points.astype(np.float32)
-        directions /= lengths_of(directions)[:, None]
-        rank = min(rank, *directions.shape)
-        U, sizes, _ = randomized_svd(directions, rank, n_iter=1, random_state=0)
-        self.coordinates, self.variances = U * sizes, sizes**2 / len(points)
+        U, sizes = main_directions(points, rank)
+        self.coordinates, self.variances, self.signed = U * sizes, sizes**2 / len(points), signed
 
     def neighbours(
         self,
@@ -55,30 +101,33 @@ class Cosines:
         tiles, count = as_tiles(even), min(count, len(even) - 1)
 
         def search(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            return best_atoms(tiles, even[block], block[:, None], count)
+            return best_atoms(tiles, even[block], block[:, None], count, self.signed)
 
         others, cosines = zip(*in_blocks(search, len(even), threads, progress), strict=True)
         return np.vstack(others), np.vstack(cosines)
 
-    def coefficients(self, others: np.ndarray, threads: int) -> sparse.csr_array:
-        """Express each point by the first few of its `others`, by least squares."""
-        others = others[:, :TERMS]
 
-        def express(block: np.ndarray) -> np.ndarray:
-            used = others[block] >= 0
-            atoms = self.points[others[block]]
-            atoms[~used] = 0.0
-            gram = atoms @ atoms.mT + 1e-6 * np.eye(others.shape[1])  # atoms may be dependent
-            goals = np.dstack([atoms @ self.points[block, :, None], used])
-            free, spread = np.linalg.solve(gram, goals).T
-            if self.affine:  # make up the sum to 1 in the way that harms the fit least
-                free += spread * (1 - free.sum(axis=0)) / spread.sum(axis=0).clip(1e-300)
-            return free.T
-
-        return as_rows(others, np.vstack(in_blocks(express, len(others), threads, False)))
+def main_directions(points: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    directions = (points / lengths_of(points)[:, None]).astype(np.float32)
+    directions /= lengths_of(directions)[:, None]
+    return randomized_svd(directions, min(rank, *points.shape), n_iter=1, random_state=0)[:2]
 
 
-def links(others: np.ndarray, cosines: np.ndarray, count: int) -> sparse.csr_array:
-    """Weigh each point's links to its first `count` others."""
-    cosines = cosines[:, :count].astype(float)
-    return as_rows(others[:, :count], np.where(cosines > ORTHOGONAL, cosines**POWER, 0.0))
+def coefficients(
+    points: np.ndarray, others: np.ndarray, affine: bool, threads: int
+) -> sparse.csr_array:
+    """Express each point by the first few of its `others`, by least squares."""
+    others = others[:, :TERMS]
+
+    def express(block: np.ndarray) -> np.ndarray:
+        used = others[block] >= 0
+        atoms = points[others[block]]
+        atoms[~used] = 0.0
+        gram = atoms @ atoms.mT + 1e-6 * np.eye(others.shape[1])  # atoms may be dependent
+        goals = np.dstack([atoms @ points[block, :, None], used])
+        free, spread = np.linalg.solve(gram, goals).T
+        if affine:  # make up the sum to 1 in the way that harms the fit least
+            free += spread * (1 - free.sum(axis=0)) / spread.sum(axis=0).clip(1e-300)
+        return free.T
+
+    return as_rows(others, np.vstack(in_blocks(express, len(others), threads, False)))

@@ -5,11 +5,8 @@ import warnings
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from solutions.estimator.mixture import Mixture, costs_under
+from solutions.estimator.mixture import Mixture
 from solutions.estimator.subspace import Subspace
-
-APART = 15.0  # the lead in log-likelihood that three points in four need; slices reach about 8
-SAMPLE = 100  # points that are enough to tell
 
 
 class UnclearSubspacesWarning(UserWarning):
@@ -22,7 +19,7 @@ def warn_if_unclear(model: BaseEstimator, subspaces: list[Subspace], mixture: Mi
     messages = []
     if model.n_clusters is None:
         guess = f"so n_clusters_={len(sure)} is a guess. Pass n_clusters"
-        if sure[model.labels_].mean() <= 0.5 or not _stand_apart(subspaces, mixture):
+        if sure[model.labels_].mean() <= 0.5 or not mixture.stand_apart(subspaces):
             messages.append(f"The data shows no clear number of subspaces, {guess}.")
         elif len(sure) == model.max_clusters:
             messages.append(f"The count reached its limit, {guess}, or a higher max_clusters.")
@@ -34,12 +31,3 @@ def warn_if_unclear(model: BaseEstimator, subspaces: list[Subspace], mixture: Mi
         )
     for message in messages:
         warnings.warn(message, UnclearSubspacesWarning, stacklevel=3)
-
-
-def _stand_apart(subspaces: list[Subspace], mixture: Mixture) -> bool:
-    """Any shape can be cut into flat slices. But then a point also nearly fits the next slice."""
-    if len(subspaces) == 1:
-        return True
-    some = mixture.points[np.linspace(0, len(mixture.points) - 1, SAMPLE, dtype=int)]
-    costs = np.sort(costs_under(some, subspaces, mixture.affine, mixture.robust), axis=0)
-    return bool(np.quantile(costs[1] - costs[0], 0.25) > APART)

@@ -135,6 +135,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             self._subspaces = best.mixture.subspaces(result.labels, self.energy)
 
         self._frame = frame = best.frame
+        self._clouds = result.clouds
         self.labels_ = best.mixture.place(result.labels, self._subspaces)[copies.source]
         self.n_clusters_ = len(self._subspaces)
         self.bases_ = [frame.basis_outside(subspace.basis) for subspace in self._subspaces]
@@ -156,12 +157,14 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         """Number the fitted subspace under which each row of `X` is most likely."""
         check_is_fitted(self)
         points = self._frame.enter(self._read(X, reset=False))
+        if self._clouds:
+            return self._clouds.nearest(points)
         return nearest(points, self._subspaces, self.affine, self.errors != "noise")
 
     def _read(self, X: ArrayLike, **checks: Any) -> np.ndarray:
         data = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", **checks)
         gaps = np.isnan(data)
-        if gaps.any() and not isinstance(self.graph, str):
+        if gaps.any() and self.graph not in ("auto", "sparse"):
             raise InputError("X has NaN, and only graph='sparse' can handle missing entries.")
         empty = gaps.all(axis=1)
         if empty.any():
@@ -170,7 +173,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = isinstance(self.graph, str)
+        tags.input_tags.allow_nan = self.graph in ("auto", "sparse")
         return tags
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from a4.solvers import InputError
+from solutions.estimator.cosines import NAMED
 
 
 class Rule(NamedTuple):
@@ -25,7 +26,7 @@ def _one_of(*names: str) -> Rule:
 def _is_graph(x: Any) -> bool:
     if isinstance(x, tuple | list):
         return len(x) == 2 and POSITIVE.allows(x[0]) and COUNT.allows(x[1])
-    return _one_of("auto", "sparse").allows(x)
+    return _one_of("auto", "sparse", *NAMED).allows(x)
 
 
 WHOLE = Rule("a whole number", lambda x: isinstance(x, Integral))
@@ -37,7 +38,7 @@ FLAG = Rule("True or False", lambda x: isinstance(x, bool | np.bool_))
 RULES = {
     "n_clusters": _optional(COUNT),
     "affine": FLAG,
-    "graph": Rule("'auto', 'sparse' or a pair (ridge, n_neighbors), both positive", _is_graph),
+    "graph": Rule("'auto', 'sparse', 'table', 'precise' or (ridge, n_neighbors)", _is_graph),
     "alpha": _optional(POSITIVE),
     "penalty": _optional(POSITIVE),
     "l1_ratio": Rule("from 0 to 1", lambda x: isinstance(x, Real) and 0 <= float(x) <= 1),
@@ -68,7 +69,7 @@ def check_parameters(given: Mapping[str, Any]) -> None:
             raise InputError(f"{name} must be {rule.wording}, not {given[name]!r}.")
     if given["solver"] == "omp" and (clash := changed(given, PROGRAM | {"affine": False})):
         raise InputError(f"solver='omp' cannot be used with {clash}. Its one setting is n_nonzero.")
-    if not isinstance(given["graph"], str) and (clash := changed(given, SPARSE_GRAPH)):
+    if given["graph"] not in ("auto", "sparse") and (clash := changed(given, SPARSE_GRAPH)):
         raise InputError(f"graph={given['graph']!r} runs no solver, so leave out {clash}.")
 
 
