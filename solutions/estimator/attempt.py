@@ -1,119 +1,118 @@
 """One run from points to labels, by the solver's sparse graph or by a graph of neighbours."""
 
-from typing import NamedTuple
-
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
-from solutions.estimator.choice import candidates, choose, is_centred, is_coded
-from solutions.estimator.cosines import NAMED, CosineGraph, Graph, Graphs, coefficients
+from solutions.estimator.choice import choose, has_ties, is_centred
+from solutions.estimator.cosines import CosineGraph, Graph, Graphs, coefficients
 from solutions.estimator.ellipsoids import Ellipsoids
 from solutions.estimator.frames import Frame
 from solutions.estimator.graph import link_tiny_pieces
 from solutions.estimator.mixture import Mixture, lengths_of
 from solutions.estimator.parameters import PROGRAM, SPARSE_GRAPH, changed
-from solutions.estimator.segmentation import Segmentation
+from solutions.estimator.segmentation import MOSTLY, Segmentation
 
 UNIT_PENALTY = 0.1  # for points of length 1; about the paper's alpha = 20
 SMALL = 100_000  # entries of X, up to which trying the sparse graph first takes little time
 RANK, RANK_PER_CLUSTER = 128, 8  # main directions in which neighbours are sought: the larger
 
 
-class Result(NamedTuple):
-    graph: Graph
-    scores: dict[Graph, float]
-    rows: sparse.csr_array  # the coefficients
-    W: sparse.csr_array
-    labels: np.ndarray
-    converged: bool = True
-    n_iter: int = 1
-    clouds: Ellipsoids | None = None  # if these gave the labels
+class Attempt:
+    """Cluster `data` in the units of `frame`, with the settings of `model`.
 
+    The results are the `graph` taken, its weights `W`, the coefficients `rows`, and the `labels`.
+    """
 
-class Attempt(NamedTuple):
-    frame: Frame
-    mixture: Mixture
-    lengths: np.ndarray  # by which the points were divided before they were linked
-    result: Result
+    def __init__(self, model: BaseEstimator, data: np.ndarray, frame: Frame, threads: int) -> None:
+        self.model, self.frame, self.threads = model, frame, threads
+        self.scores: dict[Graph, float] = {}
+        self.clouds: Ellipsoids | None = None  # if these gave the labels
+        framed = frame.enter(data)
+        self.mixture = Mixture(framed, model.affine, model.errors != "noise")
+        as_given = model.alpha or model.penalty  # these weights refer to the data as given
+        self.lengths = np.ones(len(data)) if as_given or model.affine else lengths_of(framed)
+        if model.graph == "sparse" or self.mixture.damaged or changed(vars(model), SPARSE_GRAPH):
+            self._by_solver(data if as_given else framed)
+            return
+
+        most = model.n_clusters or model.max_clusters
+        graphs = Graphs(framed, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
+        graph = model.graph if isinstance(model.graph, str) else CosineGraph(*model.graph)
+        if graph == "auto":
+            tabular = not (model.affine or graphs.is_precise()) and is_centred(framed)
+            if self._sparse_wins(graphs, tabular):
+                return
+            counts = range(model.n_clusters or 1, most + 1)
+            graph, self.scores = choose(graphs, tabular, counts, threads)
+        self._by_neighbours(graphs, graph)
 
     def cost(self) -> float:
         """The description length, in the data's own units."""
-        mixture, labels = self.mixture, self.result.labels
+        mixture = self.mixture
         N, D = mixture.points.shape
         rescaling = N * self.frame.log_volume + D * np.log(mixture.lengths).sum()
-        labels = mixture.place(labels, mixture.subspaces(labels))
-        return mixture.cost(labels) + rescaling
+        return mixture.cost(mixture.place(self.labels, mixture.subspaces(self.labels))) + rescaling
 
+    def _sparse_wins(self, graphs: Graphs, tabular: bool) -> bool:
+        """Among few points, the nearest may lie in another subspace.
 
-def attempt(model: BaseEstimator, data: np.ndarray, frame: Frame, threads: int) -> Attempt:
-    """Cluster `data` in the units of `frame`, with the settings of `model`."""
-    framed, lengths = frame.enter(data), np.ones(len(data))
-    mixture = Mixture(framed, model.affine, model.errors != "noise")
-    if model.alpha or model.penalty:  # these weights refer to the data as given
-        points = data
-    else:
-        lengths = lengths if model.affine else lengths_of(framed)
-        points = framed / lengths[:, None]
-    if model.graph == "sparse" or mixture.damaged or changed(vars(model), SPARSE_GRAPH):
-        return Attempt(frame, mixture, lengths, _by_solver(model, points, mixture, threads))
+        The sparse graph is not misled by that, but it wins only where the subspaces are clean.
+        """
+        points, mixture = graphs.points, self.mixture
+        if points.size > SMALL or (tabular and has_ties(points)):
+            return False
+        # Clean subspaces that leave most directions empty are also clean as one group.
+        if graphs.is_precise() and not mixture.clean_share(np.zeros(len(points), int)):
+            return False
+        self._by_solver(points)
+        clean = mixture.clean_share(self.labels) > MOSTLY
+        return clean and (not tabular or mixture.stand_apart(mixture.subspaces(self.labels)))
 
-    fewest, most = model.n_clusters or 1, model.n_clusters or model.max_clusters
-    graphs = Graphs(framed, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
-    # Among few points, the nearest may lie in another subspace. The sparse graph is not misled by
-    # that, but it wins only where the subspaces are clean. If precise, they are clean together.
-    small = model.graph == "auto" and points.size <= SMALL
-    precise, centred = graphs.is_precise(), is_centred(data)
-    coded = centred and not precise and is_coded(data)
-    if small and not coded and (not precise or mixture.clean_share(np.zeros(len(data), int))):
-        result = _by_solver(model, points, mixture, threads)
-        if mixture.convinces(result.labels, centred):
-            return Attempt(frame, mixture, lengths, result)
+    def _by_solver(self, points: np.ndarray) -> None:
+        model, points = self.model, points / self.lengths[:, None]
+        style = model.postprocessing
+        if style == "auto":
+            paper = model.alpha or model.solver == "omp"
+            style = "plain" if model.penalty else "paper" if paper else "refined"
+        steps, solved = self._steps(style), self._solve(points)
+        self.graph: Graph = "sparse"
+        self.rows, self.converged, self.n_iter = solved.C.T, solved.converged, solved.n_iter
+        self.W = steps.affinity(self.rows)
+        if style == "refined":
+            self.W = link_tiny_pieces(self.W, lambda i: steps.affinity(self._solve(points[i]).C.T))
+        self.labels = steps.labels(self.W, self.mixture)
 
-    if model.graph == "auto":
-        graph, scores = choose(graphs, candidates(precise, centred), range(fewest, most + 1), threads)
-    else:
-        graph, scores = model.graph if model.graph in [*NAMED] else CosineGraph(*model.graph), {}
-    others, W = graphs.link(graph, len(points), threads, model.progress)
-    labels, clouds = _steps(model, "unrefined" if coded and graph == "table" else "cautious").labels(W, mixture, graph == "table"), None
-    if graph == "table" and (coded or not mixture.convinces(labels, True)):
-        clouds = Ellipsoids(framed, labels)
-        moved = clouds.nearest(framed)
-        labels, clouds = (moved, clouds) if len(set(moved)) > labels.max() else (labels, None)
-    rows = coefficients(points, others, model.affine, threads)
-    return Attempt(frame, mixture, lengths, Result(graph, scores, rows, W, labels, clouds=clouds))
+    def _by_neighbours(self, graphs: Graphs, graph: Graph) -> None:
+        model, points = self.model, graphs.points
+        self.graph, self.converged, self.n_iter = graph, True, 1
+        others, self.W, _ = graphs.link(graph, len(points), self.threads, model.progress)
+        self.rows = coefficients(points / self.lengths[:, None], others, model.affine, self.threads)
+        steps = self._steps("table" if graph == "table" else "cautious")
+        self.labels = steps.labels(self.W, self.mixture)
+        if graph == "table":
+            clouds = Ellipsoids(points, self.labels)
+            moved = clouds.nearest(points)
+            if len(np.unique(moved)) > self.labels.max():  # no group was emptied
+                self.labels, self.clouds = moved, clouds
 
+    def _steps(self, style: str) -> Segmentation:
+        model = self.model
+        counts = model.n_clusters, model.max_clusters, model.n_init
+        norm = "l2" if model.solver == "omp" else "max"  # with OMP, this is more accurate on faces
+        random = check_random_state(model.random_state)
+        return Segmentation(style, norm, model.share, *counts, random)
 
-def _by_solver(model: BaseEstimator, points: np.ndarray, mixture: Mixture, threads: int) -> Result:
-    style = model.postprocessing
-    if style == "auto":
-        paper = model.alpha or model.solver == "omp"
-        style = "plain" if model.penalty else "paper" if paper else "refined"
-    steps, solved = _steps(model, style), _solve(model, points, threads)
-    W = steps.affinity(solved.C.T)
-    if style == "refined":
-        W = link_tiny_pieces(W, lambda i: steps.affinity(_solve(model, points[i], threads).C.T))
-    labels = steps.labels(W, mixture)
-    return Result("sparse", {}, solved.C.T, W, labels, solved.converged, solved.n_iter)
-
-
-def _steps(model: BaseEstimator, style: str) -> Segmentation:
-    counts = model.n_clusters, model.max_clusters, model.n_init
-    norm = "l2" if model.solver == "omp" else "max"  # with OMP, this is more accurate on faces
-    return Segmentation(style, norm, model.share, *counts, check_random_state(model.random_state))
-
-
-def _solve(model: BaseEstimator, points: np.ndarray, threads: int) -> Coefficients:
-    if model.solver == "omp":
-        return omp_coefficients(
-            points.T, n_nonzero=model.n_nonzero, n_jobs=threads, progress=model.progress
-        )
-    names = (*PROGRAM, "affine", "outlier_alpha", "max_iter", "progress")
-    options = {name: value for name in names if (value := getattr(model, name)) is not None}
-    if not (model.alpha or model.penalty) and model.errors != "outliers":
-        options["penalty"] = UNIT_PENALTY
-    if model.solver == "admm":
-        return admm_coefficients(points.T, tol=model.tol, n_jobs=threads, **options)
-    return exact_coefficients(points.T, n_jobs=threads, **options)
+    def _solve(self, points: np.ndarray) -> Coefficients:
+        model = self.model
+        options = {"n_jobs": self.threads, "progress": model.progress}
+        if model.solver == "omp":
+            return omp_coefficients(points.T, n_nonzero=model.n_nonzero, **options)
+        names = (*PROGRAM, "affine", "outlier_alpha", "max_iter")
+        options |= {name: value for name in names if (value := getattr(model, name)) is not None}
+        if not (model.alpha or model.penalty) and model.errors != "outliers":
+            options["penalty"] = UNIT_PENALTY
+        if model.solver == "admm":
+            return admm_coefficients(points.T, tol=model.tol, **options)
+        return exact_coefficients(points.T, **options)

@@ -8,39 +8,42 @@ from scipy.stats import entropy
 from solutions.estimator.cosines import CosineGraph, Graph, Graphs
 from solutions.estimator.graph import Spectrum
 
-# Where points lie very close to their subspaces, many neighbours can be trusted.
-FOR_PRECISE = ("precise", CosineGraph(3e-6, 30), CosineGraph(3e-5, 10))
-FOR_ROUGH = (CosineGraph(3e-4, 5), CosineGraph(3e-3, 5), CosineGraph(1e-2, 10))
+# From precise data, in which many neighbours can be trusted, to data that is only roughly flat.
+CANDIDATES = (
+    "precise",
+    CosineGraph(3e-6, 30),
+    CosineGraph(3e-5, 10),
+    CosineGraph(3e-4, 5),
+    CosineGraph(3e-3, 5),
+    CosineGraph(1e-2, 10),
+    "table",
+)
 SAMPLE, SAMPLE_PER_CLUSTER = 2000, 50  # points on which the graphs compete: the larger
 CENTRED = 0.05  # the most that the mean of centred data adds to its sum of squares
 LEAD = 1.5  # times the score of "table", which another graph needs to beat it
+PLAIN = 10.0  # a score that needs no lead
+MIRRORED = 0.35  # the share of opposed neighbours: about half in subspaces
 EVEN = 0.75  # the effective number of groups, as a share of their count, that it needs too
 
 
 def is_centred(data: np.ndarray) -> bool:
-    data = data / (np.abs(data).max() or 1.0)  # squares of the raw values could overflow
     return bool(len(data) * np.square(data.mean(axis=0)).sum() < CENTRED * np.vdot(data, data))
 
 
-def is_coded(data: np.ndarray) -> bool:
-    """Whether a feature has just a few values. Rows that share one are exactly flat by accident."""
-    changes = (np.diff(np.sort(data[:SAMPLE], axis=0), axis=0) > 0).sum(axis=0)
-    return bool(((changes > 0) & (changes < 5)).any())
-
-
-def candidates(precise: bool, centred: bool) -> tuple[Graph, ...]:
-    if precise:
-        return FOR_PRECISE
-    return ("table" if centred else FOR_PRECISE[-1], *FOR_ROUGH)
+def has_ties(data: np.ndarray) -> bool:
+    """Whether a tenth of the rows share a value other than 0, which makes them flat by accident."""
+    ordered, step = np.sort(data, axis=0), max(len(data) // 10, 4)
+    return bool(((ordered[step:] == ordered[:-step]) & (np.abs(ordered[step:]) > 1e-9)).any())
 
 
 def choose(
-    graphs: Graphs, among: tuple[Graph, ...], counts: range, threads: int
+    graphs: Graphs, tabular: bool, counts: range, threads: int
 ) -> tuple[Graph, dict[Graph, float]]:
     """The winner, and each graph's score at the best of the possible `counts` of clusters.
 
     The seeds are fixed, so that a fit which names the winner gives the same labels.
     """
+    among = CANDIDATES[3:] if tabular else CANDIDATES[:3] if graphs.is_precise() else CANDIDATES[2:6]
     size = max(SAMPLE, SAMPLE_PER_CLUSTER * counts[-1])
 
     def spectrum_of(graph: Graph) -> Spectrum:
@@ -55,12 +58,16 @@ def choose(
         for graph, spectrum in spectra.items()
     }
     best = max(scores, key=scores.__getitem__)
-    if "table" not in scores or best == "table":
+    if not tabular or best == "table":
         return best, scores
 
-    # On a table, a graph of few neighbours can score highly by cutting off a handful of rows.
-    count = max(counts[0], spectra[best].clearest_count(counts[-1]))
-    count = counts[0] if len(counts) == 1 else count
+    # Subspaces look the same from the opposite side, and tables do not. Among few points of many
+    # features, centring alone makes points opposed.
+    N, D = graphs.points.shape
+    mirrored = N > D and graphs.link(best, size).opposed > MIRRORED
+    if not mirrored and scores[best] < min(LEAD * scores["table"], PLAIN):
+        return "table", scores
+    # A graph of few neighbours can score highly by cutting off a handful of rows.
+    count = counts[spectra[best].separations()[counts[0] - 1 :].argmax()]
     sizes = np.bincount(spectra[best].groups(count, True, 5) + 1)
-    wins = scores[best] > LEAD * scores["table"] and np.exp(entropy(sizes)) > EVEN * count
-    return best if wins else "table", scores
+    return best if np.exp(entropy(sizes)) > EVEN * count else "table", scores

@@ -14,14 +14,16 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from a4.solvers.neighbours import as_rows, best_atoms
-from a4.solvers.runtime import in_blocks
+from a4.solvers.runtime import BLOCK, in_blocks
 from a4.solvers.search import as_tiles
 from solutions.estimator.graph import affinity
 from solutions.estimator.mixture import lengths_of
+from solutions.estimator.subspace import gram
 
 POWER, NAMED_POWER = 4, 8  # of the cosines, so that a point's weaker links count for little
 ORTHOGONAL = 1e-3  # a cosine below this is rounding
 TERMS = 10  # neighbours that express a point
+CACHE = 2**17  # numbers that stay in the processor's cache
 
 
 class CosineGraph(NamedTuple):
@@ -32,12 +34,13 @@ class CosineGraph(NamedTuple):
 Graph = str | CosineGraph
 
 # These measure angles from above the data's mean, and do not link a point to its opposite.
-NAMED = {"table": CosineGraph(3e-2, 30), "precise": CosineGraph(3e-6, 30)}
+NAMED = {"table": CosineGraph(0.1, 30), "precise": CosineGraph(3e-6, 30)}
 
 
 class Links(NamedTuple):
     others: np.ndarray  # each point's nearest, nearest first
     W: sparse.csr_array
+    opposed: float  # the share of points whose nearest lies across the origin
 
 
 class Graphs:
@@ -73,7 +76,9 @@ class Graphs:
             others, sizes = cosines.neighbours(ridge, max(count, TERMS), sample, threads, progress)
             sizes = sizes[:, :count].astype(float)
             rows = as_rows(others[:, :count], np.where(sizes > ORTHOGONAL, sizes**power, 0.0))
-            self._links[graph, size] = Links(others, affinity(rows, "max"))
+            some = cosines.coordinates[sample]
+            opposed = np.mean(np.vecdot(some, some[others[:, 0]]) < 0)
+            self._links[graph, size] = Links(others, affinity(rows, "max"), opposed)
         return self._links[graph, size]
 
 
@@ -83,8 +88,8 @@ class Cosines:
     def __init__(self, points: np.ndarray, affine: bool, rank: int, signed: bool = False) -> None:
         if affine:  # with a constant feature, affine subspaces pass through the origin
             points = np.column_stack([points, np.ones(len(points))])
-        U, sizes = main_directions(points, rank)
-        self.coordinates, self.variances, self.signed = U * sizes, sizes**2 / len(points), signed
+        self.coordinates, squares = main_coordinates(points, rank)
+        self.variances, self.signed = squares / len(points), signed
 
     def neighbours(
         self,
@@ -107,10 +112,19 @@ class Cosines:
         return np.vstack(others), np.vstack(cosines)
 
 
-def main_directions(points: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
-    directions = (points / lengths_of(points)[:, None]).astype(np.float32)
-    directions /= lengths_of(directions)[:, None]
-    return randomized_svd(directions, min(rank, *points.shape), n_iter=1, random_state=0)[:2]
+def main_coordinates(points: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows, at length 1, along their main directions; and the sum of squares along each."""
+    directions = points / lengths_of(points)[:, None]
+    N, D = points.shape
+    if rank < min(N, D):
+        directions = directions.astype(np.float32)
+        directions /= lengths_of(directions)[:, None]
+        U, sizes, _ = randomized_svd(directions, rank, n_iter=1, random_state=0)
+        return U * sizes, sizes**2
+    squares, vectors = np.linalg.eigh(gram(directions))
+    squares = squares.clip(0)
+    coordinates = vectors * np.sqrt(N * squares) if N < D else directions @ vectors
+    return coordinates.astype(np.float32), (N * squares).astype(np.float32)
 
 
 def coefficients(
@@ -123,11 +137,12 @@ def coefficients(
         used = others[block] >= 0
         atoms = points[others[block]]
         atoms[~used] = 0.0
-        gram = atoms @ atoms.mT + 1e-6 * np.eye(others.shape[1])  # atoms may be dependent
+        products = atoms @ atoms.mT + 1e-6 * np.eye(others.shape[1])  # atoms may be dependent
         goals = np.dstack([atoms @ points[block, :, None], used])
-        free, spread = np.linalg.solve(gram, goals).T
+        free, spread = np.linalg.solve(products, goals).T
         if affine:  # make up the sum to 1 in the way that harms the fit least
             free += spread * (1 - free.sum(axis=0)) / spread.sum(axis=0).clip(1e-300)
         return free.T
 
-    return as_rows(others, np.vstack(in_blocks(express, len(others), threads, False)))
+    size = int(np.clip(CACHE // (TERMS * points.shape[1]), 1, BLOCK))
+    return as_rows(others, np.vstack(in_blocks(express, len(others), threads, False, size)))

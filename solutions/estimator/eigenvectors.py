@@ -40,10 +40,16 @@ def by_filtering(
     A graph of neighbours has many values next to 1. A block of vectors overlooks none of them.
     """
     A = A.astype(np.float32)
+    shifted = A + sparse.eye_array(A.shape[0], dtype=A.dtype)  # with room for any diagonal
+    diagonal = shifted.indices == np.repeat(np.arange(A.shape[0]), np.diff(shifted.indptr))
+    entries = shifted.data - diagonal
     vectors = random.uniform(-1, 1, (A.shape[0], count + SPARE)).astype(np.float32)
     values, edge = np.zeros(count), 0.5
     for _ in range(50):
-        basis = linalg.qr(_filtered(A, vectors, edge), mode="economic", check_finite=False)[0]
+        width = (1 + edge) / 2  # move the values from -1 up to `edge` to between -2 and 2
+        shifted.data = (entries + diagonal * np.float32(1 - width)) * (2 / width)
+        filtered = _chebyshev(shifted, vectors, top=2 / width - 1)
+        basis = linalg.qr(filtered, mode="economic", check_finite=False)[0]
         found, mixes = np.linalg.eigh(basis.T @ (A @ basis))
         before, values, vectors = values, found[::-1][:count], basis @ mixes[:, ::-1]
         if (np.abs(values - before) < 0.02 * (1 - values) + 1e-5).all():
@@ -52,11 +58,9 @@ def by_filtering(
     return values.astype(float).clip(max=1), vectors[:, :count].astype(float)
 
 
-def _filtered(A: sparse.csr_array, vectors: np.ndarray, edge: float) -> np.ndarray:
-    """Multiply by a Chebyshev polynomial of A: small from -1 up to `edge`, and steep beyond."""
-    width = (1 + edge) / 2
-    twice = (A + sparse.eye_array(A.shape[0], dtype=A.dtype) * (1 - width)) * (2 / width)
-    degree = min(np.arccosh(GAIN) / np.arccosh(2 / width - 1), 30)
+def _chebyshev(twice: sparse.csr_array, vectors: np.ndarray, top: float) -> np.ndarray:
+    """Multiply by a polynomial of `twice` / 2: small from -1 to 1, and steep up to `top`."""
+    degree = min(np.arccosh(GAIN) / np.arccosh(top), 30)
     before, now = vectors, twice @ vectors / 2
     for _ in range(int(degree) - 1):
         after = twice @ now

@@ -36,7 +36,13 @@ def strongest(rows: sparse.csr_array, share: float) -> sparse.csr_array:
 
 def affinity(rows: sparse.csr_array, norm: str | None) -> sparse.csr_array:
     """The graph's weights. Each point's links are first divided by their `norm`, if any."""
-    return sparse.csr_array(affinity_matrix(normalize(rows, norm) if norm else rows))
+    if norm == "max":  # scikit-learn takes longer over this than a small graph takes to cut
+        rows, counts = rows.sorted_indices(), np.diff(rows.indptr)
+        largest = np.maximum.reduceat(np.abs(rows.data), rows.indptr[:-1][counts > 0])
+        rows.data /= np.repeat(largest, counts[counts > 0])
+    elif norm:
+        rows = normalize(rows, norm)
+    return sparse.csr_array(affinity_matrix(rows))
 
 
 def link_tiny_pieces(

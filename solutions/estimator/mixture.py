@@ -14,7 +14,6 @@ from solutions.estimator.subspace import Subspace, fit_subspace, rate_points
 MOST_PIECES = 40  # the largest groups take part in merging; the points of the rest just join
 SKETCH = 128  # features that are enough to tell subspaces apart
 APART = 15.0  # the lead in log-likelihood that three points in four need; slices reach about 8
-MOSTLY = 0.5
 LABEL_PRICE = 2.0  # times a label's true cost, so that a lumpy subspace is not worth splitting
 
 
@@ -116,11 +115,6 @@ class Mixture:
         some = self.points[np.linspace(0, len(self.points) - 1, 100, dtype=int)]
         costs = np.sort(costs_under(some, subspaces, self.affine, self.robust), axis=0)
         return bool(np.quantile(costs[1] - costs[0], 0.25) > APART)
-
-    def convinces(self, labels: np.ndarray, wary: bool) -> bool:
-        """Whether most points lie in clean groups, which if `wary` must also stand apart."""
-        clean = self.clean_share(labels) > MOSTLY
-        return clean and (not wary or self.stand_apart(self.subspaces(labels)))
 
     def _rate(self, group: np.ndarray) -> Fit:
         fit = rate_points(group, self.affine)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from a4.solvers import InputError
 from a4.solvers.program import Errors
 from a4.solvers.runtime import library_threads, thread_count
-from solutions.estimator.attempt import Attempt, attempt
+from solutions.estimator.attempt import Attempt
 from solutions.estimator.copies import find_copies
 from solutions.estimator.doubts import warn_if_unclear
 from solutions.estimator.frames import frames_for
@@ -129,27 +129,26 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             if len(copies.kept) < len(data):
                 data = data[copies.kept]
             frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
-            attempts = [attempt(self, data, frame, threads) for frame in frames]
+            attempts = [Attempt(self, data, frame, threads) for frame in frames]
             best = min(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts[0]
-            result = best.result
-            self._subspaces = best.mixture.subspaces(result.labels, self.energy)
+            self._subspaces = best.mixture.subspaces(best.labels, self.energy)
 
         self._frame = frame = best.frame
-        self._clouds = result.clouds
-        self.labels_ = best.mixture.place(result.labels, self._subspaces)[copies.source]
+        self._clouds = best.clouds
+        self.labels_ = best.mixture.place(best.labels, self._subspaces)[copies.source]
         self.n_clusters_ = len(self._subspaces)
         self.bases_ = [frame.basis_outside(subspace.basis) for subspace in self._subspaces]
         self.dimensions_ = [basis.shape[1] for basis in self.bases_]
         self.offsets_ = [frame.origin + frame.units * each.offset for each in self._subspaces]
 
-        self.graph_, self.graph_scores_ = result.graph, result.scores
-        rows = _scaled(result.rows, best.lengths, 1 / best.lengths)
+        self.graph_, self.graph_scores_ = best.graph, best.scores
+        rows = _scaled(best.rows, best.lengths, 1 / best.lengths)
         self.representation_matrix_ = copies.expand(rows)
-        self.affinity_matrix_ = copies.expand_graph(result.W)
-        outliers = best.mixture.outliers(result.labels)[copies.source]
+        self.affinity_matrix_ = copies.expand_graph(best.W)
+        outliers = best.mixture.outliers(best.labels)[copies.source]
         sizes = copies.factors * best.mixture.lengths[copies.source]
         self.outliers_ = _scaled(outliers, sizes, frame.units)
-        self.converged_, self.n_iter_ = result.converged, result.n_iter
+        self.converged_, self.n_iter_ = best.converged, best.n_iter
         warn_if_unclear(self, self._subspaces, best.mixture)
         return self
 

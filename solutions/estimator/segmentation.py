@@ -10,7 +10,7 @@ from solutions.estimator.graph import TINY, Spectrum, affinity, strongest
 from solutions.estimator.mixture import Mixture
 
 FEW_FEATURES = 32  # here subspaces may cross, and then no group of the first cut looks clean
-PARTLY = 0.25  # the share of points in clean groups at which refining is worth a try
+PARTLY, MOSTLY = 0.25, 0.5  # shares of points in clean groups: to try refining, and to trust it
 PIECE = 10  # points at least, on average, when the graph is cut into more groups than needed
 
 
@@ -19,9 +19,10 @@ class Segmentation:
     """The steps that follow the graph, with their settings.
 
     The style "cautious" is for a graph of neighbours: it refines only if the subspaces are clean.
+    The style "table" makes the same cut, and never refines it.
     """
 
-    style: str  # "plain", "paper", "refined" or "cautious"
+    style: str  # "plain", "paper", "refined", "cautious" or "table"
     norm: str  # by which each point's coefficients are divided, unless the style is "plain"
     share: float
     n_clusters: int | None
@@ -32,7 +33,7 @@ class Segmentation:
     def affinity(self, rows: sparse.csr_array) -> sparse.csr_array:
         return affinity(strongest(rows, self.share), None if self.style == "plain" else self.norm)
 
-    def labels(self, W: sparse.csr_array, mixture: Mixture, wary: bool = False) -> np.ndarray:
+    def labels(self, W: sparse.csr_array, mixture: Mixture) -> np.ndarray:
         """Label the points. Some that the graph says nothing about may be left at -1."""
         n_vectors = self.n_clusters or self.max_clusters + 1
         if self.style in ("plain", "paper"):
@@ -50,12 +51,12 @@ class Segmentation:
         # Refining assumes even noise. On most real data that is false, and the graph knows better.
         count = self.n_clusters or spectrum.clearest_count(self.max_clusters)
         cut = self._cut(spectrum, mixture, count)
-        if self.style == "unrefined":
+        if self.style == "table":
             return cut
         if mixture.points.shape[1] > FEW_FEATURES and mixture.clean_share(cut) < PARTLY:
             return cut
         refined = self._refine(spectrum, n_pieces, mixture)
-        return refined if mixture.convinces(refined, wary) else cut
+        return refined if mixture.clean_share(refined) > MOSTLY else cut
 
     def _refine(self, spectrum: Spectrum, n_pieces: int, mixture: Mixture) -> np.ndarray:
         at_most = self.n_clusters or self.max_clusters
