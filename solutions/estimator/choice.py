@@ -21,8 +21,8 @@ CANDIDATES = (
 SAMPLE, SAMPLE_PER_CLUSTER = 2000, 50  # points on which the graphs compete: the larger
 CENTRED = 0.05  # the most that the mean of centred data adds to its sum of squares
 LEAD = 1.5  # times the score of "table", which another graph needs to beat it
-PLAIN = 10.0  # a score that needs no lead
-MIRRORED = 0.35  # the share of opposed neighbours: about half in subspaces
+CLEAR = 10.0  # a score that needs no lead
+MIRRORED = 0.35  # the share of opposed neighbours: half in subspaces, and in wide tables
 EVEN = 0.75  # the effective number of groups, as a share of their count, that it needs too
 
 
@@ -61,13 +61,15 @@ def choose(
     if not tabular or best == "table":
         return best, scores
 
-    # Subspaces look the same from the opposite side, and tables do not. Among few points of many
-    # features, centring alone makes points opposed.
     N, D = graphs.points.shape
-    mirrored = N > D and graphs.link(best, size).opposed > MIRRORED
-    if not mirrored and scores[best] < min(LEAD * scores["table"], PLAIN):
-        return "table", scores
+    if D <= 2:  # angles alone make a ring, which has gaps by chance
+        needed = CLEAR
+    elif N > D and graphs.link(best, size).opposed > MIRRORED:
+        needed = 0.0  # subspaces look the same from the opposite side, and tables do not
+    else:
+        needed = np.clip(LEAD * scores["table"], 1.0, CLEAR)
     # A graph of few neighbours can score highly by cutting off a handful of rows.
     count = counts[spectra[best].separations()[counts[0] - 1 :].argmax()]
     sizes = np.bincount(spectra[best].groups(count, True, 5) + 1)
-    return best if np.exp(entropy(sizes)) > EVEN * count else "table", scores
+    wins = scores[best] > needed and np.exp(entropy(sizes)) > EVEN * count
+    return best if wins else "table", scores

@@ -1,4 +1,4 @@
-"""Say so when the number of subspaces, or a dimension, is only a guess."""
+"""Say so when the labels, the number of subspaces or a dimension are only a guess."""
 
 import warnings
 
@@ -16,16 +16,23 @@ class UnclearSubspacesWarning(UserWarning):
 def warn_if_unclear(model: BaseEstimator, subspaces: list[Subspace], mixture: Mixture) -> None:
     # Repaired entries have no noise, which makes the noise uneven whatever the data.
     sure = np.array([each.fit.clear if mixture.damaged else each.fit.clean for each in subspaces])
-    messages = []
+    k, unsure = len(sure), sure[model.labels_].mean() <= 0.5
+    score, messages = model.graph_scores_.get(model.graph_, np.inf), []
     if model.n_clusters is None:
-        guess = f"so n_clusters_={len(sure)} is a guess. Pass n_clusters"
-        if sure[model.labels_].mean() <= 0.5 or not mixture.stand_apart(subspaces):
+        guess = f"so n_clusters_={k} is a guess. Pass n_clusters"
+        if unsure or not mixture.stand_apart(subspaces):
             messages.append(f"The data shows no clear number of subspaces, {guess}.")
-        elif len(sure) == model.max_clusters:
+        elif k == model.max_clusters:
             messages.append(f"The count reached its limit, {guess}, or a higher max_clusters.")
+    # The score counts one eigenvalue that is always zero, so with few groups even noise scores.
+    elif k > 1 and score < (k + 1) / (k - 1) and (unsure or not mixture.stand_apart(subspaces)):
+        messages.append(
+            f"The graph hardly falls into {k} groups (its score is {score:.1f}), so many labels "
+            "are likely to be wrong. Try another n_clusters, or other features or units."
+        )
     if model.energy is None and not sure.all():
         messages.append(
-            f"{(~sure).sum()} of {len(sure)} groups show no clear dimension, so dimensions_ and "
+            f"{(~sure).sum()} of {k} groups show no clear dimension, so dimensions_ and "
             "bases_ are guesses there. Pass energy, such as energy=0.99, to keep that share of "
             "each group's variance."
         )

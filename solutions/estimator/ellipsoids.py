@@ -1,12 +1,14 @@
-"""Groups as clouds, which suit the rows of a table better than subspaces do."""
+"""Groups as clouds of any shape, which suit the rows of a table better than subspaces do."""
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 
 from solutions.estimator.dimension import FLOOR
 
 RANK = 20  # main directions in which the clouds get their shape
+SHARED = 0.3  # how much of a cloud's shape is the mean of all
 WIDENING = 0.04  # of the mean variance within groups. It keeps a cloud from going flat.
 FREEDOM = 10  # of Student's t, whose long tails keep stray rows from claiming a cloud
 ROUNDS = 15
@@ -14,24 +16,26 @@ SAMPLE_PER_CLUSTER = 500
 
 
 class Ellipsoids:
-    """Equally likely clouds of any shape, fitted by expectation-maximisation from `labels`."""
+    """A mixture fitted by k-means from `labels`, and then by expectation-maximisation."""
 
     def __init__(self, points: np.ndarray, labels: np.ndarray) -> None:
-        count = labels.max() + 1
+        count, self.origin = labels.max() + 1, points.mean(axis=0)
         some = np.random.default_rng(0).permutation(len(points))[: SAMPLE_PER_CLUSTER * count]
-        self.origin = points.mean(axis=0)
-        centred = points[some] - self.origin
-        self.axes = randomized_svd(centred, RANK, n_iter=2, random_state=0)[2].T
-        along, rank = centred @ self.axes, self.axes.shape[1]
-        shares, weights = labels[some] == np.arange(count)[:, None], 1.0
+        self.axes = randomized_svd(points[some] - self.origin, RANK, random_state=0)[2].T
+        along = (points - self.origin) @ self.axes
+        starts = [along[labels == k].mean(axis=0) for k in range(count)]
+        along, identity = along[some], np.eye(along.shape[1])
+        shares = KMeans(count, init=starts).fit_predict(along) == np.arange(count)[:, None]
+        weights = np.ones(shares.shape)
         for _ in range(ROUNDS):
-            pulls = shares * weights
+            pulls, self.sizes = shares * weights, shares.sum(axis=1, keepdims=True) + FLOOR
             self.means = pulls @ along / (pulls.sum(axis=1, keepdims=True) + FLOOR)
             apart = along - self.means[:, None]
             scatter = (apart.mT * pulls[:, None]) @ apart
-            widening = WIDENING * np.trace(scatter.sum(axis=0)) / along.size + FLOOR
-            shapes = scatter / (shares.sum(axis=1) + FLOOR)[:, None, None]
-            self.roots = np.linalg.cholesky(np.linalg.inv(shapes + widening * np.eye(rank)))
+            common = scatter.sum(axis=0) / len(along)
+            shapes = (1 - SHARED) * scatter / self.sizes[:, None] + SHARED * common
+            shapes += (WIDENING * common.diagonal().mean() + FLOOR) * identity
+            self.roots = np.linalg.cholesky(np.linalg.inv(shapes))
             likelihoods, weights = self._weigh(along)
             shares = softmax(likelihoods, axis=0)
 
@@ -41,7 +45,8 @@ class Ellipsoids:
 
     def _weigh(self, along: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each point's log-likelihood in each cloud, and a weight that falls with its distance."""
-        even, rank = (along - self.means[:, None]) @ self.roots, along.shape[1]
-        weights = (FREEDOM + rank) / (FREEDOM + np.vecdot(even, even))
+        even = ((along - mean) @ root for mean, root in zip(self.means, self.roots, strict=True))
+        power = FREEDOM + along.shape[1]
+        weights = power / (FREEDOM + np.array([np.vecdot(each, each) for each in even]))
         heights = np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1, keepdims=True)
-        return heights + (FREEDOM + rank) / 2 * np.log(weights), weights
+        return np.log(self.sizes) + heights + power / 2 * np.log(weights), weights
