@@ -68,7 +68,7 @@ class Attempt:
             return False
         self._by_solver(points)
         clean = mixture.clean_share(self.labels) > MOSTLY
-        return clean and (not tabular or mixture.stand_apart(mixture.subspaces(self.labels)))
+        return clean and (not tabular or mixture.stand_apart(self.labels))
 
     def _by_solver(self, points: np.ndarray) -> None:
         model, points = self.model, points / self.lengths[:, None]

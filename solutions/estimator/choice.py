@@ -9,7 +9,7 @@ from solutions.estimator.cosines import CosineGraph, Graph, Graphs
 from solutions.estimator.graph import Spectrum
 
 # From precise data, in which many neighbours can be trusted, to data that is only roughly flat.
-CANDIDATES = (
+CANDIDATES: tuple[Graph, ...] = (
     "precise",
     CosineGraph(3e-6, 30),
     CosineGraph(3e-5, 10),
@@ -20,7 +20,7 @@ CANDIDATES = (
 )
 SAMPLE, SAMPLE_PER_CLUSTER = 2000, 50  # points on which the graphs compete: the larger
 CENTRED = 0.05  # the most that the mean of centred data adds to its sum of squares
-LEAD = 1.5  # times the score of "table", which another graph needs to beat it
+LEADS = {"precise": 1.2, "table": 1.5}  # times their score, which another needs to beat these
 CLEAR = 10.0  # a score that needs no lead
 MIRRORED = 0.35  # the share of opposed neighbours: half in subspaces, and in wide tables
 EVEN = 0.75  # the effective number of groups, as a share of their count, that it needs too
@@ -43,7 +43,10 @@ def choose(
 
     The seeds are fixed, so that a fit which names the winner gives the same labels.
     """
-    among = CANDIDATES[3:] if tabular else CANDIDATES[:3] if graphs.is_precise() else CANDIDATES[2:6]
+    if graphs.is_precise():
+        among = CANDIDATES[:3]
+    else:
+        among = CANDIDATES[3:] if tabular else CANDIDATES[2:-1]
     size = max(SAMPLE, SAMPLE_PER_CLUSTER * counts[-1])
 
     def spectrum_of(graph: Graph) -> Spectrum:
@@ -58,6 +61,8 @@ def choose(
         for graph, spectrum in spectra.items()
     }
     best = max(scores, key=scores.__getitem__)
+    if "precise" in scores and scores[best] < min(LEADS["precise"] * scores["precise"], CLEAR):
+        best = "precise"
     if not tabular or best == "table":
         return best, scores
 
@@ -67,7 +72,7 @@ def choose(
     elif N > D and graphs.link(best, size).opposed > MIRRORED:
         needed = 0.0  # subspaces look the same from the opposite side, and tables do not
     else:
-        needed = np.clip(LEAD * scores["table"], 1.0, CLEAR)
+        needed = np.clip(LEADS["table"] * scores["table"], 1.0, CLEAR)
     # A graph of few neighbours can score highly by cutting off a handful of rows.
     count = counts[spectra[best].separations()[counts[0] - 1 :].argmax()]
     sizes = np.bincount(spectra[best].groups(count, True, 5) + 1)

@@ -18,7 +18,6 @@ from a4.solvers.runtime import BLOCK, in_blocks
 from a4.solvers.search import as_tiles
 from solutions.estimator.graph import affinity
 from solutions.estimator.mixture import lengths_of
-from solutions.estimator.subspace import gram
 
 POWER, NAMED_POWER = 4, 8  # of the cosines, so that a point's weaker links count for little
 ORTHOGONAL = 1e-3  # a cosine below this is rounding
@@ -88,7 +87,13 @@ class Cosines:
     def __init__(self, points: np.ndarray, affine: bool, rank: int, signed: bool = False) -> None:
         if affine:  # with a constant feature, affine subspaces pass through the origin
             points = np.column_stack([points, np.ones(len(points))])
-        self.coordinates, squares = main_coordinates(points, rank)
+        else:
+            points = points / lengths_of(points)[:, None]
+        points = points.astype(np.float32)
+        points /= lengths_of(points)[:, None]
+        # Sampling the directions is slow for few points, and blurs those that "precise" needs.
+        exact = len(points) <= min(rank, points.shape[1]) or (signed and points.shape[1] <= rank)
+        self.coordinates, squares = _main_directions(points, rank, exact)
         self.variances, self.signed = squares / len(points), signed
 
     def neighbours(
@@ -112,19 +117,15 @@ class Cosines:
         return np.vstack(others), np.vstack(cosines)
 
 
-def main_coordinates(points: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows, at length 1, along their main directions; and the sum of squares along each."""
-    directions = points / lengths_of(points)[:, None]
-    N, D = points.shape
-    if rank < min(N, D):
-        directions = directions.astype(np.float32)
-        directions /= lengths_of(directions)[:, None]
-        U, sizes, _ = randomized_svd(directions, rank, n_iter=1, random_state=0)
+def _main_directions(points: np.ndarray, rank: int, exact: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The rows along their main directions, and the sum of squares along each."""
+    if not exact:
+        U, sizes, _ = randomized_svd(points, min(rank, *points.shape), n_iter=1, random_state=0)
         return U * sizes, sizes**2
-    squares, vectors = np.linalg.eigh(gram(directions))
-    squares = squares.clip(0)
-    coordinates = vectors * np.sqrt(N * squares) if N < D else directions @ vectors
-    return coordinates.astype(np.float32), (N * squares).astype(np.float32)
+    wide, points = len(points) <= points.shape[1], points.astype(float)
+    squares, vectors = np.linalg.eigh(points @ points.T if wide else points.T @ points)
+    along = vectors * np.sqrt(squares.clip(0)) if wide else points @ vectors
+    return along.astype(np.float32), squares.clip(0).astype(np.float32)
 
 
 def coefficients(

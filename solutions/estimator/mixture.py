@@ -108,12 +108,12 @@ class Mixture:
         """The share of the points in groups that look like a subspace plus even noise."""
         return sum(len(g) for g in self.groups(labels) if self._rate(g).clean) / len(labels)
 
-    def stand_apart(self, subspaces: list[Subspace]) -> bool:
+    def stand_apart(self, labels: np.ndarray) -> bool:
         """Any shape can be cut into flat slices. But then a point also nearly fits the next one."""
-        if len(subspaces) == 1:
+        if labels.max() == 0:
             return True
         some = self.points[np.linspace(0, len(self.points) - 1, 100, dtype=int)]
-        costs = np.sort(costs_under(some, subspaces, self.affine, self.robust), axis=0)
+        costs = np.sort(costs_under(some, self.subspaces(labels), self.affine, self.robust), axis=0)
         return bool(np.quantile(costs[1] - costs[0], 0.25) > APART)
 
     def _rate(self, group: np.ndarray) -> Fit:

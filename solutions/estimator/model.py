@@ -27,11 +27,12 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
     ----------
     n_clusters : int or None, the number of subspaces. None estimates it.
     affine : bool, whether the subspaces may miss the origin
-    graph : "auto", "sparse" or a pair (ridge, n_neighbors), how the points are linked
+    graph : "auto", "sparse", "table", "precise" or (ridge, n_neighbors), how points are linked
         "sparse" links them by the solver's coefficients. A pair links each to its neighbours by
         angle, after evening out the directions that hold more than `ridge` of the variance.
-        "auto" tries both kinds and chooses without labels. It means "sparse" if X has NaN, or if
-        you set `alpha`, `penalty`, `l1_ratio`, `errors`, `solver`, `postprocessing` or `share`.
+        "table" suits groups that are clouds, and "precise" points with very little noise.
+        "auto" chooses among them without labels. It means "sparse" if X has NaN, or if you set
+        `alpha`, `penalty`, `l1_ratio`, `errors`, `solver`, `postprocessing` or `share`.
     alpha : float or None, the paper's relative weight of the errors. Higher fits more closely.
         With neither `alpha` nor `penalty`, the data is rescaled and the weight chosen to suit.
     penalty : float or None, the absolute λ in ‖y − Yc‖² + λ‖c‖₁. It overrides `alpha`.
@@ -64,7 +65,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
     dimensions_ : list of ints, one for each subspace
     bases_ : list of (n_features, dimension) arrays with orthonormal columns
     offsets_ : list of (n_features,) arrays, zero unless `affine`
-    graph_ : "sparse" or (ridge, n_neighbors), the graph taken. Pass it as `graph` to repeat a fit.
+    graph_ : a name or (ridge, n_neighbors), the graph taken. Pass it as `graph` to repeat a fit.
     graph_scores_ : dict, how clearly each graph of neighbours that was tried falls into groups
     representation_matrix_ : sparse (n_samples, n_samples). Row i expresses point i; with a graph
         of neighbours, by least squares on its ten nearest.
@@ -75,7 +76,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
 
     Warns
     -----
-    UnclearSubspacesWarning, if the number of subspaces or a dimension is only a guess
+    UnclearSubspacesWarning, if the labels, the number of subspaces or a dimension are a guess
 
     Examples
     --------
@@ -149,11 +150,11 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         sizes = copies.factors * best.mixture.lengths[copies.source]
         self.outliers_ = _scaled(outliers, sizes, frame.units)
         self.converged_, self.n_iter_ = best.converged, best.n_iter
-        warn_if_unclear(self, self._subspaces, best.mixture)
+        warn_if_unclear(self, self._subspaces, best)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """Number the fitted subspace under which each row of `X` is most likely."""
+        """Number the fitted subspace, or the cloud of a table, in which each row is most likely."""
         check_is_fitted(self)
         points = self._frame.enter(self._read(X, reset=False))
         if self._clouds:

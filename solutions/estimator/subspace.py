@@ -55,7 +55,7 @@ def fit_subspace(points: np.ndarray, affine: bool, energy: float | None = None) 
     n, D = points.shape
     offset = points.mean(axis=0) if affine else np.zeros(D)
     centred = points - offset
-    variances, vectors = np.linalg.eigh(gram(centred))
+    variances, vectors = np.linalg.eigh(_gram(centred))
     variances, vectors = variances[::-1].clip(0), vectors[:, ::-1]
     fit = best_fit(variances, n, D, affine)
     dimension = fit.dimension
@@ -79,10 +79,10 @@ def rate_points(points: np.ndarray, affine: bool) -> Fit:
 
 def principal_variances(points: np.ndarray, affine: bool) -> np.ndarray:
     centred = points - points.mean(axis=0) if affine else points
-    return np.linalg.eigvalsh(gram(centred))[::-1].clip(0)
+    return np.linalg.eigvalsh(_gram(centred))[::-1].clip(0)
 
 
-def gram(centred: np.ndarray) -> np.ndarray:
+def _gram(centred: np.ndarray) -> np.ndarray:
     """The covariance matrix, or its smaller twin with the same eigenvalues."""
     n, D = centred.shape
     return (centred @ centred.T if n < D else centred.T @ centred) / n

@@ -2,10 +2,18 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_digits, load_wine, make_circles
+from sklearn.datasets import (
+    load_breast_cancer,
+    load_digits,
+    load_iris,
+    load_wine,
+    make_blobs,
+    make_circles,
+)
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
 
-from a4.datasets.subspaces import circles
+from a4.datasets.subspaces import circles, rigid_motions
 from solutions import SparseSubspaceClustering
 from solutions.estimator import UnclearSubspacesWarning, attempt, choice
 from solutions.estimator.cosines import Cosines
@@ -27,6 +35,84 @@ def lit_faces():
     return X + light + rng.normal(size=X.shape) * 0.3 / np.arange(1, 81), truth
 
 
+def drifting_tracks():
+    """Tracked points whose small errors add up from frame to frame, so that noise is uneven."""
+    Y, truth = rigid_motions(n_points=80)[:2]
+    steps = np.random.default_rng(0).normal(size=Y.shape)
+    return (Y + 2e-4 * Y.std() * steps.cumsum(axis=0)).T, truth
+
+
+@quiet
+@pytest.mark.parametrize(
+    ("load", "least"), [(load_wine, 0.88), (load_breast_cancer, 0.75), (load_iris, 0.85)]
+)
+def test_standardised_tables(load, least):
+    X, truth = load(return_X_y=True)
+    X = scale(X)
+    model = fit(X, truth.max() + 1)
+    assert model.graph_ == "table"
+    assert adjusted_rand_score(truth, model.labels_) > least
+    assert (model.predict(X) == model.labels_).all()
+
+
+@quiet
+def test_a_part_of_a_table_predicts_the_rest_despite_gaps():
+    X, truth = load_wine(return_X_y=True)
+    X = scale(X)
+    X[1::2, 4] = np.nan
+    assert adjusted_rand_score(truth[1::2], fit(X[::2], 3).predict(X[1::2])) > 0.8
+
+
+@quiet
+@pytest.mark.parametrize(("N", "D", "k"), [(200, 2, 3), (200, 10, 2), (60, 2000, 5)])
+def test_centred_clouds_are_not_taken_for_lines(N, D, k):
+    X, truth = make_blobs(N, D, centers=k, cluster_std=0.4 * D**0.5, random_state=2)
+    assert adjusted_rand_score(truth, fit(scale(X), k).labels_) > 0.95
+
+
+@quiet
+def test_rows_that_share_a_code_are_not_taken_for_a_subspace():
+    rng = np.random.default_rng(0)
+    truth = np.arange(300) % 2
+    codes = rng.random((300, 6)) < 0.1
+    X = np.hstack([rng.normal(size=(300, 8)) + 4 * truth[:, None], codes])
+    assert same_groups(fit(scale(X), 2).labels_, truth)
+
+
+@quiet
+@pytest.mark.parametrize(
+    ("dimensions", "D", "n", "noise"), [([3, 4, 5], 30, 60, 0.01), ([6] * 5, 9, 400, 0.15)]
+)
+def test_standardised_subspaces_are_not_taken_for_a_table(dimensions, D, n, noise):
+    X, truth, _, _ = union(dimensions, D, n, noise)
+    model = fit(scale(X), len(dimensions))
+    assert model.graph_ != "table"
+    assert adjusted_rand_score(truth, model.labels_) > 0.75
+
+
+@quiet
+def test_precise_data_is_linked_to_many_neighbours():
+    X, truth = drifting_tracks()
+    model = fit(X, truth.max() + 1)
+    assert "precise" in model.graph_scores_
+    assert same_groups(model.labels_, truth)
+    assert same_groups(fit(X, truth.max() + 1, graph="precise").labels_, truth)
+
+
+@pytest.mark.parametrize("n_clusters", [2, 3, 8])
+@pytest.mark.parametrize(("shift", "D"), [(0, 20), (1, 400)])
+def test_labels_for_pure_noise_are_doubted(n_clusters, shift, D):
+    X = np.random.default_rng(0).normal(shift, size=(300, D))
+    with pytest.warns(UnclearSubspacesWarning, match="many labels are likely to be wrong"):
+        fit(X, n_clusters, energy=0.9)
+
+
+@no_doubt
+def test_good_labels_are_not_doubted():
+    fit(scale(load_wine().data), 3, energy=0.9)
+    fit(load_digits().data, 10, energy=0.9)
+
+
 @quiet
 def test_digits_get_a_high_ridge():
     X, truth = load_digits(return_X_y=True)
@@ -45,7 +131,11 @@ def test_shared_directions_get_a_low_ridge():
 
 
 @quiet
-@pytest.mark.parametrize("X", [lit_faces()[0], union([2, 3, 4])[0]], ids=["neighbours", "sparse"])
+@pytest.mark.parametrize(
+    "X",
+    [lit_faces()[0], union([2, 3, 4])[0], scale(load_wine().data), drifting_tracks()[0]],
+    ids=["neighbours", "sparse", "table", "precise"],
+)
 @pytest.mark.parametrize("n_clusters", [None, 3])
 def test_naming_the_chosen_graph_repeats_the_fit(X, n_clusters):
     chosen = fit(X, n_clusters, n_jobs=2)

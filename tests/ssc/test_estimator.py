@@ -33,7 +33,7 @@ def assert_found(model, truth, bases, degrees=5):
         assert np.degrees(subspace_angles(found, basis).max()) < degrees
 
 
-@pytest.mark.parametrize("settings", [{}, {"graph": (0.01, 10)}])
+@pytest.mark.parametrize("settings", [{}, {"graph": (0.01, 10)}, {"graph": "table"}])
 def test_scikit_learn_conventions(settings):
     check_estimator(SparseSubspaceClustering(**settings), on_skip=None)
 
@@ -214,7 +214,8 @@ def test_more_pieces_than_clusters(settings):
     [np.zeros((5, 3)), np.ones((5, 3)), np.eye(6), np.outer(range(9), [1, 2]), [[1], [2]]],
     ids=["zeros", "equal", "orthogonal", "collinear", "two numbers"],
 )
-@pytest.mark.parametrize("graph", ["auto", (0.01, 3)])
+@pytest.mark.parametrize("graph", ["auto", (0.01, 3), "table", "precise"])
+@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
 def test_degenerate_data_gets_a_consistent_answer(X, n_clusters, affine, graph):
     model = fit(X, n_clusters, affine=affine, graph=graph)
     assert set(model.labels_) == set(range(n_clusters or model.n_clusters_))
@@ -248,6 +249,8 @@ def test_kinds_of_array(convert):
         (np.eye(3), {"l1_ratio": 2}, "l1_ratio"),
         (np.eye(3), {"graph": (0.1, 0)}, "graph must be"),
         (np.eye(3), {"graph": (0.1, 2), "alpha": 20}, "leave out alpha=20"),
+        (np.eye(3), {"graph": "table", "alpha": 20}, "leave out alpha=20"),
+        ([[1, 2], [np.nan, 1]], {"graph": "table"}, "missing entries"),
         ([[1, 2], [np.nan, 1]], {"graph": (0.1, 2)}, "missing entries"),
         (np.eye(3), {"solver": "omp", "affine": True}, "cannot be used with affine=True"),
         (np.eye(3), {"random_state": "x"}, "seed"),
