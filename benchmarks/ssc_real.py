@@ -42,6 +42,7 @@ TUNED = {
     *("Yale", "UMIST", "warpPIE10P"),
     *("Wine", "Breast cancer", "Iris", "Dermatology", "Glass", "Ionosphere", "Khan", "Olive"),
     *("PBMC", "Segment", "Thyroid", "Vehicle"),
+    "Wisconsin",  # held out until it showed a fault with repeated rows
 }
 
 

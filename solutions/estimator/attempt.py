@@ -6,6 +6,7 @@ from sklearn.utils import check_random_state
 
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
 from solutions.estimator.choice import choose, has_ties, is_centred
+from solutions.estimator.copies import Copies
 from solutions.estimator.cosines import CosineGraph, Graph, Graphs, coefficients
 from solutions.estimator.ellipsoids import Ellipsoids
 from solutions.estimator.frames import Frame
@@ -25,7 +26,9 @@ class Attempt:
     The results are the `graph` taken, its weights `W`, the coefficients `rows`, and the `labels`.
     """
 
-    def __init__(self, model: BaseEstimator, data: np.ndarray, frame: Frame, threads: int) -> None:
+    def __init__(
+        self, model: BaseEstimator, data: np.ndarray, copies: Copies, frame: Frame, threads: int
+    ) -> None:
         self.model, self.frame, self.threads = model, frame, threads
         self.scores: dict[Graph, float] = {}
         self.clouds: Ellipsoids | None = None  # if these gave the labels
@@ -41,7 +44,7 @@ class Attempt:
         graphs = Graphs(framed, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
         graph = model.graph if isinstance(model.graph, str) else CosineGraph(*model.graph)
         if graph == "auto":
-            tabular = not (model.affine or graphs.is_precise()) and is_centred(framed)
+            tabular = not (model.affine or graphs.is_precise()) and is_centred(framed, copies)
             if self._sparse_wins(graphs, tabular):
                 return
             counts = range(model.n_clusters or 1, most + 1)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from scipy.stats import entropy
 
+from solutions.estimator.copies import Copies
 from solutions.estimator.cosines import CosineGraph, Graph, Graphs
 from solutions.estimator.graph import Spectrum
 
@@ -26,8 +27,11 @@ MIRRORED = 0.35  # the share of opposed neighbours: half in subspaces, and in wi
 EVEN = 0.75  # the effective number of groups, as a share of their count, that it needs too
 
 
-def is_centred(data: np.ndarray) -> bool:
-    return bool(len(data) * np.square(data.mean(axis=0)).sum() < CENTRED * np.vdot(data, data))
+def is_centred(kept: np.ndarray, copies: Copies) -> bool:
+    """Judge the data as it was given: setting its copies aside has moved the mean."""
+    total = np.bincount(copies.source, copies.factors) @ kept
+    squares = np.bincount(copies.source, copies.factors**2) @ np.vecdot(kept, kept)
+    return bool(total @ total / len(copies.source) < CENTRED * squares)
 
 
 def has_ties(data: np.ndarray) -> bool:

@@ -130,7 +130,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             if len(copies.kept) < len(data):
                 data = data[copies.kept]
             frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
-            attempts = [Attempt(self, data, frame, threads) for frame in frames]
+            attempts = [Attempt(self, data, copies, frame, threads) for frame in frames]
             best = min(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts[0]
             self._subspaces = best.mixture.subspaces(best.labels, self.energy)
 

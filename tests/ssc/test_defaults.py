@@ -56,6 +56,14 @@ def test_standardised_tables(load, least):
 
 
 @quiet
+def test_a_table_with_many_repeated_rows_is_still_centred():
+    X, truth = load_wine(return_X_y=True)
+    model = fit(scale(np.vstack([X, *[X[:20]] * 8])), 3)
+    assert model.graph_ == "table"
+    assert adjusted_rand_score(truth, model.labels_[: len(X)]) > 0.8
+
+
+@quiet
 def test_a_part_of_a_table_predicts_the_rest_despite_gaps():
     X, truth = load_wine(return_X_y=True)
     X = scale(X)
