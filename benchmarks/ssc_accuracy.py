@@ -20,7 +20,7 @@ YALE_GROUPS = [range(10), range(10, 20), range(20, 30), range(30, 38)]
 
 
 def trial(Y, truth, settings):
-    """The error and the wall time of one fit, told the true number of groups."""
+    """The error and the time of one fit, told the true number of groups."""
     seconds, model = timed(1, ours(len(set(truth)), **settings).fit, Y.T)
     return error_percent(truth, model.labels_), seconds
 

@@ -37,13 +37,17 @@ def error_percent(truth, labels):
 
 
 def timed(repeats, function, *arguments, **options):
-    """The least wall time, and the result. Warnings would break up the tables."""
+    """The least time, and the result. Warnings would break up the tables.
+
+    On one thread it is CPU time, which other programs disturb less than wall time.
+    """
+    clock = time.process_time if os.environ.get("OMP_NUM_THREADS") == "1" else time.perf_counter
     times = []
     for _ in range(repeats):
         with warnings.catch_warnings(action="ignore"):
-            start = time.perf_counter()
+            start = clock()
             result = function(*arguments, **options)
-            times.append(time.perf_counter() - start)
+            times.append(clock() - start)
     return min(times), result
 
 

@@ -1,10 +1,10 @@
 """Time sparse subspace clustering beside its baselines, at equal thread counts.
 
-    python -m benchmarks.ssc_speed [PART ...] [--peer FOLDER] [--threads 2]
+    python -m benchmarks.ssc_speed [PART ...] [--peer FOLDER] [--threads 1]
 
 The parts are wine, peer, large, wide and compile; all run by default. The peer is a clone of
-github.com/ChongYou/subspace-clustering. Times are the best of `--repeats` warm runs. For the
-defaults on images, see `ssc_real`.
+github.com/ChongYou/subspace-clustering. Times are the best of `--repeats` warm runs: CPU time
+on one thread, and wall time on more. For the defaults on real data, see `ssc_real`.
 """
 
 import os
@@ -125,7 +125,7 @@ def _accuracy(truth, model):
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--peer", type=click.Path(exists=True, file_okay=False), help="The peer's folder.")
-@click.option("--threads", default=2, help="For both sides.")
+@click.option("--threads", default=1, help="For both sides.")
 @click.option("--sizes", default="5000,20000", help="Numbers of points to race the peer on.")
 @click.option("--repeats", default=3)
 def main(parts, peer, threads, sizes, repeats):
