@@ -3,34 +3,82 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from scipy.stats import entropy
 
-from solutions.estimator.cosines import CosineGraph, Cosines, links
-from solutions.estimator.graph import Spectrum, affinity
+from solutions.estimator.copies import Copies
+from solutions.estimator.cosines import CosineGraph, Graph, Graphs
+from solutions.estimator.graph import Spectrum
 
 # From precise data, in which many neighbours can be trusted, to data that is only roughly flat.
-CANDIDATES = (
+CANDIDATES: tuple[Graph, ...] = (
+    "precise",
     CosineGraph(3e-6, 30),
     CosineGraph(3e-5, 10),
     CosineGraph(3e-4, 5),
     CosineGraph(3e-3, 5),
     CosineGraph(1e-2, 10),
+    "table",
 )
 SAMPLE, SAMPLE_PER_CLUSTER = 2000, 50  # points on which the graphs compete: the larger
+CENTRED = 0.05  # the most that the mean of centred data adds to its sum of squares
+LEADS = {"precise": 1.2, "table": 1.5}  # times their score, which another needs to beat these
+CLEAR = 10.0  # a score that needs no lead
+MIRRORED = 0.35  # the share of opposed neighbours: half in subspaces, and in wide tables
+EVEN = 0.75  # the effective number of groups, as a share of their count, that it needs too
 
 
-def score_candidates(cosines: Cosines, counts: range, threads: int) -> dict[CosineGraph, float]:
-    """Score each graph at the best of the possible `counts` of clusters.
+def is_centred(kept: np.ndarray, copies: Copies) -> bool:
+    """Judge the data as it was given: setting its copies aside has moved the mean."""
+    total = np.bincount(copies.source, copies.factors) @ kept
+    squares = np.bincount(copies.source, copies.factors**2) @ np.vecdot(kept, kept)
+    return bool(total @ total / len(copies.source) < CENTRED * squares)
+
+
+def has_ties(data: np.ndarray) -> bool:
+    """Whether a tenth of the rows share a value other than 0, which makes them flat by accident."""
+    ordered, step = np.sort(data, axis=0), max(len(data) // 10, 4)
+    return bool(((ordered[step:] == ordered[:-step]) & (np.abs(ordered[step:]) > 1e-9)).any())
+
+
+def choose(
+    graphs: Graphs, tabular: bool, counts: range, threads: int
+) -> tuple[Graph, dict[Graph, float]]:
+    """The winner, and each graph's score at the best of the possible `counts` of clusters.
 
     The seeds are fixed, so that a fit which names the winner gives the same labels.
     """
+    if graphs.is_precise():
+        among = CANDIDATES[:3]
+    else:
+        among = CANDIDATES[3:] if tabular else CANDIDATES[2:-1]
     size = max(SAMPLE, SAMPLE_PER_CLUSTER * counts[-1])
-    sample = np.sort(np.random.default_rng(0).permutation(len(cosines.points))[:size])
 
-    def score(graph: CosineGraph) -> float:
-        rows = links(*cosines.neighbours(*graph, among=sample), graph.n_neighbors)
-        W = affinity(rows, "max")
-        spectrum = Spectrum(W, counts[-1] + 1, np.random.RandomState(0), tol=None)
-        return float(spectrum.separations()[counts[0] - 1 :].max(initial=0.0))
+    def spectrum_of(graph: Graph) -> Spectrum:
+        W = graphs.link(graph, size).W
+        return Spectrum(W, counts[-1] + 1, np.random.RandomState(0), tol=None)
 
     with ThreadPoolExecutor(threads) as pool:
-        return dict(zip(CANDIDATES, pool.map(score, CANDIDATES), strict=True))
+        mapper = pool.map if threads > 1 else map
+        spectra = dict(zip(among, mapper(spectrum_of, among), strict=True))
+    scores = {
+        graph: float(spectrum.separations()[counts[0] - 1 :].max(initial=0.0))
+        for graph, spectrum in spectra.items()
+    }
+    best = max(scores, key=scores.__getitem__)
+    if "precise" in scores and scores[best] < min(LEADS["precise"] * scores["precise"], CLEAR):
+        best = "precise"
+    if not tabular or best == "table":
+        return best, scores
+
+    N, D = graphs.points.shape
+    if D <= 2:  # angles alone make a ring, which has gaps by chance
+        needed = CLEAR
+    elif N > D and graphs.link(best, size).opposed > MIRRORED:
+        needed = 0.0  # subspaces look the same from the opposite side, and tables do not
+    else:
+        needed = np.clip(LEADS["table"] * scores["table"], 1.0, CLEAR)
+    # A graph of few neighbours can score highly by cutting off a handful of rows.
+    count = counts[spectra[best].separations()[counts[0] - 1 :].argmax()]
+    sizes = np.bincount(spectra[best].groups(count, True, 5) + 1)
+    wins = scores[best] > needed and np.exp(entropy(sizes)) > EVEN * count
+    return best if wins else "table", scores

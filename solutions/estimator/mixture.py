@@ -13,6 +13,7 @@ from solutions.estimator.subspace import Subspace, fit_subspace, rate_points
 
 MOST_PIECES = 40  # the largest groups take part in merging; the points of the rest just join
 SKETCH = 128  # features that are enough to tell subspaces apart
+APART = 15.0  # the lead in log-likelihood that three points in four need; slices reach about 8
 LABEL_PRICE = 2.0  # times a label's true cost, so that a lumpy subspace is not worth splitting
 
 
@@ -106,6 +107,14 @@ class Mixture:
     def clean_share(self, labels: np.ndarray) -> float:
         """The share of the points in groups that look like a subspace plus even noise."""
         return sum(len(g) for g in self.groups(labels) if self._rate(g).clean) / len(labels)
+
+    def stand_apart(self, labels: np.ndarray) -> bool:
+        """Any shape can be cut into flat slices. But then a point also nearly fits the next one."""
+        if labels.max() == 0:
+            return True
+        some = self.points[np.linspace(0, len(self.points) - 1, 100, dtype=int)]
+        costs = np.sort(costs_under(some, self.subspaces(labels), self.affine, self.robust), axis=0)
+        return bool(np.quantile(costs[1] - costs[0], 0.25) > APART)
 
     def _rate(self, group: np.ndarray) -> Fit:
         fit = rate_points(group, self.affine)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from a4.solvers import InputError
 from a4.solvers.program import Errors
 from a4.solvers.runtime import library_threads, thread_count
-from solutions.estimator.attempt import Attempt, attempt
+from solutions.estimator.attempt import Attempt
 from solutions.estimator.copies import find_copies
 from solutions.estimator.doubts import warn_if_unclear
 from solutions.estimator.frames import frames_for
@@ -27,11 +27,12 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
     ----------
     n_clusters : int or None, the number of subspaces. None estimates it.
     affine : bool, whether the subspaces may miss the origin
-    graph : "auto", "sparse" or a pair (ridge, n_neighbors), how the points are linked
+    graph : "auto", "sparse", "table", "precise" or (ridge, n_neighbors), how points are linked
         "sparse" links them by the solver's coefficients. A pair links each to its neighbours by
         angle, after evening out the directions that hold more than `ridge` of the variance.
-        "auto" tries both kinds and chooses without labels. It means "sparse" if X has NaN, or if
-        you set `alpha`, `penalty`, `l1_ratio`, `errors`, `solver`, `postprocessing` or `share`.
+        "table" suits groups that are clouds, and "precise" points with very little noise.
+        "auto" chooses among them without labels. It means "sparse" if X has NaN, or if you set
+        `alpha`, `penalty`, `l1_ratio`, `errors`, `solver`, `postprocessing` or `share`.
     alpha : float or None, the paper's relative weight of the errors. Higher fits more closely.
         With neither `alpha` nor `penalty`, the data is rescaled and the weight chosen to suit.
     penalty : float or None, the absolute λ in ‖y − Yc‖² + λ‖c‖₁. It overrides `alpha`.
@@ -64,7 +65,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
     dimensions_ : list of ints, one for each subspace
     bases_ : list of (n_features, dimension) arrays with orthonormal columns
     offsets_ : list of (n_features,) arrays, zero unless `affine`
-    graph_ : "sparse" or (ridge, n_neighbors), the graph taken. Pass it as `graph` to repeat a fit.
+    graph_ : a name or (ridge, n_neighbors), the graph taken. Pass it as `graph` to repeat a fit.
     graph_scores_ : dict, how clearly each graph of neighbours that was tried falls into groups
     representation_matrix_ : sparse (n_samples, n_samples). Row i expresses point i; with a graph
         of neighbours, by least squares on its ten nearest.
@@ -75,7 +76,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
 
     Warns
     -----
-    UnclearSubspacesWarning, if the number of subspaces or a dimension is only a guess
+    UnclearSubspacesWarning, if the labels, the number of subspaces or a dimension are a guess
 
     Examples
     --------
@@ -129,39 +130,41 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             if len(copies.kept) < len(data):
                 data = data[copies.kept]
             frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
-            attempts = [attempt(self, data, frame, threads) for frame in frames]
+            attempts = [Attempt(self, data, copies, frame, threads) for frame in frames]
             best = min(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts[0]
-            result = best.result
-            self._subspaces = best.mixture.subspaces(result.labels, self.energy)
+            self._subspaces = best.mixture.subspaces(best.labels, self.energy)
 
         self._frame = frame = best.frame
-        self.labels_ = best.mixture.place(result.labels, self._subspaces)[copies.source]
+        self._clouds = best.clouds
+        self.labels_ = best.mixture.place(best.labels, self._subspaces)[copies.source]
         self.n_clusters_ = len(self._subspaces)
         self.bases_ = [frame.basis_outside(subspace.basis) for subspace in self._subspaces]
         self.dimensions_ = [basis.shape[1] for basis in self.bases_]
         self.offsets_ = [frame.origin + frame.units * each.offset for each in self._subspaces]
 
-        self.graph_, self.graph_scores_ = result.graph, result.scores
-        rows = _scaled(result.rows, best.lengths, 1 / best.lengths)
+        self.graph_, self.graph_scores_ = best.graph, best.scores
+        rows = _scaled(best.rows, best.lengths, 1 / best.lengths)
         self.representation_matrix_ = copies.expand(rows)
-        self.affinity_matrix_ = copies.expand_graph(result.W)
-        outliers = best.mixture.outliers(result.labels)[copies.source]
+        self.affinity_matrix_ = copies.expand_graph(best.W)
+        outliers = best.mixture.outliers(best.labels)[copies.source]
         sizes = copies.factors * best.mixture.lengths[copies.source]
         self.outliers_ = _scaled(outliers, sizes, frame.units)
-        self.converged_, self.n_iter_ = result.converged, result.n_iter
-        warn_if_unclear(self, self._subspaces, best.mixture)
+        self.converged_, self.n_iter_ = best.converged, best.n_iter
+        warn_if_unclear(self, self._subspaces, best)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """Number the fitted subspace under which each row of `X` is most likely."""
+        """Number the fitted subspace, or the cloud of a table, in which each row is most likely."""
         check_is_fitted(self)
         points = self._frame.enter(self._read(X, reset=False))
+        if self._clouds:
+            return self._clouds.nearest(points)
         return nearest(points, self._subspaces, self.affine, self.errors != "noise")
 
     def _read(self, X: ArrayLike, **checks: Any) -> np.ndarray:
         data = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", **checks)
         gaps = np.isnan(data)
-        if gaps.any() and not isinstance(self.graph, str):
+        if gaps.any() and self.graph not in ("auto", "sparse"):
             raise InputError("X has NaN, and only graph='sparse' can handle missing entries.")
         empty = gaps.all(axis=1)
         if empty.any():
@@ -170,7 +173,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = isinstance(self.graph, str)
+        tags.input_tags.allow_nan = self.graph in ("auto", "sparse")
         return tags
 
 
