@@ -24,6 +24,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from a4.checks.pca import assignment as PCA
 from a4.checks.ssc import assignment as SSC
 from a4kit.assignment import Assignment
+from benchmarks.timing import children_cpu
 from grading.demo.code import simulated_source
 from grading.nbgrader.setup import init_course
 
@@ -86,10 +87,6 @@ def nbgrader(folder: Path, students: int, *arguments: str) -> Timing:
     return Timing(students, seconds, children_cpu() - cpu_start, peak / 2**20)
 
 
-def children_cpu() -> float:
-    return os.times().children_user + os.times().children_system
-
-
 def memory_of(root: psutil.Process) -> int:
     """Proportional set size, which counts a shared page once."""
     total = 0
@@ -101,7 +98,7 @@ def memory_of(root: psutil.Process) -> int:
 
 def hand_in(root: Path, assignment: Assignment, sources: list[str]) -> list[Path]:
     if len(set(sources)) < len(sources):
-        sys.exit("The submissions must all differ.")
+        sys.exit("The submissions must all differ, since equal code is graded only once.")
     folders = [root / "submitted" / f"s{n:07}" / assignment.name for n in range(len(sources))]
     for folder, source in zip(folders, sources, strict=True):
         folder.mkdir(parents=True)

@@ -9,23 +9,22 @@ and a report in one Brightspace-style zip. Every time is that of the whole comma
 import argparse
 import os
 import random
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
 from a4.checks.pca import assignment as PCA
+from benchmarks.timing import timed
 from grading.authoring.handout import write_handout
-from grading.collecting.receipts import load_receipts
 from grading.collecting.roster import import_roster
 from grading.course import Course
 from grading.demo.code import simulated_source
 from grading.demo.download import Upload, write_brightspace_zip
+from grading.ledger.rebuild import load_standings
 from grading.nbgrader.setup import init_course
 from grading.tables import csv_bytes
 
@@ -75,15 +74,6 @@ def simulate_class(root: Path, students: int) -> Course:
     return course
 
 
-def timed(job: Callable[[], object]) -> str:
-    def cpu() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    wall_before, cpu_before = time.perf_counter(), cpu()
-    job()
-    return f"{time.perf_counter() - wall_before:.1f} s ({cpu() - cpu_before:.1f} s CPU)"
-
-
 def measure(root: Path, students: int, scheme: str) -> list[str]:
     course = simulate_class(root, students)
     repositories = f"{scheme}{root}/repositories"
@@ -99,7 +89,8 @@ def measure(root: Path, students: int, scheme: str) -> list[str]:
             shutil.rmtree(root / "clone")
 
     times = [timed(collect), timed(collect), timed(clone_each)]
-    complete = sum(bool(r.code and r.report) for r in load_receipts(course, PCA).values())
+    leads = [each.lead for each in load_standings(course, PCA).students]
+    complete = sum(bool(lead.code and lead.report) for lead in leads)
     if complete != students:
         raise SystemExit(f"Only {complete} of {students} students were collected.")
     return times

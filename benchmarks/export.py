@@ -3,7 +3,7 @@
     python -m benchmarks.export [--students 300 3000] [--baseline-up-to 300]
 
 Every time is a whole command in a new process. To build a class quickly, a few submissions are
-autograded and the other students get a copy of one, with its result.
+autograded. The other students get one of those with a last line of their own, and its result.
 """
 
 import argparse
@@ -12,21 +12,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 from a4.checks.pca import assignment as PCA
 from a4kit.report import render_pdf
+from benchmarks.timing import timed
 from grading.collecting.roster import import_roster
 from grading.course import Course
 from grading.demo.code import simulated_source
 from grading.gradebook.database import connect
-from grading.gradebook.marks import record_marks
-from grading.gradebook.score_writer import ScoreWriter
-from grading.gradebook.scores import load_scores
-from grading.nbgrader.setup import init_course
+from grading.gradebook.kinds import SCORES
 from grading.ledger.rebuild import load_standings
+from grading.nbgrader.setup import init_course
+from tests.grades import record_marks
 
 SCRIPTS = Path(sys.executable).parent
 N_GRADED = 6
@@ -51,13 +50,11 @@ STOCK = {
 }
 
 
-def timed(command: str, course: Course) -> float:
+def run(command: str, course: Course) -> None:
     program, *arguments = command.split()
-    start = time.perf_counter()
     done = subprocess.run([SCRIPTS / program, *arguments], cwd=course.root, capture_output=True)
     if done.returncode:
         raise SystemExit(f"{command} failed:\n{done.stderr.decode()}")
-    return time.perf_counter() - start
 
 
 def student_id(number: int) -> str:
@@ -75,8 +72,24 @@ def graded_few(root: Path) -> Course:
         (folder / "A4.py").write_text(source, encoding="utf-8")
         (folder / "A4.pdf").write_bytes(report)
         (folder / "timestamp.txt").write_text(f"2024-03-{26 + number} 12:00:00 UTC")
-    timed("nbgrader autograde pca", course)
+    run("nbgrader autograde pca", course)
     return course
+
+
+def copy_work(course: Course, students: list[str]) -> None:
+    """Equal files are stored and scored once, so each copy is made to differ."""
+    for number, student in enumerate(students[N_GRADED:]):
+        folder = course.submitted(student, "pca")
+        shutil.copytree(course.submitted(students[number % N_GRADED], "pca"), folder)
+        for name, comment in (("A4.py", "#"), ("A4.pdf", "%")):
+            with (folder / name).open("a") as file:
+                file.write(f"{comment} {student}\n")
+    standings = load_standings(course, PCA)
+    keys = [each.lead.code.key for each in standings.students]
+    scores = {key: standings.scores[keys[number % N_GRADED]] for number, key in enumerate(keys)}
+    with connect(course, write=True) as db:
+        SCORES.add(db, "pca", scores)
+    run("nbgrader autograde pca", course)  # which now only fills autograded/
 
 
 def marked_class(few: Course, root: Path, size: int) -> Course:
@@ -87,13 +100,7 @@ def marked_class(few: Course, root: Path, size: int) -> Course:
     (root / "gradebook.csv").write_text("\n".join([header, *rows]))
     import_roster(course, root / "gradebook.csv")
 
-    scores = load_scores(course, PCA)
-    with connect(course, write=True) as db:
-        for number, student in enumerate(students[N_GRADED:]):
-            model = students[number % N_GRADED]
-            for folder in (course.submitted, course.autograded):
-                shutil.copytree(folder(model, "pca"), folder(student, "pca"))
-            ScoreWriter(db, PCA).save(student, scores[model], None)
+    copy_work(course, students)
 
     half_points = partial(random.Random(0).randint, 0)
     marks = {
@@ -121,10 +128,10 @@ def main() -> None:
         for size in options.students:
             course = marked_class(few, Path(scratch) / str(size), max(size, N_GRADED))
             for name, command in OURS.items():
-                times[name][size] = f"{timed(command, course):.1f} s"
+                times[name][size] = timed(partial(run, command, course))
             (course.root / "nbgrader_config.py").write_text("")  # nbgrader as it comes
             for name, command in STOCK.items() if size <= options.baseline_up_to else ():
-                times[name][size] = f"{timed(command, course):.1f} s"
+                times[name][size] = timed(partial(run, command, course))
             shutil.rmtree(course.root)
 
     print("| Command |", *(f"{size:,} students |" for size in options.students))
