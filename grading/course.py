@@ -11,6 +11,7 @@ from grading.settings import named_material
 _OWN_NAMES = (
     *("course.toml", "nbgrader_config.py", "gradebook.db", "gradebook.db-journal", "secret.txt"),
     *("source", "release", "submitted", "autograded", "handed_in", "unused", "unmatched", ".a4"),
+    "marker_links",
 )
 
 
@@ -66,6 +67,10 @@ class Course:
     @property
     def file_store(self) -> Path:
         return self.root / "handed_in"
+
+    @property
+    def links(self) -> Path:
+        return self.root / "marker_links"
 
     @property
     def secret_file(self) -> Path:
