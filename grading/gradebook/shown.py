@@ -20,6 +20,7 @@ from grading.gradebook.timestamps import EXCHANGE_SECRET, TIMESTAMP
 from grading.rules.attempts import digest_of
 from grading.rules.facts import Mark
 
+NOT_FOUND = "No answer was found."  # the comment on an empty answer
 _EPOCH = datetime(1970, 1, 1)  # SQLAlchemy stores a length of time as the time that long after it
 _CELLS = """SELECT cell.name, type, cell.id, notebook.id, assignment_id FROM base_cell cell
     JOIN notebook ON notebook.id = notebook_id WHERE notebook.name = ?"""
@@ -86,6 +87,8 @@ class MarkBook:
         """Give `mark` to the work that the student shows. Returns it as it is stored."""
         seen, keys = self.students[student].marks[task], self.answer(student, task)
         mark = replace(mark, work=seen.work, points=seen.points, automatic=seen.automatic)
+        if _has_lost_its_cause(mark, seen, task in self._questions):
+            mark = replace(mark, comment="")
         MARKS.add(self._db, self._name, dict.fromkeys(keys, mark))
         for each in self._team_of(student):
             if keys and self.answer(each, task) == keys:
@@ -200,6 +203,16 @@ class MarkBook:
         wanted = sum(kind == "GradeCell" for _, kind in self._cells)
         counts = dict(self._db.execute("SELECT notebook_id, count(*) FROM grade GROUP BY 1"))
         return {student for student, row in self._rows.items() if counts.get(row[0]) == wanted}
+
+
+def _has_lost_its_cause(mark: Mark, old: Mark, is_question: bool) -> bool:
+    """Of a comment that only explained the old mark: an empty answer's 0, or an override."""
+    if mark.comment != old.comment:
+        return False
+    if is_question:
+        return mark.comment == NOT_FOUND and (mark.score != 0 or old.outdated)
+    was, is_now = (each.manual is not None or bool(each.extra_credit) for each in (old, mark))
+    return was and not is_now
 
 
 def _stored(time: datetime | None) -> str | None:
