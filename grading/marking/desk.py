@@ -59,6 +59,11 @@ class Desk:
     def items(self) -> list[Item]:
         return load_rubric(self.db, self.assignment.name, self.task)
 
+    @property
+    def rubric(self) -> str:
+        """Changes whenever an item does."""
+        return digest(repr(self.items).encode())[:16]
+
     def scored(self, mark: Mark) -> Mark:
         """`mark` under today's items. A score that was typed stays."""
         points = {item.id: item.points for item in self.items}

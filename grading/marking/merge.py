@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from a4kit.assignment import Assignment
 from grading.course import Course
 from grading.gradebook.database import connect, user_name
-from grading.gradebook.shown import MarkBook
+from grading.gradebook.shown import NOT_FOUND, MarkBook
 from grading.ledger.rebuild import load_standings
 from grading.marking.typed import TypedCell, holds, read_sheet
 
@@ -63,7 +63,8 @@ def _store(cell: TypedCell, book: MarkBook, merged: Merged) -> str:
     if cell.sent and cell.sent.report != mark.work:
         return "the report was replaced after the sheet went out"
     if isinstance(cell.value, str):
-        if mark.comment != cell.before.comment:
+        # A new score takes the words on an empty answer away.
+        if mark.comment not in (cell.before.comment, cell.before.comment.replace(NOT_FOUND, "")):
             return f"the gradebook has {_show(mark.comment)}"
         book.put(cell.student, task, replace(mark, comment=cell.value))
         merged.comments += 1

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from nbconvert.filters import strip_ansi
+from click import unstyle
 
 from a4kit.assignment import Assignment
 from a4kit.cells import identify
@@ -86,7 +86,7 @@ def _bundle_block(bundle: dict[str, Any]) -> Block:
 
 
 def _text_block(text: str) -> Block:
-    return Block("text", strip_ansi(_shortened(text)))
+    return Block("text", unstyle(_shortened(text)))
 
 
 def _shortened(text: str) -> str:

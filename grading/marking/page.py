@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from threading import Thread
 from typing import Any, Literal
 
-from a4kit.assignment import Assignment, find_assignment
+from a4kit.assignment import Assignment, assignments, find_assignment
 from a4kit.errors import A4Error
 from a4kit.files import digest
 from grading.authoring.lessons import marking_guide
@@ -15,7 +15,7 @@ from grading.course import Course
 from grading.gradebook.database import connect
 from grading.gradebook.kinds import SCORES, Item
 from grading.gradebook.rubric import seed_rubric
-from grading.gradebook.shown import Shown, find_submission
+from grading.gradebook.shown import NOT_FOUND, Shown, find_submission
 from grading.gradebook.store import FileStore
 from grading.ledger.folders import contents_of
 from grading.ledger.rebuild import load_standings
@@ -40,13 +40,21 @@ class Request:
     task: str
     marker: str = ""
     changes: list[saving.Change] = field(default_factory=list)
+    rubric: str = ""  # as the marker saw it
     text: str = ""  # a comment to preview, or the digest of an earlier report
     flags: tuple[str | None, str | None] = (None, None)  # as it was seen, and as it should be
     items: tuple[Item | None, Item | None] = (None, None)  # likewise
 
 
-def marking_page(course: Course, id_: str, base: str) -> str:
-    """`id_` is the submission's, and `base` is Formgrader's address."""
+def entrances(course: Course) -> list[tuple[Assignment, str]]:
+    """Each assignment with work, and its last submission, from which a round starts anew."""
+    with connect(open_course(course), patience=_PATIENCE) as db:
+        desks = (Desk(course, db, each, "", "") for each in assignments().values())
+        return [(desk.assignment, max(desk.submissions)) for desk in desks if desk.submissions]
+
+
+def marking_page(course: Course, id_: str, marker: str) -> str:
+    """`id_` is the submission's. Without `marker`, this is the page in Formgrader."""
     with connect(open_course(course)) as db:
         assignment = find_assignment(find_submission(db, id_)[0])
     load_standings(course, assignment)  # another attempt may lead by now
@@ -60,9 +68,10 @@ def marking_page(course: Course, id_: str, base: str) -> str:
         Thread(target=views.draw_class, args=(course, in_turn), daemon=True).start()
     return render(
         "page.html",
-        base=base,
+        marker=marker,
+        not_found=NOT_FOUND,
         nonce=secrets.token_urlsafe(),
-        storage=digest(f"{course.root}/{assignment.name}".encode(errors="replace"))[:12],
+        storage=digest(f"{course.root}/{assignment.name}{marker}".encode(errors="replace"))[:12],
         assignment=assignment,
         guide=guide,
         submission=id_,
@@ -93,8 +102,10 @@ def reply_to(request: Request, course: Course, id_: str) -> Any:
                 reply = open_answer(desk, submission, onward=request.action == "onward")
                 if reply["left"] or request.action == "open":
                     return reply
-            case "save" | "undo":
-                return [saving.save(desk, c, request.action == "undo") for c in request.changes]
+            case "save":
+                return saving.save(desk, request.changes, request.rubric)
+            case "undo":
+                return saving.undo(desk, request.changes)
             case "flag":
                 return saving.flag(desk, submission, *request.flags)
             case "item":

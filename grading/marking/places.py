@@ -1,6 +1,7 @@
 """Where each question starts in a report, and whether its answer is plainly empty."""
 
 import re
+from math import inf
 from typing import NamedTuple
 
 from a4kit.assignment import Assignment, Question
@@ -9,12 +10,20 @@ from grading.marking.report import DrawnReport, Line
 from grading.tables import fold
 
 _NUMBERED = re.compile(r"\s*(?:question|q)\s*(\d{1,3})(?!\d)\s*(.?)", re.IGNORECASE)
-_FOOTER = 0.93  # of the page's height
+_MENTION = re.compile(
+    r"\b(?:questions?|answers?|q) ?\d++(?:\D{1,5}\d++)*|^\d+[a-z]?[.):](?!\d)", re.IGNORECASE
+)
 
 
 class Place(NamedTuple):
     page: int
     down: float  # from 0 to 1
+
+
+class Gap(NamedTuple):
+    page: int
+    heading: float  # how far down it is
+    remark: float
 
 
 def find_starts(report: DrawnReport, assignment: Assignment) -> dict[int, Place]:
@@ -43,30 +52,31 @@ def _likeness(text: str, question: Question) -> int:
     return 2 * (fold(text.lstrip("0123456789.) ")) == fold(question.title))
 
 
-def find_gap(report: DrawnReport, assignment: Assignment, question: Question) -> Place | None:
-    """The place that shows that `question` was left unanswered. In doubt there is none."""
-    starts, lines = find_starts(report, assignment), _lines(report)
-    start = starts.get(question.number)
-    if start is None or report.problem or any(line.text == ELSEWHERE for _, line in lines):
+def find_gap(report: DrawnReport, assignment: Assignment, question: Question) -> Gap | None:
+    """What shows that `question` was left unanswered, if that is certain.
+
+    Only our own report can tell. There each question starts a page, and a grey remark stands in
+    for a missing answer.
+    """
+    starts = find_starts(report, assignment)
+    if not report.is_as_typeset or report.problem or question.number not in starts:
         return None
-    end = min((place for place in starts.values() if place > start), default=None)
-    # A bookmark may point a little below the top of its heading.
-    first, last = (Place(at.page, at.down - 0.01) if at else None for at in (start, end))
-    own = [
-        (place, line)
-        for place, line in lines
-        if first and first <= place and (not last or place < last) and place.down < _FOOTER
-    ]
-    if not own:
-        return None
-    *earlier, (place, line) = own
-    if line.text == NO_ANSWER:  # the heading is larger than an answer, and the prompt smaller
-        is_empty = all(abs(each.height - line.height) > 1 for _, each in earlier)
-    else:
-        is_bare = not earlier and fold(question.heading).startswith(fold(line.text))
-        room = 4 * line.height / report.pages[place.page].height  # too little for a picture
-        is_empty = is_bare and end is not None and end < (place.page, place.down + room)
-    return place if is_empty else None
+    start = starts[question.number]
+    end = min((at.page for at in starts.values() if at.page > start.page), default=inf)
+    gap = None
+    for place, line in _lines(report):
+        if not start.page <= place.page < end:
+            if not line.is_faint and _may_answer(line.text, question):
+                return None
+        elif line.text == NO_ANSWER and line.is_faint:
+            gap = Gap(place.page, start.down if start.page == place.page else 0, place.down)
+    return None if any(line.text == ELSEWHERE for _, line in _lines(report)) else gap
+
+
+def _may_answer(text: str, question: Question) -> bool:
+    """Whether a line under another question names this one, as "Questions 2 and 3" or "3)" do."""
+    named = {int(n) for found in _MENTION.findall(text) for n in re.findall(r"\d{1,3}", found)}
+    return question.number in named or fold(question.title) == fold(text)
 
 
 def _lines(report: DrawnReport) -> list[tuple[Place, Line]]:

@@ -10,7 +10,9 @@ import sys
 from typing import Any
 
 import pypdfium2 as pdfium
+from PIL import Image, ImageOps
 
+FAINT = (95, 95, 95)  # as in a4kit/report/report.typ
 MAX_PAGES = 100
 MAX_CHARACTERS = 20_000  # that can be selected on one page
 MAX_LINES = 400
@@ -22,17 +24,26 @@ def draw(page: pdfium.PdfPage) -> dict[str, Any]:
     width, height = page.get_size()
     bitmap = page.render(scale=(PAGE_PIXELS / (width * height)) ** 0.5)
     picture = bitmap.to_pil()
+    cut = blank_margin(picture)
+    picture = picture.crop((cut, 0, picture.width - cut, picture.height))
     encoded = io.BytesIO()
     picture.save(encoded, "webp", quality=75, method=0)
     return {
         "image": base64.b64encode(encoded.getvalue()).decode(),
         "width": picture.width,
         "height": picture.height,
-        "lines": lines(page.get_textpage(), bitmap.get_posconv(page)),
+        "lines": lines(page.get_textpage(), bitmap.get_posconv(page), cut),
     }
 
 
-def lines(text: pdfium.PdfTextPage, positions: pdfium.PdfPosConv) -> list[dict[str, Any]]:
+def blank_margin(picture: Image.Image) -> int:
+    """The pixels that both sides can spare, so that the text fills the marker's pane."""
+    left, _, right, _ = ImageOps.invert(picture.convert("RGB")).getbbox() or (0, 0, 0, 0)
+    blank = min(left, picture.width - right, picture.width // 5)
+    return max(blank - picture.width // 60, 0)
+
+
+def lines(text: pdfium.PdfTextPage, positions: pdfium.PdfPosConv, cut: int) -> list[dict[str, Any]]:
     """Each line of text, with its box in the picture."""
     count = min(text.count_chars(), MAX_CHARACTERS)
     codes = (pdfium.raw.FPDFText_GetUnicode(text, index) for index in range(count))
@@ -48,9 +59,16 @@ def lines(text: pdfium.PdfTextPage, positions: pdfium.PdfPosConv) -> list[dict[s
         )
         # A character beyond U+FFFF may come as two halves.
         words = words.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        box = {"left": min(xs), "right": max(xs), "top": min(ys), "bottom": max(ys)}
-        found.append({"text": words.replace("\x02", "-"), **box})
+        box = {"left": min(xs) - cut, "right": max(xs) - cut, "top": min(ys), "bottom": max(ys)}
+        is_faint = colour(text, line.start()) == FAINT
+        found.append({"text": words.replace("\x02", "-"), "is_faint": is_faint, **box})
     return found
+
+
+def colour(text: pdfium.PdfTextPage, index: int) -> tuple[int, ...]:
+    parts = [ctypes.c_uint() for _ in "rgba"]
+    pdfium.raw.FPDFText_GetFillColor(text, index, *parts)
+    return tuple(part.value for part in parts[:3])
 
 
 def bookmarks(document: pdfium.PdfDocument) -> list[tuple[str, int, float]]:

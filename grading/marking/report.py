@@ -4,11 +4,11 @@ Browsers refuse to show a PDF in the sandboxed frame in which JupyterLab opens f
 PDF can carry script. Pictures have neither problem.
 """
 
-import base64
 import json
 import re
 import subprocess
 import sys
+from base64 import b64decode
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,10 +17,12 @@ from threading import Lock
 import msgspec
 
 from a4kit.errors import A4Error
+from a4kit.report.pdf import is_typeset_here
 from grading.files import write_atomically
 
 MAX_SECONDS = 30
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
+_TYPST_START = b"%PDF-1.7\n%\x80\x80\x80\x80\n\n"
 _DRAWING: dict[Path, Lock] = defaultdict(Lock)  # so that two threads never draw the same report
 
 
@@ -31,6 +33,7 @@ class Line:
     right: int
     top: int
     bottom: int
+    is_faint: bool  # in the grey of our reports' questions and remarks
 
     @property
     def height(self) -> int:
@@ -50,6 +53,7 @@ class DrawnReport:
     pages: list[Page] = field(default_factory=list)
     bookmarks: list[tuple[str, int, float]] = field(default_factory=list)  # see `rasterise`
     problem: str = ""
+    is_as_typeset: bool = False  # made by `a4 report` or `collect`, and not saved by anything since
 
 
 def draw_report(report: Path, cache: Path) -> DrawnReport:
@@ -67,10 +71,11 @@ def draw_report(report: Path, cache: Path) -> DrawnReport:
             problem = "This PDF cannot be drawn: it is damaged or has a password."
             return DrawnReport(digest, problem=problem)
         for index, page in enumerate(data["pages"]):
-            write_atomically(picture_path(digest, index, cache), base64.b64decode(page["image"]))
+            write_atomically(_cached(cache, digest, f"{index}.webp"), b64decode(page["image"]))
         shown, total = len(data["pages"]), data["n_pages"]
         problem = f"Only the first {shown} of {total} pages are shown." if shown < total else ""
-        drawn = msgspec.convert(data | {"digest": digest, "problem": problem}, DrawnReport)
+        data |= {"digest": digest, "problem": problem, "is_as_typeset": _is_as_typeset(report)}
+        drawn = msgspec.convert(data, DrawnReport)
         write_atomically(_cached(cache, digest, "json"), msgspec.json.encode(drawn))
         return drawn
 
@@ -80,8 +85,18 @@ def drawn_before(digest: str, cache: Path) -> DrawnReport | None:
     return msgspec.json.decode(path.read_bytes(), type=DrawnReport) if path.exists() else None
 
 
-def picture_path(digest: str, page: int, cache: Path) -> Path:
-    return _cached(cache, digest, f"{page}.webp")
+def read_picture(digest: str, page: int, cache: Path) -> bytes:
+    try:
+        return _cached(cache, digest, f"{page}.webp").read_bytes()
+    except OSError:
+        raise A4Error("There is no such page.") from None
+
+
+def _is_as_typeset(report: Path) -> bool:
+    """An editor either adds a second ending to a PDF, or writes the whole of it in its own way."""
+    pdf = report.read_bytes()
+    is_whole = pdf.startswith(_TYPST_START) and pdf.endswith(b"%%EOF")
+    return is_typeset_here(pdf) and is_whole and pdf.count(b"startxref") == 1
 
 
 def _cached(cache: Path, digest: str, ending: str) -> Path:

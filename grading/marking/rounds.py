@@ -49,6 +49,7 @@ def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, A
 
 def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
     ids, student, mark = list(desk.submissions), submission.student, desk.mark(submission)
+    team = [each for each in (student, *submission.shown.partners) if each in desk.book.students]
     comments = Counter(filter(None, (desk.mark(each).comment for each in desk.answers)))
     return {
         "id": submission.id,
@@ -57,12 +58,13 @@ def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
         "total": len(ids),
         "previous": ids[submission.number - 2],
         "next": ids[submission.number % len(ids)],
-        "who": f"{name_of(desk.db, student)} ({student})",
+        "who": [f"{name_of(desk.db, each)} ({each})" for each in team],
         "flag": submission.flag,
         "work": mark.work,
         "is_graded": bool(desk.question) or mark.automatic is not None,
         "mark": asdict(mark),
         "version": version(mark),
+        "rubric": desk.rubric,
         "is_outdated": mark.outdated,
         "scores": {name: each.score for name, each in submission.shown.marks.items()},
         "comments": [text for text, _ in comments.most_common(_MOST_COMMENTS)],

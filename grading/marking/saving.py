@@ -1,8 +1,9 @@
 """What a marker changes. Each change says what they saw, and stops if that is no longer so."""
 
 import dataclasses
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import msgspec
 from msgspec.structs import replace
 
 from a4kit.errors import A4Error
@@ -33,9 +34,43 @@ class Move:
     after: Mark
 
 
-def save(desk: Desk, change: Change, is_undo: bool) -> Change:
-    """Gives the change that would undo this one."""
-    submission = desk.submission(change.id)
+@dataclass
+class Saved:
+    marks: list[Mark] = field(default_factory=list)  # as they are stored
+    undo: list[Change] = field(default_factory=list)  # the changes that would take them back
+    conflicts: list[str] = field(default_factory=list)
+
+
+def save(desk: Desk, changes: list[Change], rubric: str) -> Saved:
+    """`rubric` is the one that the marker saw."""
+    if rubric != desk.rubric:
+        raise Conflict("The rubric was changed while you marked.")
+    return _store_all(desk, changes, is_undo=False)
+
+
+def undo(desk: Desk, changes: list[Change]) -> Saved:
+    return _store_all(desk, changes, is_undo=True)
+
+
+def _store_all(desk: Desk, changes: list[Change], is_undo: bool) -> Saved:
+    """A conflict over one answer does not stop the others."""
+    saved = Saved()
+    for change in changes:
+        submission = desk.submission(change.id)
+        before = desk.mark(submission)
+        try:
+            mark = _store(desk, submission, change, is_undo)
+        except Conflict as conflict:
+            saved.conflicts.append(f"#{submission.number}: {conflict.message}")
+        else:
+            saved.marks.append(mark)
+            saved.undo.append(Change(change.id, version(mark), mark.work, before))
+    if saved.conflicts and not saved.marks:
+        raise Conflict(" ".join(saved.conflicts))
+    return saved
+
+
+def _store(desk: Desk, submission: Submission, change: Change, is_undo: bool) -> Mark:
     stored = desk.mark(submission)
     if change.work != stored.work:
         raise Conflict("The work was replaced while you marked it.")
@@ -47,10 +82,13 @@ def save(desk: Desk, change: Change, is_undo: bool) -> Change:
     # If the reply to a save was lost, the same save comes again.
     if change.version != version(stored) and mark != stored:
         raise Conflict(f"{stored.marker or 'Someone'} changed this mark meanwhile.")
-    if not is_undo:
+    if set(mark.items) != set(change.mark.items):
+        raise Conflict("An item of this mark was removed meanwhile.")
+    if is_undo:
+        _check_was_given(desk, submission, mark)
+    else:
         _check(desk, mark)
-    desk.book.put(submission.student, desk.task, mark)
-    return Change(change.id, version(mark), stored.work, stored)
+    return desk.book.put(submission.student, desk.task, mark)
 
 
 def _completed(desk: Desk, given: Mark, stored: Mark, is_undo: bool) -> Mark:
@@ -71,6 +109,21 @@ def _check(desk: Desk, mark: Mark) -> None:
     is_overruled = not desk.question and (mark.manual is not None or mark.extra_credit)
     if is_overruled and not mark.comment.strip():
         raise A4Error("Give the reason for changing the automatic score.")
+
+
+def _check_was_given(desk: Desk, submission: Submission, mark: Mark) -> None:
+    """An undo brings back a marker's name too, so it must not be able to invent one's mark."""
+    history = MARKS.history(desk.db, desk.assignment.name, submission.shown.senders[""])
+    earlier = (
+        msgspec.json.decode(entry.content, type=Mark)
+        for entry in history
+        if entry.content and entry.key.endswith(f"/{desk.task}")
+    )
+    now = {"work": mark.work, "points": mark.points, "automatic": mark.automatic}
+    if mark not in (
+        desk.scored(replace(each, **now, outdated=mark.outdated)) for each in (Mark(), *earlier)
+    ):
+        raise A4Error("This answer never had that mark.")
 
 
 def flag(desk: Desk, submission: Submission, seen: str | None, note: str | None) -> None:

@@ -34,6 +34,15 @@ const stockLogModal = createLogModal;
 createLogModal = (id, title, message, log, error) =>
   stockLogModal(id, title, message, log, /\[(ERROR|CRITICAL)\]/.test(log) ? "" : error);
 
+// A second due date, beside the one in course.toml, would stop the export.
+if (window.AssignmentUI) {
+  const stock = AssignmentUI.prototype.openModal;
+  AssignmentUI.prototype.openModal = function () {
+    if (!this.model.get("a4_has_deadline")) return stock.apply(this, arguments);
+    createModal("info-modal", "The due date", $("<p/>").text("It is set in course.toml. Change it there."));
+  };
+}
+
 window.createAssignmentModal = () =>
   createModal("info-modal", "Add an assignment", $("<p/>").text(
     "Assignments come from the course's material. Add one there with `a4-grade add NAME`, " +

@@ -66,6 +66,8 @@ class _Lists:
             "num_submissions": len(graded),
             "needs_manual_grade": any(each.status in _FOR_MARKERS for each in graded),
         }
+        if standings.settings.assignments[row["name"]].deadline:
+            numbers["a4_has_deadline"] = True
         if deadline := standings.term.policy.deadline:
             local = deadline.astimezone(standings.settings.timezone or deadline.tzinfo)
             numbers |= {

@@ -135,8 +135,16 @@ def test_the_lists_agree_with_the_export_and_edits_count(ten, formgrader):
     said = press(page, "pca", ".release-feedback")
     assert "Use `a4-grade feedback pca`" in said
     assert "Traceback" not in said
-    save(page, "pca", duedate="2023-06-01T12:00")
+    page.locator("#main-table tr", has_text="pca").locator(".edit a").click()
+    assert "It is set in course.toml" in page.locator(".modal.in").inner_text()
+
+    ten.set_rules(deadline=None)
+    save(visit("manage_assignments"), "pca", duedate="2023-06-01T12:00")
+    ten.set_rules()
+    page = visit("manage_assignments")
     assert "Set the right one in course.toml" in page.locator("#a4-error").inner_text()
+    save(page, "pca", duedate="")
+    assert ten.grade() == ("10.0", "final")
     page.get_by_role("link", name="Add new assignment").click()
     assert "a4-grade add NAME" in page.locator(".modal.in").inner_text()
 

@@ -4,10 +4,12 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from contextlib import chdir, contextmanager
+from itertools import takewhile
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -78,9 +80,32 @@ def report_of(course, student):
     return course.submitted(student, "pca") / f"A4_{student}.pdf"
 
 
+def annotated(pdf, incremental=False):
+    """With an answer in a note on the third page, as a PDF editor would add it."""
+    from pypdf import PdfWriter
+    from pypdf.annotations import FreeText
+
+    writer = PdfWriter(io.BytesIO(pdf), incremental=incremental)
+    writer.add_annotation(2, FreeText(text="Six, by the elbow.", rect=(60, 400, 400, 450)))
+    writer.write(saved := io.BytesIO())
+    return saved.getvalue()
+
+
 def replace_report(course, student):
     with report_of(course, student).open("ab") as report:
         report.write(b"% a second version\n")
+
+
+@contextmanager
+def marking_server(folder, *options):
+    """`a4-grade mark` on a free port, unless `options` name one. Gives the links by marker."""
+    command = [SCRIPTS / "a4-grade", "mark", "--port=0", *map(str, options)]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            said = "".join(takewhile(lambda line: "Ctrl+C" not in line, server.stdout))
+            yield dict(re.findall(r"  (.+): (http\S+)", said))
+        finally:
+            server.terminate()
 
 
 @contextmanager

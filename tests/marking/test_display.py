@@ -1,5 +1,6 @@
 """Whatever a student hands in, the marker gets a page."""
 
+import io
 import json
 
 import nbformat
@@ -20,6 +21,7 @@ from grading.marking import notebook
 from grading.marking.markup import comment, markdown
 from grading.marking.places import find_gap, find_starts
 from grading.marking.report import draw_report, drawn_before
+from tests.marking.helpers import annotated
 
 PIECES = [
     *("<script>", "<img src=x onerror=y>", "</p>", "&lt;", "&#60;", '"', "`", "\n", "\n\n", "}"),
@@ -77,6 +79,29 @@ def test_only_what_is_plainly_empty_counts_as_skipped(tmp_path):
     assert skipped_in(drawn(render_pdf(PCA, "s1", answers), tmp_path)) == [1, 6, 9]
 
 
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {3: "No answer."},
+        {3: "```\nprint(6)\n```\n\n*No answer.*"},
+        {2: "Questions 2 and 3 have one answer."},
+        {8: "Q3: I forgot this above."},
+        {2: "2\\) Five.\n\n3\\) Six."},
+        {2: f"## {PCA.questions[2].title}\nSix."},
+    ],
+)
+def test_what_may_be_an_answer_is_not_skipped(tmp_path, answers):
+    skipped = skipped_in(drawn(render_pdf(PCA, "s1", answers), tmp_path))
+    assert (3 in skipped, 9 in skipped) == (False, True)
+
+
+def test_nothing_is_skipped_in_a_report_that_another_program_has_saved(tmp_path):
+    pdf = render_pdf(PCA, "s1", {})
+    PdfDocument(pdf).save(by_pdfium := io.BytesIO())
+    for edited in (by_pdfium.getvalue(), annotated(pdf), annotated(pdf, incremental=True)):
+        assert skipped_in(drawn(edited, tmp_path)) == []
+
+
 def test_a_report_from_another_program_is_read_by_its_headings(tmp_path):
     source = f"""
         Question 1: contents \\ Question 2: contents #pagebreak()
@@ -90,7 +115,7 @@ def test_a_report_from_another_program_is_read_by_its_headings(tmp_path):
     starts = find_starts(report, PCA)
     assert sorted(starts, key=starts.get) == [1, 2, 3, 4, 5]
     assert {start.page for start in starts.values()} == {1}
-    assert skipped_in(report) == [3]
+    assert skipped_in(report) == []
 
 
 def test_only_a_digest_names_a_drawn_report(tmp_path):

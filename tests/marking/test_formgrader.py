@@ -1,10 +1,6 @@
 """Marking in nbgrader's formgrader, in a real browser on a real Jupyter server."""
 
-import re
 import shutil
-import sqlite3
-from contextlib import closing
-from dataclasses import dataclass
 
 import pytest
 
@@ -12,7 +8,7 @@ from a4.checks.pca import assignment as PCA
 from grading.course import Course
 from grading.ledger.rebuild import load_standings
 from grading.publishing.pages import write_pages
-from tests.grades import load_marks, submission_id
+from tests.grades import load_marks
 from tests.marking.helpers import (
     ADA,
     ATTACK,
@@ -25,76 +21,10 @@ from tests.marking.helpers import (
     replace_report,
     report_of,
 )
+from tests.marking.markers import Marker, Server, history
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
-
-
-@dataclass
-class Server:
-    course: Course
-    url: str
-    token: str
-
-    def address(self, student):
-        id_ = submission_id(self.course, PCA, student)
-        return f"{self.url}formgrader/submissions/{id_}"  # as its lists link to it
-
-    def stored(self, student, task):
-        return load_marks(self.course, PCA)[student][task]
-
-
-class Marker:
-    """A marker's browser, in which no script may speak and nothing else may be fetched."""
-
-    def __init__(self, browser, server, name):
-        self.server, self.name, self.surprises = server, name, []
-        self.page = page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
-        page.on("dialog", lambda dialog: (self.surprises.append(dialog.message), dialog.dismiss()))
-        page.on("pageerror", lambda error: self.surprises.append(error.message))
-        page.route(lambda url: not url.startswith(server.url) or "leak" in url, self._refuse)
-
-    def _refuse(self, route):
-        self.surprises.append(route.request.url)
-        route.abort()
-
-    def __getitem__(self, selector):
-        return self.page.locator(selector)
-
-    def open(self, student, task):
-        self.page.goto(f"{self.server.address(student)}?token={self.server.token}#{task}")
-        self.wait()
-        if self["#marker-dialog"].is_visible():
-            self.type(f"{self.name}\n")
-        return self
-
-    def wait(self):
-        self.page.wait_for_selector("body[aria-busy=false]")
-
-    def reload(self):
-        self.page.reload()
-        self.wait()
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-            self.wait()
-
-    def type(self, text):
-        for part in re.findall(r"[\t\n]|[^\t\n]+", text):
-            if part == "\t":
-                self.page.keyboard.press("Tab")
-            else:
-                self.page.keyboard.type(part)
-            self.wait()
-
-    def click(self, selector):
-        self.page.click(selector)
-        self.wait()
-
-    @property
-    def student(self):
-        return self["#who span"].text_content().rpartition("(")[2][:-1]
 
 
 @pytest.fixture(scope="module")
@@ -125,12 +55,6 @@ def markers(server, browser):
 @pytest.fixture
 def kim(markers):
     return markers("Kim")
-
-
-def history(course, subject):
-    with closing(sqlite3.connect(course.database)) as db:
-        query = "SELECT author, content ->> 'manual' FROM a4_fact WHERE key LIKE ? ORDER BY id"
-        return db.execute(query, (f"%/{subject}",)).fetchall()
 
 
 def feedback(marker, student):
@@ -371,6 +295,15 @@ def test_it_works_in_the_frame_that_jupyterlab_gives_it(kim, server):
     assert download.value.path().read_bytes() == report_of(server.course, ADA).read_bytes()
     kim.page.keyboard.type("1\n")
     expect(frame.locator("#status")).to_contain_text("Saved")
+
+
+@pytest.mark.parametrize("delay", [0, 200])
+def test_the_answer_fills_the_pane_that_jupyterlab_leaves_at_1280_pixels(kim, server, delay):
+    kim.page.set_viewport_size({"width": 1280 - 316, "height": 620})  # less its side bars
+    kim.delay(delay).open(ADA, "question_1")
+    line = kim["svg text"].filter(has_text="Answer 1.").bounding_box()
+    assert line["width"] > 0.9 * kim["#view"].bounding_box()["width"]
+    assert line["height"] >= 14
 
 
 def test_comments_read_as_in_the_notebook_and_fit_a_phone(kim, server):

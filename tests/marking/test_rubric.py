@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -37,8 +38,9 @@ def apply_items(course, count, marker="Kim"):
     items = [row["item"] for row in seen["items"]]
     mark = Mark(items=tuple(item.id for item in items[:count]), is_summed=True)
     change = Change(seen["id"], seen["version"], seen["work"], mark)
-    ask(course, "save", marker, changes=[change])
-    return items, change
+    save = partial(ask, course, "save", marker, changes=[change], rubric=seen["rubric"])
+    save()
+    return items, save
 
 
 def test_an_item_may_have_a_sentence_for_students():
@@ -95,11 +97,11 @@ def test_a_score_from_elsewhere_outranks_the_items(term):  # noqa: F811
     course = term.course
     term.collect(term.upload(0, code=8, report=0))
     term.autograde()
-    (first, *_), change = apply_items(course, 2)
-    ask(course, "save", changes=[change])  # as when the first reply was lost
+    (first, *_), save = apply_items(course, 2)
+    save()  # as when the first reply was lost
     record_marks(course, PCA, {ADA: {9: (1.75, "")}})
     with pytest.raises(Conflict):
-        ask(course, "save", changes=[change])
+        save()
     ask(course, "item", items=(first, replace(first, points=0)))
     with pytest.raises(Conflict, match="became 0"):
         ask(course, "item", items=(first, replace(first, points=2)))

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from a4.checks.pca import assignment as PCA
 from grading.gradebook.database import open_gradebook
+from grading.gradebook.shown import NOT_FOUND
 from grading.marking.merge import Merged, merge_sheet
 from grading.marking.sheet import write_sheet
 from tests.grades import load_marks
@@ -176,3 +177,15 @@ def test_a_student_is_never_taken_for_a_row_of_totals(course):
     (course.submitted("Sum Yi", "pca") / "notes.txt").write_text("Nothing yet.")
     rows = [{"student_id": name, "Q1": "1"} for name in ("Sum Yi", "Sum of all")]
     assert "Sum Yi, question 1" in bring_back(course, *rows, code=1)
+
+
+def test_a_score_from_a_sheet_takes_away_the_words_on_an_empty_answer(course):
+    mark(course, ADA, [0, 0], NOT_FOUND)
+    a4_grade(course.root, "marks", "pca", "--output", "marks.csv")
+    row = next(row for row in read_rows(course.root / "marks.csv") if row["student_id"] == ADA)
+    (course.root / "back.csv").write_text(
+        f"student_id,sheet,question_1,question_2,comment_2\n{ADA},{row['sheet']},1,1,Found it.\n"
+    )
+    a4_grade(course.root, "marks", "pca", "--import", "back.csv")
+    marks = load_marks(course, PCA)[ADA]
+    assert [marks[f"question_{number}"].comment for number in (1, 2)] == ["", "Found it."]

@@ -1,14 +1,13 @@
 // Saving, undoing, and going from one answer to another.
 
-const saves = []; // for each save, the answer that was open and the changes that would undo it
-
 /** The work and its marks come on screen together, so that no key lands on the wrong student. */
-async function open({ id, task }, action = "open") {
+async function open({ id, task }, { action = "open", isBack = false } = {}) {
   const next = await ask(action, {}, { id, task });
   next.view = await fetchWork(next);
   next.work = next.view.work;
   const isSame = next.view === answer?.view && next.task === answer.task;
   if (next.id !== answer?.id) one("#who").open = false;
+  if (!isBack && !(answer && isAt(answer, next))) [answer, next].filter(Boolean).forEach(visit);
   answer = next;
   if (draft()?.work === answer.work && isStored(entry())) localStorage.removeItem(draftKey());
   history.replaceState(null, "", `${address(answer.id)}#${answer.task}`);
@@ -24,37 +23,48 @@ async function open({ id, task }, action = "open") {
 const refresh = () => open(answer);
 
 async function send(changes) {
-  saves.push({ id: answer.id, task: answer.task, changes: await ask("save", { changes }) });
+  const saved = await ask("save", { changes, rubric: answer.rubric });
+  if (saved.undo.length) sitting.saves.push({ id: answer.id, task: answer.task, changes: saved.undo });
+  return saved;
 }
 
 /** With `confirm`, a mark that was given to earlier work is saved also if it is unchanged. */
 async function save(confirm = false) {
+  say("");
   if (!draft() && !(confirm && answer.is_outdated)) return;
   if (hasConflict()) throw new Error("Not saved. Choose between the two marks first.");
   document.activeElement.blur();
-  const mark = asMark(entry());
-  await send([{ id: answer.id, version: answer.version, work: answer.work, mark }]);
+  const saved = await send([{ id: answer.id, version: answer.version, work: answer.work, mark: asMark(entry()) }]);
   localStorage.removeItem(draftKey());
-  // Should the next request fail, the page still shows what was saved.
-  Object.assign(answer.mark, mark, { marker });
-  Object.assign(answer, { version: saves.at(-1).changes[0].version, is_outdated: false });
+  // Should the next request fail, the page still shows what was stored.
+  answer.mark = { ...NO_MARK, ...saved.marks[0] };
+  Object.assign(answer, { version: saved.undo[0].version, is_outdated: false });
   drawAnswer();
-  say(`Saved #${answer.number}: ${spell(mark.manual) || "no score"}`);
+  const { manual, extra_credit: extra } = answer.mark;
+  say(`Saved #${answer.number}: ${spell(manual) || "no score"}${extra ? ` and ${spell(extra)} extra` : ""}`);
 }
 
 async function go(where) {
-  say("");
   await save();
   await open({ ...answer, ...where });
 }
 
 async function goOnward() {
-  await save();
-  const { id } = answer;
-  await open(answer, "onward");
-  if (answer.id === id && !isExercise()) {
-    say(answer.left ? "No other answer is free to mark." : "This question is marked for the whole class.");
+  const { id, rubric } = answer;
+  await open(answer, { action: "onward" });
+  if (isExercise()) return;
+  if (answer.rubric !== rubric) {
+    warn(`The rubric has changed. ${dropTypedAhead()}`);
+  } else if (answer.id === id) {
+    const end = answer.left ? "No other answer is free to mark." : "This question is marked for the whole class.";
+    say([one("#status").textContent, end].filter(Boolean).join(". "));
+    warn(dropTypedAhead());
   }
+}
+
+async function skip() {
+  await save();
+  await goOnward();
 }
 
 async function saveAndGoOnward() {
@@ -71,9 +81,13 @@ function stepTask(step) {
 }
 
 async function goBack() {
-  const last = saves.findLast(({ id, task }) => id !== answer.id || task !== answer.task);
-  if (last) await go(last);
-  else say("You have saved no other answer yet.");
+  await save();
+  const last = sitting.trail[sitting.trail.findIndex((place) => isAt(place, answer)) - 1];
+  if (!last) return say("You have opened no answer before this one.");
+  await open(last, { isBack: true }).catch((error) => {
+    if (error instanceof Refusal) leaveOut(last);
+    throw error;
+  });
 }
 
 function dropDraft() {
@@ -84,8 +98,7 @@ function dropDraft() {
 
 async function overrule() {
   if (!hasConflict()) return;
-  const { version, work } = answer;
-  localStorage.setItem(draftKey(), JSON.stringify({ ...draft(), version, work }));
+  amendDraft(seenIn(answer));
   await save();
   await refresh();
   showView(answer.view);
@@ -93,17 +106,18 @@ async function overrule() {
 
 async function undo() {
   if (draft()) return dropDraft();
-  const last = saves.at(-1);
+  const last = sitting.saves.at(-1);
   if (!last) return say("There is nothing to undo.");
-  try {
-    await ask("undo", { changes: last.changes }, last);
-  } catch (error) {
-    if (!(error instanceof Conflict)) throw error;
-    await open(saves.pop());
-    throw new Error(`Not undone. ${error.message}`);
-  }
-  await open(saves.pop());
-  say(`Undone: ${last.changes.length > 1 ? `${last.changes.length} marks` : "the last mark"}`);
+  const { marks, conflicts } = await ask("undo", { changes: last.changes }, last).catch(asConflicts);
+  say(marks.length ? `Undone: ${marks.length > 1 ? `${marks.length} marks` : "the last mark"}` : "");
+  await open(sitting.saves.pop());
+  if (conflicts.length) throw new Error(`Not undone. ${conflicts.join(" ")}`);
+}
+
+/** A refusal of all changes, in the form of a reply that refuses some. */
+function asConflicts(error) {
+  if (!(error instanceof Refusal)) throw error;
+  return { marks: [], conflicts: [error.message] };
 }
 
 function openDraft() {
@@ -118,4 +132,9 @@ function taskInAddress() {
   return (tab ?? tabs[0]).dataset.task;
 }
 
-const start = () => open({ id: document.body.dataset.submission, task: taskInAddress() });
+/** A link leads to the first answer that waits. */
+async function start() {
+  const action = HAS_LINK && !location.hash ? "onward" : "open";
+  await open({ id: document.body.dataset.submission, task: taskInAddress() }, { action });
+  if (!marker) askName();
+}

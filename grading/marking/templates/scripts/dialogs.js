@@ -57,7 +57,12 @@ function editItem(item) {
       const seen = item ? (answer.items.find((each) => each.item.id === item.id)?.item ?? item) : null;
       const wanted = remove ? null : { points: readNumber(points) ?? 0, text, sentence, is_criterion: criterion };
       const { html } = await ask("item", { items: [seen, wanted] });
-      return () => html && showDialog("moved", { html });
+      const wasClear = draft() && !hasConflict();
+      return () => {
+        if (wasClear) amendDraft({ rubric: answer.rubric }); // one's own change is no conflict
+        drawEntry();
+        if (html) showDialog("moved", { html });
+      };
     },
   });
 }
@@ -72,10 +77,11 @@ async function showEmpty() {
   showDialog("empty", {
     ...(await ask("empty")),
     async submit() {
-      const mark = { manual: 0, comment: NO_ANSWER };
+      const mark = { manual: 0, comment: NOT_FOUND };
       const changes = all("#empty-dialog :checked").map((box) => ({ ...box.dataset, mark }));
-      await send(changes);
-      say(`Saved 0 for ${changes.length} empty ${changes.length === 1 ? "answer" : "answers"}`);
+      const { marks, conflicts } = await send(changes).catch(asConflicts);
+      say(`Saved 0 for ${marks.length} empty ${marks.length === 1 ? "answer" : "answers"}`);
+      return () => conflicts.length && warn(`Left as they are: ${conflicts.join(" ")} ${dropTypedAhead()}`);
     },
   });
 }

@@ -1,6 +1,8 @@
 // What a marker has entered and not yet saved. It stays in the browser until the server has it.
 
 const PREFIX = `a4-${document.body.dataset.storage}`;
+const NOT_FOUND = document.body.dataset.notFound; // the comment on an empty answer
+const NO_MARK = { manual: null, extra_credit: null, automatic: null, comment: "", items: [], is_summed: false, marker: "" };
 const draftKey = ({ id, task } = answer) => `${PREFIX}/draft/${id}/${task}`;
 const draftKeys = () => Object.keys(localStorage).filter((key) => key.startsWith(`${PREFIX}/draft/`));
 const recall = (key) => JSON.parse(localStorage.getItem(key));
@@ -18,21 +20,22 @@ function storedEntry() {
 const draft = () => recall(draftKey());
 const entry = () => draft()?.entry ?? storedEntry();
 const isStored = (entry) => JSON.stringify(entry) === JSON.stringify(storedEntry());
-const hasConflict = (kept = draft()) => Boolean(kept) && (kept.version !== answer.version || kept.work !== answer.work);
+const seenIn = ({ version, work, rubric }) => ({ version, work, rubric });
+const hasConflict = (kept = draft()) => Boolean(kept) && JSON.stringify(seenIn(kept)) !== JSON.stringify(seenIn(answer));
+const amendDraft = (changes) => localStorage.setItem(draftKey(), JSON.stringify({ ...draft(), ...changes }));
 
-/** A draft remembers the mark and the work that were on screen when it was begun. */
+/** A draft remembers the mark, the work and the rubric that were on screen when it was begun. */
 function enter(changes) {
   const changed = { ...entry(), ...changes };
-  const { version, work } = draft() ?? answer;
-  if (isStored(changed) && work === answer.work) localStorage.removeItem(draftKey());
-  else localStorage.setItem(draftKey(), JSON.stringify({ version, work, entry: changed }));
+  if (changed.comment === NOT_FOUND && Number(scoreText(changed)) !== 0) changed.comment = "";
+  const seen = seenIn(draft() ?? answer);
+  if (isStored(changed) && seen.work === answer.work) localStorage.removeItem(draftKey());
+  else amendDraft({ ...seen, entry: changed });
   drawEntry();
 }
 
-function applyItems(ids) {
-  const items = answer.items.map(({ item }) => item.id).filter((id) => ids.includes(id));
-  enter({ items, is_summed: true, score: "" });
-}
+const inRubric = (ids) => answer.items.map(({ item }) => item.id).filter((id) => ids.includes(id));
+const applyItems = (ids) => enter({ items: inRubric(ids), is_summed: true, score: "" });
 
 function toggleItem(id) {
   const { items } = entry();
@@ -60,5 +63,5 @@ function readNumber(text) {
 function asMark(entry) {
   const { items, comment } = entry;
   const [manual, extra_credit] = [scoreText(entry), entry.extra].map(readNumber);
-  return { manual, extra_credit, comment, items, is_summed: isSummed(entry) };
+  return { manual, extra_credit, comment, items: inRubric(items), is_summed: isSummed(entry) };
 }

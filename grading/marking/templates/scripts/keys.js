@@ -41,8 +41,8 @@ const KEYS = [
   [["c"], "c", "Comment. ↓ picks an earlier one, Shift+Enter starts a line, Esc leaves", () => boxes.comment.focus()],
   [["s"], "s", "Type a score", focusScore],
   [[".", ","], ".", "Type a score such as 0.5 straight away", pressPoint],
-  [["n"], "n", "Skip to the next unmarked answer", goOnward],
-  [["b"], "b", "Back to the answer that you saved last", goBack],
+  [["n"], "n", "Skip to the next unmarked answer", skip],
+  [["b"], "b", "Back through the answers that you have opened", goBack],
   [["Ctrl+z"], "Ctrl+Z", "Undo", undo],
   [["ArrowLeft", "Ctrl+,"], "←", "The previous student", () => go({ id: answer.previous })],
   [["ArrowRight", "Ctrl+."], "→", "The next student", () => go({ id: answer.next })],
@@ -87,27 +87,38 @@ function pickComment(key) {
 function keepsKey(target, key, shift) {
   if (["Ctrl+.", "Ctrl+,"].includes(key)) return false;
   if (target === boxes.comment) return key !== "Enter" || shift;
-  if (target.matches("input")) return !["Enter", "ArrowUp", "ArrowDown", "PageUp", "PageDown"].includes(key);
+  if (target.matches("input")) return /^([\d.,+\- ]|Ctrl\+z|ArrowLeft|ArrowRight)$/.test(key); // a number is typed
   return target.matches("button, a, summary") && ["Enter", " "].includes(key);
 }
 
-addEventListener("keydown", (event) => {
-  const { target } = event;
-  const isAltGr = event.getModifierState("AltGraph") || (event.altKey && "[]".includes(event.key));
-  if (event.isComposing || (event.altKey && !isAltGr)) return;
-  const key = (event.ctrlKey || event.metaKey) && !isAltGr ? `Ctrl+${event.key}` : event.key;
+/** Says whether the page used the key. If not, it is the browser's. */
+function handleKey(key, shift, isRepeat = false) {
+  const target = document.activeElement;
   if (one("dialog[open]")) {
-    if (key !== "Enter" || event.shiftKey || !target.matches("textarea")) return;
+    if (key !== "Enter" || shift || !target.matches("textarea")) return false;
     target.form.requestSubmit();
   } else if (key === "Escape") {
     target.blur();
-  } else if (key === "Tab" && !event.shiftKey && target === document.body && answer) {
+  } else if (key === "Tab" && !shift && target === document.body && answer) {
     boxes.comment.focus();
   } else if (!(target === boxes.comment && pickComment(key))) {
-    if (!actionOf(key) || keepsKey(target, key, event.shiftKey)) return;
-    if (!event.repeat || REPEATING.includes(key)) press(key);
+    if (!actionOf(key) || keepsKey(target, key, shift)) return false;
+    if (key.length === 1) target.blur();
+    if (!isRepeat || REPEATING.includes(key)) press(key);
   }
-  event.preventDefault();
+  return true;
+}
+
+addEventListener("keydown", (event) => {
+  const isAltGr = event.getModifierState("AltGraph") || (event.altKey && "[]".includes(event.key));
+  if (event.isComposing || (event.altKey && !isAltGr)) return;
+  const key = (event.ctrlKey || event.metaKey) && !isAltGr ? `Ctrl+${event.key}` : event.key;
+  if (!isBusy) {
+    if (handleKey(key, event.shiftKey, event.repeat)) event.preventDefault();
+  } else if (key.length === 1 || actionOf(key) || EDITING.includes(key)) {
+    if (!event.repeat) typeAhead(key, event.shiftKey);
+    event.preventDefault();
+  }
 });
 
 // A button that the mouse pressed must not keep the focus, or Enter and Space would press it again.
@@ -119,6 +130,7 @@ for (const tab of all("[data-task]")) tab.onclick = () => act(() => go({ task: t
 one("#to-exercises").onclick = () => one("#exercises button").click();
 one("#drafts").onclick = () => act(openDraft);
 one("#marker").onclick = askName;
+one("header a").href = BASE + one("header a").dataset.to;
 one("header a").onclick = (event) => {
   event.preventDefault();
   act(async () => {
@@ -136,4 +148,4 @@ for (const [, keys, words] of KEYS) {
 one("#marker").textContent = marker || "Your name";
 zoomBy(1);
 window.focus(); // in JupyterLab's frame too
-act(start).then(() => marker || askName());
+act(start);

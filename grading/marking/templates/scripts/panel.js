@@ -1,13 +1,13 @@
 // The right half: the rubric, the score and the comment.
 
 const boxes = { score: one("#score"), extra: one("#extra"), comment: one("#comment") };
-const NO_ANSWER = "No answer was found."; // the comment on an empty answer
 let previewed = "";
 
 function drawAnswer() {
   const { task, mark, scores } = answer;
   one("#place").textContent = `#${answer.number} of ${answer.total}`;
-  one("#who span").textContent = answer.who;
+  one("#who span").textContent = answer.who.join(", ");
+  one("#team").textContent = answer.who.length > 1 ? `A team of ${answer.who.length}` : "";
   one("#flag").ariaPressed = answer.flag !== null;
   for (const tab of all("[data-task]")) {
     const score = scores[tab.dataset.task] ?? null;
@@ -92,7 +92,9 @@ function drawConflict() {
   one("#conflict").hidden = !hasConflict();
   one("#cause").textContent = isReplaced
     ? "The work was replaced after you began. The new work is on the left."
-    : `${answer.mark.marker || "Someone"} changed this mark after you opened it.`;
+    : draft()?.version === answer.version
+      ? "The rubric was changed after you began. Yours is counted by the new one, so check its items."
+      : `${answer.mark.marker || "Someone"} changed this mark after you opened it.`;
   one("#theirs").textContent = inWords(storedEntry());
   one("#mine").textContent = inWords(entry());
 }
@@ -102,7 +104,7 @@ function drawReuse() {
   const typed = boxes.comment.value;
   const words = typed.toLowerCase().split(/\s+/);
   const fits = (text) => words.every((word) => text.toLowerCase().includes(word));
-  const fitting = answer.comments.filter((text) => ![typed, NO_ANSWER].includes(text) && fits(text));
+  const fitting = answer.comments.filter((text) => ![typed, NOT_FOUND].includes(text) && fits(text));
   const offers = fitting.slice(0, 5).map((textContent) => make("button", { type: "button", tabIndex: -1, textContent }));
   one("#reuse").replaceChildren(...offers);
   one("#reuse").hidden = !offers.length || document.activeElement !== boxes.comment;
@@ -126,7 +128,10 @@ function drawPreview(text) {
 boxes.score.oninput = () => enter({ score: boxes.score.value, is_summed: false });
 boxes.extra.oninput = () => enter({ extra: boxes.extra.value });
 boxes.comment.oninput = () => enter({ comment: boxes.comment.value });
-boxes.comment.onfocus = drawReuse;
+boxes.comment.onfocus = () => {
+  if (boxes.comment.value === NOT_FOUND) boxes.comment.select(); // so that the marker's words replace it
+  drawReuse();
+};
 // Closing the offers at once would move a button from under the mouse that is pressing it.
 boxes.comment.onblur = () => setTimeout(() => document.activeElement === boxes.comment || drawReuse(), 300);
 one("#reuse").onmousedown = (event) => {
