@@ -3,7 +3,8 @@
     python -m benchmarks.marking [--students 300 3000] [--answers 30] [--reading 1.5]
 
 A wait ends when the answer's page is decoded and its marks can be typed. Between answers the marker
-reads for `--reading` seconds. No report has been drawn when the page first opens. CPU time is the
+reads for `--reading` seconds. It does so through a marker's link, and then in Formgrader on a copy
+of the class. No report has been drawn when the page first opens. CPU time is the
 server's own, without the processes that draw the class's reports meanwhile.
 """
 
@@ -13,7 +14,8 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -24,8 +26,10 @@ from playwright.sync_api import Page, sync_playwright
 from a4.checks.pca import assignment as PCA
 from a4kit.report import render_pdf
 from grading.authoring.lessons import marking_guide
+from grading.course import Course
 from grading.demo.answers import simulated_answers
-from tests.marking.helpers import SCRIPTS, jupyter_lab
+from tests.grades import load_marks, submission_id
+from tests.marking.helpers import SCRIPTS, jupyter_lab, marking_server
 
 QUESTION = PCA.questions[0]
 N_REPORTS = 10  # that are typeset; the others differ from one of those in a last line
@@ -72,7 +76,8 @@ def write_class(root: Path, size: int) -> None:
 
 
 def wait_after(action: Callable[[], object], page: Page, server: psutil.Process) -> Wait:
-    page.evaluate("delete sessionStorage.wait")
+    if page.url != "about:blank":
+        page.evaluate("delete sessionStorage.wait")
     before = sum(server.cpu_times()[:2])
     action()
     wall = page.wait_for_function("() => sessionStorage.wait", polling=100).json_value()
@@ -89,32 +94,52 @@ def mark(page: Page, server: psutil.Process, answers: int, reading: float) -> li
     return waits
 
 
-def measure(scratch: Path, size: int, answers: int, reading: float) -> dict[str, list[Wait]]:
-    course = scratch / "course"
-    subprocess.run([SCRIPTS / "a4-grade", "init", course], check=True, capture_output=True)
-    write_class(course / "submitted", size)
+def new_course(root: Path, size: int) -> Path:
+    subprocess.run([SCRIPTS / "a4-grade", "init", root], check=True, capture_output=True)
+    write_class(root / "submitted", size)
     grade = [SCRIPTS / "nbgrader", "autograde", "pca"]
-    subprocess.run(grade, cwd=course, check=True, capture_output=True)
-    with jupyter_lab(course, scratch / "home") as (url, token), sync_playwright() as playwright:
-        server = next(p for p in psutil.Process().children() if p.name() == "jupyter-lab")
-        chromium = shutil.which("chromium") or shutil.which("google-chrome")
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1280, "height": 720})
-        page.set_default_timeout(120_000)
-        page.goto(f"{url}formgrader/gradebook?token={token}", wait_until="networkidle")
-        page.evaluate("localStorage.setItem('a4-marker', 'Simulated')")
-        page.add_init_script(_TIMER % QUESTION.name)
-        listing = f"{url}formgrader/api/submitted_notebooks/pca/pca"
-        first = page.request.get(listing, timeout=0).json()[0]
-        address = f"{url}formgrader/submissions/{first['id']}/#{QUESTION.name}"
-        waits = {
-            "Opening the page": [wait_after(partial(page.goto, address), page, server)],
-            "Opening it again": [
-                wait_after(page.reload, page, server) for _ in range(N_REOPENINGS)
-            ],
-            "Save, and next answer": mark(page, server, answers, reading),
-        }
-        stored = sum(row["written_score"] for row in page.request.get(listing, timeout=0).json())
+    subprocess.run(grade, cwd=root, check=True, capture_output=True)
+    return root
+
+
+@contextmanager
+def through_a_link(course: Course, id_: str) -> Iterator[str]:
+    with marking_server(course.root, "--marker=Simulated") as links:
+        yield f"{links['Simulated']}submissions/{id_}/"
+
+
+@contextmanager
+def in_formgrader(course: Course, id_: str) -> Iterator[str]:
+    with jupyter_lab(course.root, course.root.with_name("home")) as (url, token):
+        yield f"{url}formgrader/submissions/{id_}/?token={token}"
+
+
+WAYS = {"Link": through_a_link, "Formgrader": in_formgrader}
+
+
+def measure(course: Course, way: str, answers: int, reading: float) -> dict[str, list[Wait]]:
+    first, start = submission_id(course, PCA, "s0000000"), time.perf_counter()
+    with WAYS[way](course, first) as address:
+        [server] = psutil.Process().children()
+        ready = Wait(1000 * (time.perf_counter() - start), 1000 * sum(server.cpu_times()[:2]))
+        with sync_playwright() as playwright:
+            chromium = shutil.which("chromium") or shutil.which("google-chrome")
+            browser = playwright.chromium.launch(executable_path=chromium)
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page.set_default_timeout(120_000)
+            page.add_init_script("localStorage.setItem('a4-marker', 'Simulated');")
+            page.add_init_script(_TIMER % QUESTION.name)
+            waits = {
+                "Starting the server": [ready],
+                "Opening the page": [
+                    wait_after(partial(page.goto, f"{address}#{QUESTION.name}"), page, server)
+                ],
+                "Opening it again": [
+                    wait_after(page.reload, page, server) for _ in range(N_REOPENINGS)
+                ],
+                "Save, and next answer": mark(page, server, answers, reading),
+            }
+    stored = sum(marks[QUESTION.name].score or 0 for marks in load_marks(course, PCA).values())
     if stored != answers - answers // 2 / 2:
         raise SystemExit("The marks that were typed are not those stored.")
     return waits
@@ -130,11 +155,13 @@ def main() -> None:
     print("| Milliseconds | Students | Median wait | Longest | Mean CPU |\n|---|" + "---:|" * 4)
     for size in options.students:
         with tempfile.TemporaryDirectory() as scratch:
-            measured = measure(Path(scratch), size, options.answers, options.reading)
-        for name, waits in measured.items():
-            walls, cpus = zip(*waits, strict=True)
-            times = statistics.median(walls), max(walls), statistics.fmean(cpus)
-            print(f"| {name} | {size} |", *(f"{each:.0f} |" for each in times), flush=True)
+            unmarked = new_course(Path(scratch, "unmarked"), size)
+            for way in WAYS:
+                course = Course(shutil.copytree(unmarked, Path(scratch, way)))
+                for name, waits in measure(course, way, options.answers, options.reading).items():
+                    walls, cpus = zip(*waits, strict=True)
+                    times = statistics.median(walls), max(walls), statistics.fmean(cpus)
+                    print(f"| {way}: {name} | {size} |", *(f"{t:.0f} |" for t in times), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The page says what was stored: in real browsers, through links, on a quick and a slow network."""
 
 import random
+import re
 import shutil
 from dataclasses import dataclass
 
@@ -219,7 +220,7 @@ def test_a_link_leads_each_marker_to_an_answer_of_their_own(both, server):
 
 @pytest.mark.parametrize("both", [0], indirect=True)
 def test_whatever_two_markers_do_a_reported_mark_is_the_stored_one(both, server):
-    chance, outcomes = random.Random(0), []
+    chance, outcomes = random.Random(0), set()
     for marker in both:
         marker.open(BOB, LAST)
     for _ in range(25):
@@ -237,14 +238,13 @@ def test_whatever_two_markers_do_a_reported_mark_is_the_stored_one(both, server)
             if reported:
                 assert float(reported.split()[2].rstrip(".")) == score == stored[student]
             else:
-                assert marker["#conflict"].is_visible(), marker["#problem"].inner_text()
-            outcomes.append(marker["#cause"].inner_text()[:10] if not reported else "saved")
+                reported = " ".join(marker["[role=alert]:visible"].all_inner_texts())
+                assert "changed" in reported
+            outcomes.update(re.findall("Saved|rubric was changed|changed this mark", reported))
+        choice = chance.choice("x!")
         for marker in saving:
-            if marker["#conflict"].is_visible():
-                marker.press(chance.choice("x!"))
-            else:
-                marker.press("b")
-    assert {"saved", "The rubric", "Kim change", "Lee change"} <= set(outcomes)
+            marker.press("b" if marker["#status"].inner_text() else choice)
+    assert len(outcomes) == 3
 
 
 def act_at_random(marker, chance):
@@ -255,10 +255,10 @@ def act_at_random(marker, chance):
             marker.type(f"s{chance.choice([0.25, 1, 1.75])}")
             marker.press("Escape")
         case ["edit"]:
-            edit_item(marker, chance.randint(1, 3), chance.choice(["0.25", "0.5", "-0.5"]))
+            edit_item(marker, chance.randint(1, 2), chance.choice(["0.25", "0.5", "-0.5"]))
         case ["add"]:
             marker.type(f"i0.75\tWay {chance.randrange(100)}\n")
-        case ["remove"]:
+        case ["remove"] if marker[".item"].count() > 2:
             edit_item(marker, marker[".item"].count())
         case _:
             marker.press("Control+z")
