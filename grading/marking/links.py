@@ -33,7 +33,8 @@ def give_links(course: Course, markers: Iterable[str]) -> None:
     for name in names:
         if not (0 < len(name) <= MAX_NAME and name.isprintable()):
             raise A4Error(f"A marker's name is one line of 1 to {MAX_NAME} characters.")
-    course.links.mkdir(mode=0o700, exist_ok=True)
+    with suppress(OSError):  # writing in it will say why
+        course.links.mkdir(mode=0o700)
     for name in names:
         if not _tokens_of(course, name):
             write_atomically(course.links / secrets.token_hex(16), name.encode(), private=True)

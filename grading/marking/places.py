@@ -11,7 +11,7 @@ from grading.tables import fold
 
 _NUMBERED = re.compile(r"\s*(?:question|q)\s*(\d{1,3})(?!\d)\s*(.?)", re.IGNORECASE)
 _MENTION = re.compile(
-    r"\b(?:questions?|answers?|q) ?\d++(?:\D{1,5}\d++)*|^\d+[a-z]?[.):](?!\d)", re.IGNORECASE
+    r"\b(?:questions?|answers?|q) ?\d++(?:[^\d(]{1,5}\d++)*|^\d+[a-z]?[.):](?!\d)", re.IGNORECASE
 )
 
 
@@ -74,9 +74,10 @@ def find_gap(report: DrawnReport, assignment: Assignment, question: Question) ->
 
 
 def _may_answer(text: str, question: Question) -> bool:
-    """Whether a line under another question names this one, as "Questions 2 and 3" or "3)" do."""
-    named = {int(n) for found in _MENTION.findall(text) for n in re.findall(r"\d{1,3}", found)}
-    return question.number in named or fold(question.title) == fold(text)
+    """Whether a line under another question names this one, as "Questions 2 to 4" or "3)" do."""
+    mentions = ([int(n) for n in re.findall(r"\d{1,3}", each)] for each in _MENTION.findall(text))
+    is_named = any(min(numbers) <= question.number <= max(numbers) for numbers in mentions)
+    return is_named or fold(question.title) == fold(text)
 
 
 def _lines(report: DrawnReport) -> list[tuple[Place, Line]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import asdict
@@ -28,8 +29,10 @@ def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, A
 
     def after(current: Submission) -> Submission | None:
         """One that is only kept for another marker is taken last."""
-        others = (e for e in waiting if e is not current and (is_free(e) or not claim(e).is_open))
-        return min(others, key=lambda e: (not is_free(e), e.number < current.number), default=None)
+        others = [each for each in waiting if each.number > current.number]
+        others += [each for each in waiting if each.number < current.number]
+        kept = (each for each in others if not claim(each).is_open)
+        return next(chain(filter(is_free, others), kept), None)
 
     if onward:
         submission = after(submission) or submission

@@ -15,6 +15,8 @@ from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from a4kit.report import render_pdf
+from a4kit.report.answers import find_answers
+from a4kit.report.pdf import typeset
 from grading.authoring.lessons import marking_guide, student_notebook
 from grading.gradebook.store import FileStore
 from grading.marking import notebook
@@ -79,12 +81,17 @@ def test_only_what_is_plainly_empty_counts_as_skipped(tmp_path):
     assert skipped_in(drawn(render_pdf(PCA, "s1", answers), tmp_path)) == [1, 6, 9]
 
 
+def test_every_question_of_an_untouched_lesson_counts_as_skipped(tmp_path):
+    report = typeset(PCA, "s1", find_answers(student_notebook(PCA).cells, PCA))
+    assert skipped_in(drawn(report.pdf, tmp_path)) == list(range(1, 10))
+
+
 @pytest.mark.parametrize(
     "answers",
     [
         {3: "No answer."},
         {3: "```\nprint(6)\n```\n\n*No answer.*"},
-        {2: "Questions 2 and 3 have one answer."},
+        {2: "Questions 2 to 4 have one answer."},
         {8: "Q3: I forgot this above."},
         {2: "2\\) Five.\n\n3\\) Six."},
         {2: f"## {PCA.questions[2].title}\nSix."},

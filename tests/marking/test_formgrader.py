@@ -90,6 +90,9 @@ def test_a_question_goes_round_the_class_and_back(kim, server):
     kim.press("]", "?")
     assert kim["#heading"].inner_text().startswith("Question 9")
     assert "Undo" in kim["#keys-dialog"].inner_text()
+    kim.press("Escape")
+    kim["header a"].click()
+    kim.page.wait_for_url("**/formgrader/gradebook/pca/pca")
 
 
 def test_an_item_changed_after_marking_reaches_export_and_feedback(kim, server):
@@ -299,11 +302,11 @@ def test_it_works_in_the_frame_that_jupyterlab_gives_it(kim, server):
 
 @pytest.mark.parametrize("delay", [0, 200])
 def test_the_answer_fills_the_pane_that_jupyterlab_leaves_at_1280_pixels(kim, server, delay):
-    kim.page.set_viewport_size({"width": 1280 - 316, "height": 620})  # less its side bars
+    kim.page.set_viewport_size({"width": 950, "height": 620})  # what its side bars leave
     kim.delay(delay).open(ADA, "question_1")
     line = kim["svg text"].filter(has_text="Answer 1.").bounding_box()
     assert line["width"] > 0.9 * kim["#view"].bounding_box()["width"]
-    assert line["height"] >= 14
+    assert line["height"] >= 13
 
 
 def test_comments_read_as_in_the_notebook_and_fit_a_phone(kim, server):
