@@ -13,7 +13,9 @@ _END_OF_DAY = timedelta(hours=23, minutes=59)  # which lasts until 23:59:59
 
 def read_time(text: str) -> datetime:
     """It has no zone unless the text has one. A ValueError says what is wrong."""
-    text = re.sub(r"(?<=[ T]\d\d)\.(?=\d\d(?![.\d]))", ":", " ".join(text.split()))  # 23.59
+    text = re.sub(r"(?<=[ T]\d\d)[.,](?=\d\d(?![.\d]))", ":", " ".join(text.split()))  # 23.59
+    if re.search(r"[ T]\d\d[.,]\d+(?![.\d])$", text) and text[:4].isdigit():
+        raise ValueError(f'{text!r} has a fraction of an hour. Write the minutes, as in "23:30"')
     text = re.sub(r"(?<=[ T])24:00(:00)?", "23:59", text)
     with suppress(ValueError):
         if 1970 < (time := datetime.fromisoformat(text)).year < 3000:

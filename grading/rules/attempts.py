@@ -28,6 +28,7 @@ class Timing(Struct, frozen=True):
 class Work(Struct, frozen=True):  # one version of the code or of the report
     file: File
     files: dict[str, str]  # digests by path: `file`, and the modules and data that it uses
+    since: Timing  # of the upload that brought `file`
     timing: Timing  # of the upload that completed it
     content: str  # a digest, on which marks hang
     key: str  # a digest of the names and the sitting too, on which a score hangs
@@ -145,7 +146,7 @@ class Timeline:
                     if main and _imports(file, main):
                         modules.setdefault(main.path, main)
                     main, last[file.path] = file, timing
-            work = main and _work(main, modules, timing)
+            work = main and _work(main, modules, last[main.path], timing)
             is_part_of_it = work and any(work.files.get(f.path) == f.digest for f in files)
             if work and is_part_of_it and (is_new_sitting or not _repeats(work, found[-1])):
                 found.append(work)
@@ -187,8 +188,8 @@ class Timeline:
         new, scores = newest.timing.upload, self._term.scores
         for work in older:
             is_rival = work.file.digest != newest.file.digest and work.file.rank >= newest.file.rank
-            if is_rival and _may_swap(work.timing, newest.timing):
-                self._doubt("which is newer", part, work.timing.upload, new)
+            if is_rival and _may_swap(work.since, newest.since):
+                self._doubt("which is newer", part, work.since.upload, newest.since.upload)
         last = {w.timing.upload.owners: w for w in older if part == "code"}
         for work in (work for owners, work in last.items() if owners != new.owners):
             if work.key not in scores or newest.key not in scores:
@@ -197,14 +198,15 @@ class Timeline:
                 self._doubt("whose code", part, work.timing.upload, new)
 
 
-def _work(main: File, modules: dict[str, File], timing: Timing) -> Work:
+def _work(main: File, modules: dict[str, File], since: Timing, timing: Timing) -> Work:
     used = [main]
     for user in used:  # data has no name: it is only ever kept because some code asks for it
         named = (each for each in modules.values() if not each.name or each.name in user.uses)
         used += [each for each in named if each not in used and each.path != main.path]
     files, others = {f.path: f.digest for f in used}, sorted(f.digest for f in used[1:])
     content = digest_of(main.digest, *others) if others else main.digest
-    return Work(main, files, timing, content, digest_of(*sorted(files.items()), timing.is_resit))
+    key = digest_of(*sorted(files.items()), timing.is_resit)
+    return Work(main, files, since, timing, content, key)
 
 
 def _imports(user: File, file: File) -> bool:

@@ -70,14 +70,15 @@ class Grade(Timeline):
                 yield Hold(cause, tuple(tasks))
 
     def _doubts_on_time(self) -> Iterator[Hold]:
-        record, late, lead = self._record, self._policy.late, self.lead
+        record, late, scale, lead = self._record, self._policy.late, self._policy.scale, self.lead
         for time in (time for time in record.times if not time.uploads):
             choices = [upload for upload in record.uploads if upload.key in time.choices]
             yield Hold("whose time", (time.time.isoformat(),), tuple(choices or record.uploads))
         for deadline in filter(None, self.deadlines):
             spans = (span for span in record.unread if self._policy.ends_a_day(span, deadline))
             yield from (Hold("unread", (span.commit,)) for span in spans)
-        has_cost = late.penalty(1, 1) or late.fail_after_days < 10**6 or record.feedback
+        can_fail = late.fail_after_days < 10**6 or scale.fail > scale.minimum
+        has_cost = late.penalty(1, 1) or can_fail or record.feedback
         is_sure = not lead.days and all(work.timing.basis != "unknown" for work in lead.works)
         files = ({d for work in own for d in work.files.values()} for own in self.works.values())
         is_one_work = not record.resit and all(len(own) <= 1 for own in files)
