@@ -36,16 +36,7 @@ _HEADINGS = {
     ),
 }
 FIELDS = {name: headings.split(", ") for name, headings in _HEADINGS.items()}
-_STAFF = (
-    "teacher",
-    "instructor",
-    "lecturer",
-    "ta",
-    "hta",
-    "assistant",
-    "teachingassistant",
-    "staff",
-)
+_STAFF = "teacher instructor lecturer ta hta assistant teachingassistant staff"
 
 
 @dataclass
@@ -86,7 +77,7 @@ def _read(
         cells = {name: _tidy(row.cells[at]) for name, at in columns.items()}
         if "team" in columns:  # 1.0 and #1 are names of their own
             cells["team"] = row.cells[columns["team"]]
-        if fold(cells.get("role", "")) in _STAFF or _is_no_student(cells):
+        if fold(cells.get("role", "")) in _STAFF.split() or _is_no_student(cells):
             changes.skipped.append(f"line {row.line}: {' '.join(row.cells).strip()}")
             continue
         student = _student(cells, table, row)

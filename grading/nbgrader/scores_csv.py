@@ -1,7 +1,7 @@
 """`nbgrader export`, with quoted cells and without scores that are out of date."""
 
 from collections.abc import Iterator
-from datetime import UTC
+from datetime import UTC, datetime
 from pathlib import Path
 
 from nbgrader import api
@@ -50,19 +50,17 @@ class ScoresCsv(ExportPlugin):
             )
         for each in standings.students:
             if _is_among((student := each.student).id, self.student):
-                times = (
-                    each.deadline,
-                    max((work.timing.time for work in each.lead.works), default=None),
-                )
+                handed_in = max((work.timing.time for work in each.lead.works), default=None)
                 score = None if student.id in ungraded else each.points
                 yield (
-                    *(
-                        name,
-                        *(time and time.astimezone(UTC).replace(tzinfo=None) for time in times),
-                    ),
+                    *(name, _in_utc(each.deadline), _in_utc(handed_in)),
                     *(student.id, student.last_name, student.first_name, student.email),
                     *(score, 0.0, score, each.code_max + each.report_max),
                 )
+
+
+def _in_utc(time: datetime | None) -> datetime | None:
+    return time and time.astimezone(UTC).replace(tzinfo=None)
 
 
 def _is_among(name: str, chosen: list[object]) -> bool:

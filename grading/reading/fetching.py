@@ -174,14 +174,10 @@ class Fetcher:
             seen = fetch.heads[head.id][0]
             sorter.files = [file for file in sorter.files if file not in stamps]
             time = min(seen, head.committed)
-            rest = {
-                "clock": "commit",
-                "earliest": time,
-                "latest": time,
-                "seen": seen,
-                "stated": head.id,
-            }
-            yield sorter.upload(remote.sender, source, commit=head.id, order=(*order, 1), **rest)
+            times = {"clock": "commit", "earliest": time, "latest": time, "seen": seen}
+            yield sorter.upload(
+                remote.sender, source, commit=head.id, order=(*order, 1), stated=head.id, **times
+            )
 
 
 def _role(file: File) -> str:

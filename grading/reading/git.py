@@ -24,15 +24,8 @@ TIMEOUT = 120  # seconds for one repository
 MAX_CLONE = 1024 * MEGABYTE
 MAX_HISTORY = 1000  # commits that changed one file
 
-_GIT = (
-    "git",
-    "-c",
-    f"core.hooksPath={os.devnull}",
-    "-c",
-    "core.fsmonitor=false",
-    "-c",
-    "gc.auto=0",
-)
+_SETTINGS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "gc.auto=0")
+_GIT = ("git", *(word for setting in _SETTINGS for word in ("-c", setting)))
 _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",  # not ext::, which runs a command
     "GIT_TERMINAL_PROMPT": "0",
