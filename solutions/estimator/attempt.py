@@ -7,7 +7,7 @@ from sklearn.utils import check_random_state
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
 from solutions.estimator.choice import choose, has_ties, is_centred
 from solutions.estimator.copies import Copies
-from solutions.estimator.cosines import CosineGraph, Graph, Graphs, coefficients
+from solutions.estimator.cosines import Graph, Graphs, coefficients
 from solutions.estimator.ellipsoids import Ellipsoids
 from solutions.estimator.frames import Frame
 from solutions.estimator.graph import link_tiny_pieces
@@ -27,28 +27,35 @@ class Attempt:
     """
 
     def __init__(
-        self, model: BaseEstimator, data: np.ndarray, copies: Copies, frame: Frame, threads: int
+        self,
+        model: BaseEstimator,
+        graph: Graph,
+        data: np.ndarray,
+        copies: Copies,
+        frame: Frame,
+        threads: int,
     ) -> None:
-        self.model, self.frame, self.threads = model, frame, threads
+        self.model, self.copies, self.frame, self.threads = model, copies, frame, threads
         self.scores: dict[Graph, float] = {}
         self.clouds: Ellipsoids | None = None  # if these gave the labels
         framed = frame.enter(data)
         self.mixture = Mixture(framed, model.affine, model.errors != "noise")
         as_given = model.alpha or model.penalty  # these weights refer to the data as given
         self.lengths = np.ones(len(data)) if as_given or model.affine else lengths_of(framed)
-        if model.graph == "sparse" or self.mixture.damaged or changed(vars(model), SPARSE_GRAPH):
+        needs_solver = self.mixture.damaged or changed(vars(model), SPARSE_GRAPH)
+        if graph == "sparse" or needs_solver or (graph == "auto" and len(data) == model.n_clusters):
             self._by_solver(data if as_given else framed)
             return
 
         most = model.n_clusters or model.max_clusters
         graphs = Graphs(framed, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
-        graph = model.graph if isinstance(model.graph, str) else CosineGraph(*model.graph)
         if graph == "auto":
-            tabular = not (model.affine or graphs.is_precise()) and is_centred(framed, copies)
-            if self._sparse_wins(graphs, tabular):
+            centred = not model.affine and is_centred(framed, copies)
+            if self._sparse_wins(graphs, centred):
                 return
+            tabular = centred and not graphs.is_precise()
             counts = range(model.n_clusters or 1, most + 1)
-            graph, self.scores = choose(graphs, tabular, counts, threads)
+            graph, self.scores = choose(graphs, tabular, counts, self.threads)
         self._by_neighbours(graphs, graph)
 
     def cost(self) -> float:
@@ -58,20 +65,20 @@ class Attempt:
         rescaling = N * self.frame.log_volume + D * np.log(mixture.lengths).sum()
         return mixture.cost(mixture.place(self.labels, mixture.subspaces(self.labels))) + rescaling
 
-    def _sparse_wins(self, graphs: Graphs, tabular: bool) -> bool:
+    def _sparse_wins(self, graphs: Graphs, centred: bool) -> bool:
         """Among few points, the nearest may lie in another subspace.
 
         The sparse graph is not misled by that, but it wins only where the subspaces are clean.
         """
         points, mixture = graphs.points, self.mixture
-        if points.size > SMALL or (tabular and has_ties(points)):
+        if points.size > SMALL or (centred and has_ties(points)):
             return False
         # Clean subspaces that leave most directions empty are also clean as one group.
         if graphs.is_precise() and not mixture.clean_share(np.zeros(len(points), int)):
             return False
         self._by_solver(points)
         clean = mixture.clean_share(self.labels) > MOSTLY
-        return clean and (not tabular or mixture.stand_apart(self.labels))
+        return clean and (not centred or mixture.stand_apart(self.labels))
 
     def _by_solver(self, points: np.ndarray) -> None:
         model, points = self.model, points / self.lengths[:, None]

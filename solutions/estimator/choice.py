@@ -77,8 +77,9 @@ def choose(
         needed = 0.0  # subspaces look the same from the opposite side, and tables do not
     else:
         needed = np.clip(LEADS["table"] * scores["table"], 1.0, CLEAR)
+    if scores[best] <= needed:
+        return "table", scores
     # A graph of few neighbours can score highly by cutting off a handful of rows.
     count = counts[spectra[best].separations()[counts[0] - 1 :].argmax()]
     sizes = np.bincount(spectra[best].groups(count, True, 5) + 1)
-    wins = scores[best] > needed and np.exp(entropy(sizes)) > EVEN * count
-    return best if wins else "table", scores
+    return best if np.exp(entropy(sizes)) > EVEN * count else "table", scores

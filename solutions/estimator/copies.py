@@ -35,23 +35,25 @@ class Copies:
         return one_way.maximum(one_way.T)
 
 
-def find_copies(X: np.ndarray, affine: bool, at_least: int) -> Copies:
-    """Find equal points and, for linear subspaces, multiples, unless too few would remain."""
+def find_copies(X: np.ndarray, multiples: bool, at_least: int) -> Copies:
+    """Find equal points, and perhaps `multiples`, as far as `at_least` points remain."""
     gaps = np.isnan(X)
     points = np.where(gaps, 0.0, X)
     points /= max(points.max(), -points.min()) or 1.0
     probe = np.random.default_rng(0).normal(size=X.shape[1:])  # alike points project alike
     original = _first_alike(points, gaps, probe, tolerance=0.0)
     factors = np.ones(len(X))
-    if not affine:
+    if multiples:
         signed_lengths = np.copysign(np.sqrt(np.vecdot(points, points)), points @ probe)
         signed_lengths[signed_lengths == 0] = 1.0
         points /= signed_lengths[:, None]
         parallel = _first_alike(points, gaps, probe, tolerance=1e-6)
-        multiples = np.bincount(parallel, original == np.arange(len(X)))
-        original = np.where(multiples[parallel] < LINE, parallel, original)
+        n_parallel = np.bincount(parallel, original == np.arange(len(X)))
+        original = np.where(n_parallel[parallel] < LINE, parallel, original)
         factors = signed_lengths / signed_lengths[original]
     kept, source = np.unique(original, return_inverse=True)
+    if len(kept) < at_least and multiples:
+        return find_copies(X, False, at_least)
     if len(kept) < at_least:
         return Copies(np.arange(len(X)), np.arange(len(X)), np.ones(len(X)))
     return Copies(kept, source, factors)

@@ -8,6 +8,9 @@ from sklearn.base import BaseEstimator
 from solutions.estimator.attempt import Attempt
 from solutions.estimator.subspace import Subspace
 
+SAMPLE = 100  # fitted points on which `predict` tests itself
+AGREEING = 0.8  # the share of them that must get their own label back
+
 
 class UnclearSubspacesWarning(UserWarning):
     """The groups do not look like subspaces plus even noise."""
@@ -40,4 +43,15 @@ def warn_if_unclear(model: BaseEstimator, subspaces: list[Subspace], attempt: At
             "each group's variance."
         )
     for message in messages:
+        warnings.warn(message, UnclearSubspacesWarning, stacklevel=3)
+
+
+def warn_if_unlike(predicted: np.ndarray, labels: np.ndarray) -> None:
+    """A graph can find groups that no subspaces tell apart."""
+    if (share := np.mean(predicted == labels)) < AGREEING:
+        message = (
+            f"Only about {share:.0%} of the fitted points are likeliest in their own group's "
+            "subspace, so predict is unreliable. Fit on all points, or train a classifier on "
+            "labels_."
+        )
         warnings.warn(message, UnclearSubspacesWarning, stacklevel=3)

@@ -14,7 +14,8 @@ from a4.solvers.program import Errors
 from a4.solvers.runtime import library_threads, thread_count
 from solutions.estimator.attempt import Attempt
 from solutions.estimator.copies import find_copies
-from solutions.estimator.doubts import warn_if_unclear
+from solutions.estimator.cosines import NAMED, CosineGraph, Graph
+from solutions.estimator.doubts import SAMPLE, warn_if_unclear, warn_if_unlike
 from solutions.estimator.frames import frames_for
 from solutions.estimator.mixture import nearest
 from solutions.estimator.parameters import check_parameters
@@ -126,23 +127,22 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             raise InputError(f"{len(data)} points cannot form n_clusters={self.n_clusters} groups.")
         threads = thread_count(self.n_jobs)
         with library_threads(1):  # outside the solvers, the matrices are too small to share out
-            copies = find_copies(data, self.affine, at_least=max(2, self.n_clusters or 0))
-            if len(copies.kept) < len(data):
-                data = data[copies.kept]
-            frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
-            attempts = [Attempt(self, data, copies, frame, threads) for frame in frames]
-            best = min(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts[0]
+            graph = self.graph if isinstance(self.graph, str) else CosineGraph(*self.graph)
+            best = self._best_attempt(data, graph, threads)
+            scores = best.scores
+            if best.graph in NAMED and (best.copies.factors != 1).any():
+                best = self._best_attempt(data, best.graph, threads)
             self._subspaces = best.mixture.subspaces(best.labels, self.energy)
 
-        self._frame = frame = best.frame
-        self._clouds = best.clouds
+        frame, copies = best.frame, best.copies
+        self._frame, self._clouds = frame, best.clouds
         self.labels_ = best.mixture.place(best.labels, self._subspaces)[copies.source]
         self.n_clusters_ = len(self._subspaces)
         self.bases_ = [frame.basis_outside(subspace.basis) for subspace in self._subspaces]
         self.dimensions_ = [basis.shape[1] for basis in self.bases_]
         self.offsets_ = [frame.origin + frame.units * each.offset for each in self._subspaces]
 
-        self.graph_, self.graph_scores_ = best.graph, best.scores
+        self.graph_, self.graph_scores_ = best.graph, scores
         rows = _scaled(best.rows, best.lengths, 1 / best.lengths)
         self.representation_matrix_ = copies.expand(rows)
         self.affinity_matrix_ = copies.expand_graph(best.W)
@@ -150,13 +150,30 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         sizes = copies.factors * best.mixture.lengths[copies.source]
         self.outliers_ = _scaled(outliers, sizes, frame.units)
         self.converged_, self.n_iter_ = best.converged, best.n_iter
+        some = np.linspace(0, len(data) - 1, min(len(data), SAMPLE), dtype=int)
+        self._sample = frame.enter(data[some]), self.labels_[some]
         warn_if_unclear(self, self._subspaces, best)
         return self
+
+    def _best_attempt(self, data: np.ndarray, graph: Graph, threads: int) -> Attempt:
+        # In a table, (2, 2) and (8, 8) are far apart. In a subspace, they say the same.
+        multiples = not (self.affine or graph in NAMED)
+        copies = find_copies(data, multiples, at_least=max(2, self.n_clusters or 0))
+        if len(copies.kept) < len(data):
+            data = data[copies.kept]
+        frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
+        attempts = [Attempt(self, graph, data, copies, frame, threads) for frame in frames]
+        return min(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts[0]
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Number the fitted subspace, or the cloud of a table, in which each row is most likely."""
         check_is_fitted(self)
         points = self._frame.enter(self._read(X, reset=False))
+        some, labels = self._sample
+        warn_if_unlike(self._likeliest(some), labels)
+        return self._likeliest(points)
+
+    def _likeliest(self, points: np.ndarray) -> np.ndarray:
         if self._clouds:
             return self._clouds.nearest(points)
         return nearest(points, self._subspaces, self.affine, self.errors != "noise")

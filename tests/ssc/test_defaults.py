@@ -63,6 +63,37 @@ def test_a_table_with_many_repeated_rows_is_still_centred():
     assert adjusted_rand_score(truth, model.labels_[: len(X)]) > 0.8
 
 
+@no_doubt
+@pytest.mark.parametrize("prepare", [scale, np.asarray])
+@pytest.mark.parametrize("rows", [np.eye(3), np.array([[1, 0, 5.0], [0, 1, 2]])])
+def test_as_many_distinct_rows_as_groups(rows, prepare):
+    truth = np.repeat(np.arange(len(rows)), [30, 10, 20][: len(rows)])
+    assert same_groups(fit(prepare(rows[truth]), len(rows), energy=0.9).labels_, truth)
+
+
+@quiet
+@pytest.mark.parametrize(("shift", "graph"), [(0, "table"), (5, "auto")])
+def test_in_a_table_a_multiple_of_a_row_is_another_row(shift, graph):
+    truth = np.arange(200) % 2
+    X = np.random.default_rng(0).normal(2 + 6 * truth[:, None], 0.6, (200, 3)).round() - shift
+    assert same_groups(fit(X, 2, graph=graph).labels_, truth)
+
+
+@quiet
+def test_constant_and_repeated_columns_are_not_taken_for_subspaces():
+    X, truth = load_breast_cancer(return_X_y=True)
+    for more in (np.ones_like(X), X):
+        assert adjusted_rand_score(truth, fit(scale(np.hstack([X, more])), 2).labels_) > 0.6
+
+
+@quiet
+def test_predict_warns_if_the_subspaces_do_not_give_the_labels():
+    X = scale(load_breast_cancer().data, with_std=False)
+    model = fit(X, 2, energy=0.99)
+    with pytest.warns(UnclearSubspacesWarning, match="predict is unreliable"):
+        model.predict(X)
+
+
 @quiet
 def test_a_part_of_a_table_predicts_the_rest_despite_gaps():
     X, truth = load_wine(return_X_y=True)
