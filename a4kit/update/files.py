@@ -7,6 +7,7 @@ import warnings
 
 from a4kit.errors import A4Error
 from a4kit.notebook_file import notebook_bytes, parse_notebook
+from a4kit.update.module import merge_module
 from a4kit.update.notebook import merge_notebook
 from a4kit.update.text import merge_text
 
@@ -33,7 +34,7 @@ def merge_file(
         except A4Error as error:
             raise A4Error(f"{error.message} Nothing was updated.") from None
 
-    merged, left_out = merge_text(base, mine, new)
+    merged, left_out = (merge_module if name.endswith(".py") else merge_text)(base, mine, new)
     if name.endswith(".py") and _is_python(mine) and not _is_python(merged):
         return mine, [f"The correction would break your {name}, so that file stays as it was."]
     return merged, [

@@ -36,6 +36,21 @@ def test_changes_on_neighbouring_lines_both_apply(mine, new, merged):
     assert result == (BASE.replace(*merged), [])
 
 
+@given(*[st.permutations("abcd")] * 2, st.sets(st.sampled_from("abcd"), max_size=2))
+@settings(max_examples=30, deadline=None, derandomize=True)
+def test_an_answer_stays_in_its_function_wherever_that_moves(my_order, new_order, withdrawn):
+    def module(names, doc="Doc", body="raise NotImplementedError"):
+        stubs = (f"def {n}(x):\n    '{doc} {n}.'\n    {body.format(n)}\n" for n in names)
+        return "\n\n".join(["'A module.'\n", *stubs]).encode()
+
+    kept = [name for name in new_order if name not in withdrawn]
+    mine, new = module(my_order, body="return '{}'"), module(kept, doc="Better")
+    merged, _ = merge_file("m.py", module("abcd"), mine, new)
+    exec(merged, found := {})
+    assert [(found[n](0), found[n].__doc__) for n in kept] == [(n, f"Better {n}.") for n in kept]
+    assert all(found[name](0) == name for name in withdrawn)
+
+
 def test_a_correction_never_breaks_a_file_that_worked():
     base = b"def f():\n    a = 1\n    b = 2\n    c = 3\n    d = 4\n"
     mine = base.replace(b"    d = 4", b"    return c")
