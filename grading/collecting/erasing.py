@@ -104,7 +104,10 @@ class Eraser:
                 own.add(kinds.sender_of(key))
                 gone.append(key)
                 _remove(self._course.root / "unmatched" / name / key[: kinds.TICKET])
-        own |= {key for key, sender in senders.items() if sender.user and self._is_theirs(sender)}
+        others = {kinds.sender_of(key) for key in matches if id_ not in ownership.holders[key]}
+        own |= {
+            k for k in senders.keys() - others if senders[k].user and self._is_theirs(senders[k])
+        }
         shared = {key: uploads[key] for key in ownership.held.get(id_, ()) if key not in gone}
         gone += (own | {*map(kinds.sender_of, gone)}) - {
             u.sender for k, u in uploads.items() if k not in gone

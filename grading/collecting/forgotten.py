@@ -3,6 +3,7 @@
 import hmac
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -28,9 +29,13 @@ class Forgotten:
     def __init__(self, course: Course, db: Connection, roster: Iterable[Student]) -> None:
         stored = FORGOTTEN.load(db, COURSE_WIDE)  # the other clues' hashes, by that of the id
         self._course, self._secret = course, course.secret if stored else b""
-        students = list(roster) if stored else []
-        self._present, back = Matcher(students), {self.key_of(student.id) for student in students}
+        self._roster = list(roster)
+        back = {self.key_of(student.id) for student in self._roster if stored}
         self._keys = {h: key for key, own in stored.items() if key not in back for h in (key, *own)}
+
+    @cached_property
+    def _present(self) -> Matcher:
+        return Matcher(self._roster)
 
     def learn(self, student: Student, senders: Iterable[Sender]) -> list[str]:
         """Recognise them from now on. Returns the hashes of the clues."""

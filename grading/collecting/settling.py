@@ -47,7 +47,9 @@ def vouch(ledger: Ledger, typed: str) -> None:
     """Let what a student, or "all", handed in be on time where it has no time that we can trust."""
     is_for_all, one = typed.lower() == "all", ledger.students.matcher.one
     uploads = ledger.uploads.values() if is_for_all else ledger.uploads_of(one(typed).id)
-    unsure = (u for u in uploads if u.clock in ("file", "timestamp") and not u.marked_late)
+    unsure = (
+        u for u in uploads if u.clock in ("file", "timestamp", "teacher") and not u.marked_late
+    )
     ledger.add(
         kinds.ON_TIME, {upload.key: True for upload in unsure if upload.earliest != upload.latest}
     )

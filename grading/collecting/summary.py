@@ -68,7 +68,11 @@ def print_summary(console: Console, ledger: Ledger, everyone: bool) -> None:
     tally = [f"{count} {status}" for status, count in sorted(counts.items())]
     tally += [f"{len(strays)} unmatched"] if strays else []
     changed = f"{len(standings.changed)} changed" if standings.changed else "Nothing changed"
-    say(console, f"{ledger.name}: {', '.join(tally) or 'no students'}. {changed}.", "bold")
+    say(
+        console,
+        f"{ledger.name}: {', '.join(tally) or 'no students'}. {changed} in submitted/.",
+        "bold",
+    )
     if dated:
         said = f"On time by the commit date alone, which students control: {listed(dated)}."
         say(console, f"{said} Their work was first seen after the deadline.")

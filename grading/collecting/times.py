@@ -53,7 +53,7 @@ def import_times(ledger: Ledger, path: Path, encoding: str | None, for_resit: bo
         if (student, kind) in overruled:
             said.append(f"{student} is also under {entry} in {FILE_NAME}, and that counts.")
     ledger.add(TIMES, news)
-    return [*said, f"Imported {len(found)} times."]
+    return [*said, f"Times imported: {len(found)}."]
 
 
 def _cells(table: Table, said: list[str], is_first: bool) -> Iterator[tuple[str, str, str, str]]:

@@ -82,7 +82,9 @@ class Timeline:
         (is_resit, days), basis = self._day(latest), "entered" if entered else "clock"
         before = [sent for sent in self._record.feedback if sent < latest]
         turn, is_split = 0, days and earliest and any(earliest <= sent for sent in before)
-        if not earliest and upload.clock == "teacher":
+        first = {f.kind for each in self.timings if not each.is_resit for f in each.upload.files}
+        may_be_first = self._resit_seen and {*PARTS} & {file.kind for file in upload.files} - first
+        if not earliest and upload.clock == "teacher" and not may_be_first:
             is_resit, basis = self._resit_seen is not None, "word"
         elif not earliest and is_vouched:
             basis = "word" if is_resit or days else basis
@@ -227,11 +229,9 @@ def _repeats(new: Work, old: Work) -> bool:
 
 def _may_swap(old: Timing, new: Timing) -> bool:
     """Whether they are of one day, and nothing tells that `new` came after `old`."""
-    if old.round != new.round:
-        return False
-    if new.upload.clock == "teacher" or "unknown" in (old.basis, new.basis):
-        return False  # the teacher's file counts, and an unknown time holds the grade anyway
+    if old.round != new.round or "unknown" in (old.basis, new.basis):
+        return False  # an unknown time holds the grade anyway
     if old.upload.sender == new.upload.sender:
         return (old.time, old.upload.order) == (new.time, new.upload.order)
     earliest = new.time if new.basis == "entered" else new.upload.earliest
-    return earliest is None or earliest <= old.time
+    return new.upload.clock != "teacher" and (earliest is None or earliest <= old.time)

@@ -1,13 +1,13 @@
 """Work that comes in pieces, is repaired, or is dated twice."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
 from a4.checks.pca import assignment as PCA
 from grading.reading.work import handout_stub
 from tests.collecting.helpers import AFTER, BEFORE, Repo, files_in
-from tests.gradebook.helpers import ADA, BOB, code, report, work
+from tests.gradebook.helpers import ADA, BOB, DEADLINE, NAMES, Upload, code, report, work
 from tests.gradebook.test_combinations import JUNE, RESIT, TEN, notes, teams, times, within
 
 MAIN = code(8) + b"\nfrom helpers import only_num\n"
@@ -63,6 +63,36 @@ def test_a_report_that_is_replaced_in_a_resit_leaves_the_first_sitting_alone(ter
     put(term, "report.pdf", report(9))
     term.settle()
     assert term.grade() == ("6.0", "final")
+
+
+@pytest.mark.parametrize("is_for_the_resit", [True, False])
+def test_a_first_report_that_is_added_in_a_resit_may_be_for_either_sitting(term, is_for_the_resit):
+    term.set_rules(RESIT + "cap = 6")
+    term.collect(term.upload(0, code=4), term.upload(0, code=8, time=JUNE))
+    put(term, "report.pdf", report(9))
+    term.settle()
+    assert term.grade() == ("", "late")
+    if is_for_the_resit:
+        term.collect("--on-time", ADA)
+    else:
+        times(term, f"{ADA},2023-05-01 12:00")
+    term.settle()
+    assert term.grade() == ("6.0" if is_for_the_resit else "8.0", "final")
+
+
+def test_forget_leaves_a_namesakes_account_open(term):
+    term.run("roster", term.file("r.csv", f"id,name\n{BOB},{NAMES['Ada']}\n"))
+
+    def upload(user, student, days, exercises):
+        folder = Upload(user, NAMES["Ada"], DEADLINE - timedelta(days), {}).folder
+        files = {"A4.py": code(exercises), f"A4_{student}.pdf": report(9)}
+        return term.zip(within(folder, files))
+
+    term.collect(upload(501, ADA, 2, 8), upload(502, BOB, 2, 4))
+    term.run("forget", ADA, "--yes")
+    term.collect(upload(502, BOB, 1, 8))
+    term.settle()
+    assert term.grade(BOB) == TEN
 
 
 @pytest.mark.parametrize("is_same", [True, False])
