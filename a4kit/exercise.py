@@ -119,7 +119,7 @@ class Check:
     usage: Usage = field(default_factory=Usage)
     judge: Judge | None = None  # by default, the exercise's judge
     tolerance: float = TOLERANCE  # without a judge: the share by which a float may be off
-    margin: float = 0  # or, if that is more, the amount
+    margin: float = 0  # or the amount. With both, the larger counts
     only: tuple[str, ...] = ()  # judge these results alone, so that the others can earn credit
     keeps_arguments: bool = False  # the call must leave its arguments as they were
     new_arrays: bool = False  # and its results must not be views of them
@@ -132,6 +132,11 @@ class Check:
     def shares_calls(self, other: "Check") -> bool:
         ours, theirs = ((c.function, c.name, c.usage, c.results) for c in (self, other))
         return ours == theirs and self.is_private == other.is_private
+
+    @property
+    def is_watching(self) -> bool:
+        """Whether it looks at what the call does to its arguments."""
+        return self.keeps_arguments or self.new_arrays
 
     @cached_property
     def has_arguments(self) -> bool:
@@ -214,6 +219,8 @@ class Exercise:
         options.setdefault("results", self.results[function] if is_usual else ("result",))
         if usage.changes:
             options["results"] = (usage.changes,)
+        if options.get("margin"):
+            options.setdefault("tolerance", 0)
         if self.methods:  # a class gets its inputs from the lines that use it
             options.setdefault("private", False)
         line = _running_modules().get(self._source, 0)

@@ -1,6 +1,8 @@
 """Compare numbers with those expected: first their type, then their shape, then their values."""
 
 from collections.abc import Callable
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -29,7 +31,7 @@ def as_numbers(name: str, value: Any, dtype: type = float) -> np.ndarray:
     """Read `value` as an array of floats. Lists of numbers will do."""
     try:
         array = np.asarray(value)
-        if array.dtype == object and all(isinstance(item, int | float) for item in array.flat):
+        if array.dtype == object and all(isinstance(item, Real | Decimal) for item in array.flat):
             array = array.astype(float)
     except (ValueError, OverflowError):
         array = np.array(None)
@@ -77,7 +79,7 @@ def same_numbers(
         return
     index = tuple(np.argwhere(wrong)[0].tolist())
     pair = [wanted.item(index), given.item(index)]
-    texts = [str(number) if isinstance(number, int) else f"{number:.7g}" for number in pair]
+    texts = [f"{each:.7g}" if isinstance(each, float | complex) else str(each) for each in pair]
     if texts[0] == texts[1]:
         texts = list(map(str, pair))
     difference = f"{name}{place(index)}: expected {texts[0]}, got {texts[1]}"

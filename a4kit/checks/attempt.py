@@ -96,7 +96,7 @@ class Attempt:
     def _call(
         self, worker: Worker, function: str, cases: dict[Check, dict[str, Case]]
     ) -> dict[str, Returned | Failed]:
-        watched = {key for c in cases if c.keeps_arguments or c.new_arrays for key in cases[c]}
+        watched = {key for c in cases if c.is_watching for key in cases[c]}
         calls = {
             key + again: Call(case, check.usage, key in watched, seed)
             for check in cases
@@ -121,7 +121,7 @@ class Attempt:
             value = in_terms_of(case.expected, outcome.value)
             try:
                 judge_result(self.exercise, check, case, value)
-                _require_no_side_effects(check, outcome)
+                require_no_side_effects(check, outcome)
                 if check.repeatable:
                     _require_repeat(outcome, outcomes[f"{key} again"])
             except Mismatch as mismatch:
@@ -145,27 +145,28 @@ def judge_result(exercise: Exercise, check: Check, case: Case, value: Any) -> No
         raise Mismatch(f"the check cannot work with this result, {kind_of(value)}") from error
 
 
-def ask_judge(exercise: Exercise, check: Check, case: Case, value: Any) -> None:
-    """Whatever the judge raises gets through."""
+def ask_judge(exercise: Exercise, check: Check, case: Case, value: Any) -> object:
+    """Return the judge's verdict, unless it refuses. Whatever it raises gets through."""
     if check.usage.raises:
         if value is not True:
             raise Mismatch(f"expected the call to raise {check.usage.raises}, but it returned")
-        return
+        return None
     expected = list(case.expected.values())
     if value is None and not (len(expected) == 1 and expected[0] is None):
         raise Mismatch("the function returned None", "nothing returned")
     results = name_results(check.results, value)
     if not case.expected:  # they are private
-        return
+        return None
     usual = partial(same_results, tolerance=check.tolerance, margin=check.margin)
     judge = check.judge or exercise.judge or usual
     with warnings.catch_warnings(action="ignore"):  # a wrong result may well overflow
         verdict = judge({name: results[name] for name in check.only or results}, case)
     if verdict is not None and not verdict:
         raise Mismatch(_NOT_AS_ASKED)
+    return verdict
 
 
-def _require_no_side_effects(check: Check, outcome: Returned) -> None:
+def require_no_side_effects(check: Check, outcome: Returned) -> None:
     if check.keeps_arguments and outcome.changed:
         raise SideEffect(f"the call changed {' and '.join(outcome.changed)}", "changed argument")
     if check.new_arrays and outcome.shared:

@@ -141,7 +141,7 @@ def _is_to_blame(attempt: Attempt, finding: Finding) -> bool:
     if check.usage.probe or check.usage.raises:  # nothing else says what was looked at
         return True
     first = attempt.first_check(check.function)
-    watches = check.keeps_arguments or check.new_arrays or check.repeatable
+    watches = check.is_watching or check.repeatable
     return check is first or not (watches or first in attempt.failed)
 
 

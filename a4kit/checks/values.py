@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime, time
 from itertools import zip_longest
 from typing import Any
 
@@ -105,7 +106,7 @@ def _same_members(name: str, kind: str, got: Any, wanted: Any) -> None:
 def _same_single(name: str, got: Any, wanted: Any) -> None:
     if isinstance(got, np.ndarray) or is_table(got) or is_sparse(got):
         raise Mismatch(f"{name}: expected {brief(wanted)}, got {kind_of(got)}")
-    if got == wanted:
+    if _as_moment(got) == _as_moment(wanted):
         return
     if isinstance(wanted, str) and isinstance(got, str) and len(wanted + got) > _LONGEST_SHOWN:
         first = next(n for n, (a, b) in enumerate(zip_longest(got, wanted)) if a != b)
@@ -113,6 +114,11 @@ def _same_single(name: str, got: Any, wanted: Any) -> None:
         name, got, wanted = f"{name}[{start}:]", got[start:], wanted[start:]
     shown = kind_of(got) if hasattr(got, "type_name") else brief(got)
     raise Mismatch(f"{name}: expected {brief(wanted)}, got {shown}")
+
+
+def _as_moment(value: Any) -> Any:
+    """NumPy's days arrive as their midnight."""
+    return datetime.combine(value, time()) if type(value) is date else value
 
 
 def _members(sequence: Any) -> list[Any]:

@@ -17,6 +17,7 @@ from a4kit.runner.submission.statements import DEFINITIONS, IMPORTS, bound_names
 from grading.authoring.files import Files
 
 _OPENING = "# Generated. The checks that are private are left out.\n"
+_HOLDING_DATA = (ast.Assign, ast.AnnAssign, ast.ClassDef)
 
 
 @dataclass(eq=False)
@@ -65,6 +66,7 @@ def public_sources(assignment: Assignment, files: Files) -> Files:
     roots += [each for each in statements if getattr(each.node, "module", "") == "__future__"]
     helpers = [s for name in modules.keys() - whole - private.keys() for s in modules[name]]
     needed = _needed([each for each in roots if not each.is_private], modules, helpers, whole)
+    _require_no_parts([each for module in modules.values() for each in module], needed)
     return {
         name: _text(statements, needed).encode()
         for name, statements in modules.items()
@@ -123,6 +125,24 @@ def _needed(
                     "function, or write it as `NAME = ...`."
                 )
     return set(pending)
+
+
+def _require_no_parts(statements: list[_Statement], needed: set[_Statement]) -> None:
+    """`CASES["hidden"]` is meant to be private, but would go out with `CASES["shown"]`."""
+    holders = (each for each in needed if isinstance(each.node, _HOLDING_DATA))
+    public = {name: each.file for each in holders for name in each.binds - {"exercise"}}
+    for each in (each for each in statements if each not in needed):
+        imported = {
+            name for s in statements if s.file == each.file for name in s.names("IMPORT_FROM")
+        }
+        for node in ast.walk(each.node):
+            if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.value, ast.Name):
+                name = node.value.id
+                if name in public and (public[name] == each.file or name in imported):
+                    raise A4Error(
+                        f"{each.place} takes a part of `{name}`, but all of that goes out with a "
+                        "public check. Give the private check a variable of its own."
+                    )
 
 
 def _definitions(user: _Statement, statements: list[_Statement]) -> Iterator[_Statement]:

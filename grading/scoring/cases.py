@@ -14,14 +14,15 @@ from typing import Any
 import numpy as np
 
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import ask_judge, judge_result
+from a4kit.checks.attempt import ask_judge, judge_result, require_no_side_effects
 from a4kit.checks.compare import name_results
 from a4kit.checks.records import public_arguments, unjudged_cases
 from a4kit.errors import A4Error
 from a4kit.exercise import Case, Check, Exercise, Mismatch, Values, passed_on, pickled
 from a4kit.material import explained
-from a4kit.runner.worker import Limits
+from a4kit.runner.worker import Limits, Returned
 from a4kit.runner.worker.plain import MAX_ITEMS, Decoder, Encoder, TooLarge
+from a4kit.runner.worker.snapshot import Snapshot
 from a4kit.runner.worker.warmup import start_afresh
 from a4kit.runner.worker.wire import MAX_JSON_BYTES
 
@@ -34,12 +35,24 @@ def reference(assignment: Assignment) -> ModuleType:
     return import_module(f"solutions.{assignment.module}")
 
 
-def solve(module: ModuleType, check: Check, arguments: Values, seed: int = 0) -> Any:
-    """The result, as it would arrive from a worker."""
+def _call(module: ModuleType, check: Check, arguments: Values, seed: int = 0) -> Any:
     start_afresh(seed)
     with TemporaryDirectory() as scratch, chdir(scratch), redirect_stdout(io.StringIO()):
-        value = check.usage.result(vars(module), check.function, deepcopy(passed_on(arguments)))
-    encoder = Encoder()
+        return check.usage.result(vars(module), check.function, arguments)
+
+
+def side_effects(module: ModuleType, check: Check, case: Case) -> Returned:
+    """Which arguments the call changes, and which its result shares."""
+    arguments, result = deepcopy(passed_on(case.arguments)), Encoder()
+    before = {name: Snapshot(value) for name, value in arguments.items()}
+    result.encode(_call(module, check, arguments))
+    changed = tuple(name for name in before if before[name].differs_from(arguments[name]))
+    return Returned(None, changed, tuple(name for name in before if before[name].overlaps(result)))
+
+
+def solve(module: ModuleType, check: Check, arguments: Values, seed: int = 0) -> Any:
+    """The result, as it would arrive from a worker."""
+    value, encoder = _call(module, check, deepcopy(passed_on(arguments)), seed), Encoder()
     try:
         text = json.dumps(encoder.encode(value))
         if encoder.size > Limits().result or len(text) > MAX_JSON_BYTES:
@@ -85,7 +98,13 @@ def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Ca
     for each in _sharing(exercise, check):
         with explained(f"{exercise.file}, line {each.line}", "the reference fails this check: "):
             for case in cases:
-                ask_judge(exercise, each, case, _own_result(case))
+                verdict = ask_judge(exercise, each, case, _own_result(case))
+                if each.is_watching:
+                    require_no_side_effects(each, side_effects(module, each, case))
+        if not isinstance(
+            verdict, bool | np.bool_ | None
+        ):  # None passes, as from a failed re.match
+            raise A4Error(f"{exercise.file}, line {each.line}: its judge must give True or False.")
     return cases
 
 

@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -11,11 +12,12 @@ from a4kit.checks.attempt import Attempt
 from a4kit.checks.records import case_key
 from a4kit.exercise import Case, Check, Exercise, Values
 from a4kit.results import ExerciseResult, SubmissionResult
-from a4kit.runner.submission import Submission, read_submission
+from a4kit.runner.submission import Submission, parse_submission, read_submission
 from a4kit.runner.submission.provided import is_course_module
 from a4kit.runner.worker import Launcher, Limits, Mending, Worker
-from grading.reference import given_names, stub_source
-from grading.scoring.cases import grading_cases, reference
+from a4kit.runner.worker.plain import TooLarge
+from grading.reference import given_names, solution_with, stub_source
+from grading.scoring.cases import grading_cases, reference, side_effects
 from grading.scoring.newer_python import require_known_library, require_known_syntax
 from grading.scoring.resit import is_for_resit, resit_secret
 
@@ -130,7 +132,9 @@ class Grader:
         needed = [name for exercise in faulty for name in exercise.functions]
         functions = [name for each in earlier if not each.methods for name in each.functions]
         given = given_names(self.assignment)
-        closed = _private_values(self.assignment)
+        closed = _private_functions(self.assignment)
+        if any(check.is_watching for check in first.exercise.checks):
+            closed |= self._with_side_effects  # a stand-in works on copies, and would hide them
         examples = self._examples()
         ways = (frozenset(names) - closed for names in (needed or functions, needed + functions))
         for names in dict.fromkeys(ways):
@@ -139,6 +143,19 @@ class Grader:
                 yield Mending(_compiled_handout(self.assignment), given, stand_ins, examples)
         if first.deserves_retry:
             yield None
+
+    @cached_property
+    def _with_side_effects(self) -> frozenset[str]:
+        """The functions whose reference changes an argument, or returns a part of one."""
+        module, found = reference(self.assignment), set()
+        for exercise in self.assignment.exercises:
+            for check in exercise.checks:
+                cases = self.public_cases(exercise, check) | self.secret_cases(exercise, check)
+                with suppress(TooLarge):  # then it is too large for a stand-in too
+                    for case in list(cases.values())[:1]:
+                        effects = side_effects(module, check, case)
+                        found.update([check.function] if effects.changed or effects.shared else [])
+        return frozenset(found)
 
     def _examples(self) -> dict[str, list[Values]]:
         """The arguments that each function is called with."""
@@ -153,10 +170,16 @@ def _draw_of(exercise: Exercise, check: Check) -> tuple[str, str]:
     return check.function, case_key(exercise, check, 0)
 
 
-def _private_values(assignment: Assignment) -> set[str]:
-    """The functions whose reference gives a private answer to whoever calls it."""
-    checks = (check for exercise in assignment.exercises for check in exercise.checks)
-    return {check.function for check in checks if check.is_private and not check.has_arguments}
+@cache
+def _private_functions(assignment: Assignment) -> frozenset[str]:
+    """Those whose reference would give a private answer to whoever calls it."""
+    checks = [check for exercise in assignment.exercises for check in exercise.checks]
+    values = {check.function for check in checks if check.is_private and not check.has_arguments}
+    private = {*assignment.functions} - {check.function for check in checks if not check.is_private}
+    solution = parse_submission(solution_with(assignment), assignment.file, assignment)
+    return frozenset(
+        values | private | {f for f in assignment.functions if solution.uses([f]) & values}
+    )
 
 
 @cache

@@ -27,6 +27,16 @@ TRIPS = "def judge(results, case):\n    len(results['result'])\n"
             "exercise.expect('A', {'n': 1}, raises=KeyError)",
             "expected the call to raise KeyError",
         ),
+        (
+            "n.sort()",
+            "exercise.expect('A', {'n': [2, 1]}, changes='n', keeps_arguments=True)",
+            "the reference fails this check: Side",
+        ),
+        (
+            "return n",
+            "exercise.expect('A', {'n': {1: 'a'}}, judge=lambda r, case: r['result'].get(1))",
+            "its judge must give True or False",
+        ),
         ("return iter([n])", "exercise.expect('A', {'n': 1})", "list_iterator, which is not plain"),
         ("return [0] * n", "exercise.expect('A', {'n': 10**6})", "The result is too large"),
         ("return n", "exercise.expect('A', 1)", f"{FILE}, line 4: A case is a dict"),

@@ -120,6 +120,11 @@ PUBLIC, PRIVATE = "exercise.expect('A', case)\n", "exercise.expect('B', case, pr
     ("checks", "complaint"),
     [
         (f"case = {{'text': 'a'}}\n{PUBLIC}case = {{'text': 'b'}}\n{PRIVATE}", "sets `case` again"),
+        (
+            "cases = [{'text': 'a'}, {'text': 'b'}]\nexercise.expect('A', cases[0])\n"
+            f"case = cases[1]\n{PRIVATE}",
+            "line 6 takes a part of `cases`",
+        ),
         (f"case = {{}}\ncase['text'] = 'b'\n{PUBLIC}{PRIVATE}", "line 5: this may serve"),
         (
             "for word in (True, False):\n    exercise.expect('A', {'text': 'a'}, private=word)",

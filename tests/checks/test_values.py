@@ -22,6 +22,7 @@ from a4kit.runner.worker import Call
 labels = st.integers(-(2**80), 2**80) | st.text(max_size=3) | st.dates()
 singles = labels | st.none() | st.booleans() | st.floats() | st.binary(max_size=3)
 singles |= st.complex_numbers(max_magnitude=1e9) | st.datetimes() | st.times() | st.timedeltas()
+singles |= st.fractions() | st.decimals(-(10**9), 10**9, places=3)
 numeric = st.sampled_from(["f2", "f8", "i1", "u8", "bool"])
 shapes = numpy_st.array_shapes(min_dims=0, min_side=0, max_side=3)
 arrays = numpy_st.arrays(numeric, shapes) | numpy_st.arrays(object, shapes, elements=labels)

@@ -15,8 +15,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-import numpy as np
-
 from a4kit.exercise import Usage
 from a4kit.runner.worker import scratch
 from a4kit.runner.worker.access import refuse_as_the_grader
@@ -27,6 +25,7 @@ from a4kit.runner.worker.outcomes import MAX_PRINTED, Failed, Kind, Limits, over
 from a4kit.runner.worker.plain import Encoder, TooLarge
 from a4kit.runner.worker.plan import Place, Plan
 from a4kit.runner.worker.proxies import Proxies
+from a4kit.runner.worker.snapshot import Snapshot
 from a4kit.runner.worker.warmup import restore_defaults, start_afresh
 from a4kit.runner.worker.wire import MAX_JSON_BYTES, StudentEnd, pack_reply
 
@@ -107,7 +106,7 @@ class Child:
         loader = self._loader = Loader(plan, self._scratch, self._limits, self._announce)
         loader.install()
 
-        proxies = Proxies(self._ask_checker)
+        proxies = Proxies(self._ask_checker, vars(loader.module))
         given: dict[str, Any] = {"__name__": "given", "__package__": loader.module.__package__}
         if plan.handout:
             exec(marshal.loads(plan.handout), given)
@@ -151,7 +150,7 @@ class Child:
     def _call(self, function: str, usage: Usage, arguments: dict[str, Any], watched: bool) -> bytes:
         if failure := self.loader.why_not_callable(function):
             return self._failure(failure)
-        before = {name: _Snapshot(arguments[name]) for name in arguments if watched}
+        before = {name: Snapshot(arguments[name]) for name in arguments if watched}
         if self._tracer:
             sys.settrace(self._tracer)  # Python drops it each time that it raises
         value = usage.result(vars(self.loader.module), function, arguments)
@@ -161,7 +160,7 @@ class Child:
         shared = [name for name in before if before[name].overlaps(result)]
         return self._pack(["returned", self._request, tree, changed, shared], result)
 
-    def _ask_checker(self, name: str, arguments: Any) -> tuple[str, Any]:
+    def _ask_checker(self, name: str, arguments: Any) -> tuple[bytes]:
         encoder = Encoder()
         tree = encoder.encode(arguments)
         self._send(self._pack(["stand-in", self._request, name, tree], encoder))
@@ -196,28 +195,6 @@ class Child:
 
 def _details(failed: Failed) -> list[Any]:
     return [failed.kind, failed.error, failed.message, failed.name, failed.frames]
-
-
-class _Snapshot:
-    """An argument as it was before the call."""
-
-    def __init__(self, argument: Any) -> None:
-        self._encoder = Encoder()
-        self._tree = self._encoder.encode(argument)
-        self._data = self._encoder.to_bytes()
-
-    def differs_from(self, argument: Any) -> bool:
-        now = _Snapshot(argument)
-        # NaN is not equal to itself, but its text is.
-        same_tree = now._tree == self._tree or repr(now._tree) == repr(self._tree)
-        return not same_tree or now._data != self._data
-
-    def overlaps(self, result: Encoder) -> bool:
-        return bool(self._encoder.containers.keys() & result.containers.keys()) or any(
-            np.may_share_memory(mine, theirs)
-            for mine in self._encoder.arrays
-            for theirs in result.arrays
-        )
 
 
 def apply_limits(limits: Limits) -> None:

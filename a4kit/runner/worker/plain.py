@@ -9,7 +9,8 @@ import re
 from collections import deque
 from collections.abc import Callable, Mapping, MappingView, Set
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
+from decimal import Context, Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ MAX_AXIS = 10_000_000  # an empty array can claim any length for its other axes
 MAX_ENTRIES = 2 * MAX_AXIS
 
 _RAW_TYPE = re.compile(r"[<>|]([biufc]\d{1,2}|[mM]8(\[\w{1,5}\])?)")
+_DIGITS = Context(prec=4000, Emin=-4000, Emax=4000, traps=[])  # about as long as an int may be
 _MOMENTS: dict[str, Any] = {"datetime": datetime, "date": date, "time": time}
 
 
@@ -56,7 +58,7 @@ class Encoder:
                 raise TooLarge
             self.arrays.append(value)
             return ["array", value.dtype.str, *value.shape]
-        if isinstance(value, numbers.Real | Decimal):
+        if isinstance(value, numbers.Real) and not isinstance(value, Fraction):
             return float(value)
         if libraries.is_gap(value):
             return None
@@ -117,6 +119,10 @@ def _taken_apart(value: Any) -> tuple[str, Any] | None:
             return "objects", [value.shape, *items_of(value)]
         case bytes() | bytearray():
             return "bytes", [value.hex()]
+        case Decimal():
+            return "decimal", [str(value)]
+        case Fraction():
+            return "fraction", value.as_integer_ratio()
         case numbers.Complex():
             return "complex", [value.real, value.imag]
         case date() | time():
@@ -158,13 +164,15 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "frozenset": lambda *items: frozenset(_keys(items)),
     "objects": _objects,
     "bytes": bytes.fromhex,
+    "decimal": _DIGITS.create_decimal,
+    "fraction": lambda above, below: Fraction(above, below),  # two numbers, and never "1e999999"
     "complex": complex,
     "moment": lambda kind, text: _MOMENTS[kind].fromisoformat(text),
     "timedelta": timedelta,
     "table": libraries.table_from,
     "sparse": libraries.sparse_from,
 }
-_SINGLE = ("bytes", "complex", "moment", "timedelta")
+_SINGLE = ("bytes", "decimal", "fraction", "complex", "moment", "timedelta")
 
 
 class Decoder:

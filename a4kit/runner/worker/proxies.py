@@ -1,12 +1,11 @@
 """Inside the worker: what takes the place of an earlier exercise. `stand_ins` is the other end."""
 
-import builtins
+import io
+import pickle
 import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
-
-import numpy as np
 
 ON_OBJECT = "."  # in place of a function's name, for what is asked of an instance
 
@@ -19,8 +18,10 @@ class Handle(NamedTuple):
 
 
 class Proxies:
-    def __init__(self, ask_checker: Callable[[str, Any], tuple[str, Any]]) -> None:
-        self._ask_checker = ask_checker
+    def __init__(
+        self, ask_checker: Callable[[str, Any], tuple[bytes]], namespace: dict[str, Any]
+    ) -> None:
+        self._ask_checker, self._namespace = ask_checker, namespace
         self._one_at_a_time = threading.Lock()
 
     def function(self, name: str) -> Callable[..., Any]:
@@ -35,15 +36,27 @@ class Proxies:
     def ask(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
         arguments = [*map(_plain, args)], {key: _plain(arg) for key, arg in kwargs.items()}
         with self._one_at_a_time:
-            error, value = self._ask_checker(name, arguments)
+            [reply] = self._ask_checker(name, arguments)
+        error, value = _Unpickler(reply, self._namespace).load()
         if error:
-            raise getattr(builtins, error, getattr(np.linalg, error, RuntimeError))(value)
+            raise error.__new__(error, value)  # its own constructor may want other arguments
         if not isinstance(value, Handle):
             return value
         instance = _Instance(self, value.number)
         return (
             partial(self.ask, ON_OBJECT, instance, value.method, True) if value.method else instance
         )
+
+
+class _Unpickler(pickle.Unpickler):
+    """The student's own classes take the place of the solution's."""
+
+    def __init__(self, data: bytes, namespace: dict[str, Any]) -> None:
+        super().__init__(io.BytesIO(data))
+        self._namespace = namespace
+
+    def persistent_load(self, name: str) -> Any:
+        return self._namespace[name]
 
 
 class _Instance:

@@ -1,5 +1,6 @@
 """Run a trusted function on arguments that a student's code chose, within that code's budget."""
 
+import io
 import pickle
 import sys
 import time
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from a4kit.files import MEGABYTE
+from a4kit.material import SOLUTIONS
 from a4kit.runner.worker.leniency import holds, in_terms_of
 from a4kit.runner.worker.meter import Meter, OverLimit, address_space
 from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge
@@ -22,6 +24,7 @@ MAX_ITEMS = 50_000
 MAX_RESULT_BYTES = 32 * MEGABYTE
 MAX_MEMORY = 512 * MEGABYTE
 MAX_INSTANCES = 200  # the oldest are forgotten
+_KNOWN_TO_WORKERS = ("builtins", "numpy", SOLUTIONS)  # their exceptions
 
 
 class StandIns:
@@ -43,8 +46,8 @@ class StandIns:
             self._max_bytes = max(self._max_bytes, 2 * own.size)
             self._max_axis = max([self._max_axis, *(2 * n for a in own.arrays for n in a.shape)])
 
-    def serve(self, name: str, tree: Any, data: bytes, meter: Meter) -> tuple[str, Any]:
-        """Return ("", result), or the name and text of the exception, for the worker to raise."""
+    def serve(self, name: str, tree: Any, data: bytes, meter: Meter) -> tuple[bytes]:
+        """Reply with (None, result), or with the class and the text of an exception."""
         started = time.thread_time()
         try:
             if len(data) > self._max_bytes:
@@ -54,13 +57,12 @@ class StandIns:
                 result = self._call(name, args, kwargs)
             if _measure(result).size > MAX_RESULT_BYTES:
                 raise TooLarge
-            pickle.dumps(result)  # a function, say, cannot be sent
-            return "", result
+            return _reply(None, result)
         except (TooLarge, MemoryError):
             raise OverLimit("memory") from None
         except Exception as error:
-            known = (c for c in type(error).__mro__ if c.__module__ in ("builtins", "numpy.linalg"))
-            return next(known).__name__, str(error)[:500]
+            known = (c for c in type(error).__mro__ if _package_of(c) in _KNOWN_TO_WORKERS)
+            return _reply(next(known), str(error)[:500])
         finally:
             meter.charge(time.thread_time() - started)
 
@@ -97,6 +99,22 @@ class StandIns:
             self._instances[number] = instance
             self._instances.pop(number - MAX_INSTANCES, None)
         return Handle(number)
+
+
+class _Pickler(pickle.Pickler):
+    def persistent_id(self, value: Any) -> str | None:
+        """Of a solution's class, only the name goes out."""
+        is_ours = isinstance(value, type) and _package_of(value) == SOLUTIONS
+        return value.__name__ if is_ours else None
+
+
+def _reply(error: type | None, value: Any) -> tuple[bytes]:
+    _Pickler(file := io.BytesIO(), protocol=4).dump((error, value))
+    return (file.getvalue(),)
+
+
+def _package_of(kind: type) -> str:
+    return kind.__module__.partition(".")[0]
 
 
 def _measure(value: Any) -> Encoder:
