@@ -37,7 +37,7 @@ class Laws:
         self.simulation = Simulation(self.chance)
         self.plain = Simulation(self.chance, is_plain=True)  # which gives no extra credit
         self.course = self.simulation.course()
-        self.grades = [*grades(self.course, NOW).values()]
+        self.grades = grades(self.course, NOW)
         self.term, self.record = self.course[0]
         self.grade = grade_of(self.course[:1])
 
@@ -127,8 +127,8 @@ class Laws:
 
     def law_6_assignments_are_apart(self) -> bool:
         """Slip days aside: those go to the earlier one first, and never exceed what there is."""
-        assert grade_of(self.course).value == self.grade.value or not self.term.policy.deadline
-        first, second = (grade_of(self.course, index) for index in (0, 1))
+        first, second = self.grades["first"], self.grades["second"]
+        assert first.value == self.grade.value or not self.term.policy.deadline
         total, (term, record) = self.term.policy.late.slip_days, self.course[1]
         if None in (first.value, second.value):
             return False
@@ -155,13 +155,14 @@ class Laws:
         return self.grade.value is not None
 
     def law_8_every_hold_can_be_ended(self) -> bool:
-        term, record = self.term, self.record
+        term, record, grade = self.term, self.record, self.grade
         for _ in range(40):
-            if not (grade := grade_of([(term, record)])).holds:
+            if not grade.holds:
                 break
             reason = word_hold(grade.holds[0], "s1", term.policy)[1]
             assert re.search(r"`[^`]+`|\d{4}-\d\d-\d\d", reason), reason
             term, record = _settled(grade, term, record)
+            grade = grade_of([(term, record)])
         assert grade.value is not None, grade.holds
         plain = self.plain.course()
         assert not any(each.holds for each in grades(plain, NOW).values())
@@ -169,9 +170,10 @@ class Laws:
 
     def law_9_the_unknown_changes_no_final_grade(self) -> bool:
         known = [self._revealed(term, record) for term, record in self.course]
-        for before, after in zip(self.grades, grades(known, NOW).values(), strict=True):
+        for name, after in grades(known, NOW).items():
+            before = self.grades[name]
             assert None in (before.value, after.value) or before.value == after.value
-        return any(each.value is not None for each in self.grades)
+        return any(each.value is not None for each in self.grades.values())
 
     def _revealed(self, term: Term, record: Record) -> tuple[Term, Record]:
         """With a time for each upload that nobody has vouched for, and all scores and marks."""
@@ -255,7 +257,7 @@ def hold(seeds: range) -> tuple[Counter[str], list[str]]:
     counts, breaches = Counter[str](), []
     for seed in seeds:
         laws = Laws(seed)
-        counts.update(hold.cause for grade in laws.grades for hold in grade.holds)
+        counts.update(hold.cause for grade in laws.grades.values() for hold in grade.holds)
         for name in LAWS:
             try:
                 counts[name] += getattr(laws, name)()

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
+from grading.rules.attempts import Timeline
 from grading.rules.facts import (
     BLANK,
     FULL,
@@ -160,7 +161,7 @@ class Simulation:
 
     def marked(self, term: Term, record: Record, share: float = 1) -> tuple[Term, Record]:
         """Give `share` of the work that lacks them a score and marks, as its content deserves."""
-        works = Grade(term, replace(record, ruling=None), 0, NOW).works
+        works = Timeline(term, record).works
         scores, marks = dict(term.scores), {t.name: [*record.marks.get(t.name, ())] for t in TASKS}
         for work in works["code"]:
             if work.key not in scores and self.chance.random() < share:
@@ -195,5 +196,5 @@ def worth(content: str, points: float) -> float:
     return points * (sum(content.encode()) % 5) / 4
 
 
-def grade_of(course: Course, index: int = 0) -> Grade:
-    return grades(course, NOW)[course[index][0].policy.name]
+def grade_of(course: Course) -> Grade:
+    return grades(course, NOW)[course[0][0].policy.name]

@@ -81,15 +81,16 @@ class Timeline:
         latest = entered or (earliest if earliest and is_vouched else upload.latest)
         (is_resit, days), basis = self._day(latest), "entered" if entered else "clock"
         before = [sent for sent in self._record.feedback if sent < latest]
-        turn, is_split = 0, days and earliest and any(earliest <= sent for sent in before)
+        is_split = days and earliest and any(earliest <= sent for sent in before)
+        turn = len(self._all) + 1 if upload.marked_late and self._policy.late.canvas_deducts else 0
         first = {f.kind for each in self.timings if not each.is_resit for f in each.upload.files}
         may_be_first = self._resit_seen and {*PARTS} & {file.kind for file in upload.files} - first
         if not earliest and upload.clock == "teacher" and not may_be_first:
             is_resit, basis = self._resit_seen is not None, "word"
         elif not earliest and is_vouched:
             basis = "word" if is_resit or days else basis
-        elif upload.marked_late and self._policy.late.canvas_deducts and not before:
-            basis, turn = "canvas" if earliest or not is_resit else "unknown", len(self._all) + 1
+        elif turn and not before:
+            basis = "canvas" if earliest or not is_resit else "unknown"
         elif not earliest and upload.marked_late is False and (self.timings or not is_resit):
             basis = "canvas"
         elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days) or is_split:
@@ -172,8 +173,8 @@ class Timeline:
         """The code and the report of each attempt. There is at least one."""
         found: dict[bool, list[tuple[Work | None, Work | None]]] = {False: [], True: []}
         rounds = {work.timing.round for own in self.works.values() for work in own}
-        if self._policy.scale.fail > self._policy.scale.minimum:  # late work can earn less
-            rounds.add((False, 0, 0))
+        if self.deadlines[0] and self._policy.scale.fail > self._policy.scale.minimum:
+            rounds.add((False, 0, 0))  # late work can earn less than none
         for end in sorted(rounds):
             is_resit, choices = end[0], list[Sequence[Work | None]]()
             for index, part in enumerate(PARTS):
@@ -217,7 +218,7 @@ def _imports(user: File, file: File) -> bool:
 
 
 def _overrules(kept: Timing, late: Timing) -> bool:
-    return kept.upload.clock == "teacher" and kept.time > late.time
+    return kept.upload.clock == "teacher" and kept.time > late.upload.seen
 
 
 def _repeats(new: Work, old: Work) -> bool:
