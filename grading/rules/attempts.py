@@ -28,6 +28,7 @@ class Timing(Struct, frozen=True):
 class Work(Struct, frozen=True):  # one version of the code or of the report
     file: File
     files: dict[str, str]  # digests by path: `file`, and the modules and data that it uses
+    since: Timing  # of the upload that brought `file`
     timing: Timing  # of the upload that completed it
     content: str  # a digest, on which marks hang
     key: str  # a digest of the names and the sitting too, on which a score hangs
@@ -80,13 +81,16 @@ class Timeline:
         latest = entered or (earliest if earliest and is_vouched else upload.latest)
         (is_resit, days), basis = self._day(latest), "entered" if entered else "clock"
         before = [sent for sent in self._record.feedback if sent < latest]
-        turn, is_split = 0, days and earliest and any(earliest <= sent for sent in before)
-        if not earliest and upload.clock == "teacher":
+        is_split = days and earliest and any(earliest <= sent for sent in before)
+        turn = len(self._all) + 1 if upload.marked_late and self._policy.late.canvas_deducts else 0
+        first = {f.kind for each in self.timings if not each.is_resit for f in each.upload.files}
+        may_be_first = self._resit_seen and {*PARTS} & {file.kind for file in upload.files} - first
+        if not earliest and upload.clock == "teacher" and not may_be_first:
             is_resit, basis = self._resit_seen is not None, "word"
         elif not earliest and is_vouched:
             basis = "word" if is_resit or days else basis
-        elif upload.marked_late and self._policy.late.canvas_deducts and not before:
-            basis, turn = "canvas" if earliest or not is_resit else "unknown", len(self._all) + 1
+        elif turn and not before:
+            basis = "canvas" if earliest or not is_resit else "unknown"
         elif not earliest and upload.marked_late is False and (self.timings or not is_resit):
             basis = "canvas"
         elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days) or is_split:
@@ -145,7 +149,7 @@ class Timeline:
                     if main and _imports(file, main):
                         modules.setdefault(main.path, main)
                     main, last[file.path] = file, timing
-            work = main and _work(main, modules, timing)
+            work = main and _work(main, modules, last[main.path], timing)
             is_part_of_it = work and any(work.files.get(f.path) == f.digest for f in files)
             if work and is_part_of_it and (is_new_sitting or not _repeats(work, found[-1])):
                 found.append(work)
@@ -169,8 +173,8 @@ class Timeline:
         """The code and the report of each attempt. There is at least one."""
         found: dict[bool, list[tuple[Work | None, Work | None]]] = {False: [], True: []}
         rounds = {work.timing.round for own in self.works.values() for work in own}
-        if self._policy.scale.fail > self._policy.scale.minimum:  # late work can earn less
-            rounds.add((False, 0, 0))
+        if self.deadlines[0] and self._policy.scale.fail > self._policy.scale.minimum:
+            rounds.add((False, 0, 0))  # late work can earn less than none
         for end in sorted(rounds):
             is_resit, choices = end[0], list[Sequence[Work | None]]()
             for index, part in enumerate(PARTS):
@@ -187,8 +191,8 @@ class Timeline:
         new, scores = newest.timing.upload, self._term.scores
         for work in older:
             is_rival = work.file.digest != newest.file.digest and work.file.rank >= newest.file.rank
-            if is_rival and _may_swap(work.timing, newest.timing):
-                self._doubt("which is newer", part, work.timing.upload, new)
+            if is_rival and _may_swap(work.since, newest.since):
+                self._doubt("which is newer", part, work.since.upload, newest.since.upload)
         last = {w.timing.upload.owners: w for w in older if part == "code"}
         for work in (work for owners, work in last.items() if owners != new.owners):
             if work.key not in scores or newest.key not in scores:
@@ -197,14 +201,15 @@ class Timeline:
                 self._doubt("whose code", part, work.timing.upload, new)
 
 
-def _work(main: File, modules: dict[str, File], timing: Timing) -> Work:
+def _work(main: File, modules: dict[str, File], since: Timing, timing: Timing) -> Work:
     used = [main]
     for user in used:  # data has no name: it is only ever kept because some code asks for it
         named = (each for each in modules.values() if not each.name or each.name in user.uses)
         used += [each for each in named if each not in used and each.path != main.path]
     files, others = {f.path: f.digest for f in used}, sorted(f.digest for f in used[1:])
     content = digest_of(main.digest, *others) if others else main.digest
-    return Work(main, files, timing, content, digest_of(*sorted(files.items()), timing.is_resit))
+    key = digest_of(*sorted(files.items()), timing.is_resit)
+    return Work(main, files, since, timing, content, key)
 
 
 def _imports(user: File, file: File) -> bool:
@@ -213,7 +218,7 @@ def _imports(user: File, file: File) -> bool:
 
 
 def _overrules(kept: Timing, late: Timing) -> bool:
-    return kept.upload.clock == "teacher" and kept.time > late.time
+    return kept.upload.clock == "teacher" and kept.time > late.upload.seen
 
 
 def _repeats(new: Work, old: Work) -> bool:
@@ -225,11 +230,9 @@ def _repeats(new: Work, old: Work) -> bool:
 
 def _may_swap(old: Timing, new: Timing) -> bool:
     """Whether they are of one day, and nothing tells that `new` came after `old`."""
-    if old.round != new.round:
-        return False
-    if new.upload.clock == "teacher" or "unknown" in (old.basis, new.basis):
-        return False  # the teacher's file counts, and an unknown time holds the grade anyway
+    if old.round != new.round or "unknown" in (old.basis, new.basis):
+        return False  # an unknown time holds the grade anyway
     if old.upload.sender == new.upload.sender:
         return (old.time, old.upload.order) == (new.time, new.upload.order)
     earliest = new.time if new.basis == "entered" else new.upload.earliest
-    return earliest is None or earliest <= old.time
+    return new.upload.clock != "teacher" and (earliest is None or earliest <= old.time)
