@@ -41,6 +41,7 @@ class Request:
     marker: str = ""
     changes: list[saving.Change] = field(default_factory=list)
     rubric: str = ""  # as the marker saw it
+    is_leaving: bool = False  # the reply to a save then brings the next answer, which is quicker
     text: str = ""  # a comment to preview, or the digest of an earlier report
     flags: tuple[str | None, str | None] = (None, None)  # as it was seen, and as it should be
     items: tuple[Item | None, Item | None] = (None, None)  # likewise
@@ -103,7 +104,9 @@ def reply_to(request: Request, course: Course, id_: str) -> Any:
                 if reply["left"] or request.action == "open":
                     return reply
             case "save":
-                return saving.save(desk, request.changes, request.rubric)
+                saved = saving.save(desk, request.changes, request.rubric)
+                after = open_answer(desk, submission, onward=True) if request.is_leaving else None
+                return vars(saved) | {"next": after if after and after["left"] else None}
             case "undo":
                 return saving.undo(desk, request.changes)
             case "flag":

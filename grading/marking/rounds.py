@@ -69,7 +69,7 @@ def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
         "version": version(mark),
         "rubric": desk.rubric,
         "is_outdated": mark.outdated,
-        "scores": {name: each.score for name, each in submission.shown.marks.items()},
+        "scores": {name: each.score for name, each in desk.book.students[student].marks.items()},
         "comments": [text for text, _ in comments.most_common(_MOST_COMMENTS)],
         "items": [
             {

@@ -1,8 +1,8 @@
 // Saving, undoing, and going from one answer to another.
 
 /** The work and its marks come on screen together, so that no key lands on the wrong student. */
-async function open({ id, task }, { action = "open", isBack = false } = {}) {
-  const next = await ask(action, {}, { id, task });
+async function open({ id, task }, { action = "open", isBack = false, known = null } = {}) {
+  const next = known ?? await ask(action, {}, { id, task });
   next.view = await fetchWork(next);
   next.work = next.view.work;
   const isSame = next.view === answer?.view && next.task === answer.task;
@@ -22,19 +22,20 @@ async function open({ id, task }, { action = "open", isBack = false } = {}) {
 
 const refresh = () => open(answer);
 
-async function send(changes) {
-  const saved = await ask("save", { changes, rubric: answer.rubric });
+async function send(changes, is_leaving = false) {
+  const saved = await ask("save", { changes, rubric: answer.rubric, is_leaving });
   if (saved.undo.length) sitting.saves.push({ id: answer.id, task: answer.task, changes: saved.undo });
   return saved;
 }
 
-/** With `confirm`, a mark that was given to earlier work is saved also if it is unchanged. */
-async function save(confirm = false) {
+/** Enter also saves an unchanged mark that was given to earlier work, and may get the next answer. */
+async function save(isEnter = false) {
   say("");
-  if (!draft() && !(confirm && answer.is_outdated)) return;
+  if (!draft() && !(isEnter && answer.is_outdated)) return;
   if (hasConflict()) throw new Error("Not saved. Choose between the two marks first.");
   document.activeElement.blur();
-  const saved = await send([{ id: answer.id, version: answer.version, work: answer.work, mark: asMark(entry()) }]);
+  const mark = asMark(entry());
+  const saved = await send([{ id: answer.id, version: answer.version, work: answer.work, mark }], isEnter && mark.manual !== null);
   localStorage.removeItem(draftKey());
   // Should the next request fail, the page still shows what was stored.
   answer.mark = { ...NO_MARK, ...saved.marks[0] };
@@ -42,6 +43,7 @@ async function save(confirm = false) {
   drawAnswer();
   const { manual, extra_credit: extra } = answer.mark;
   say(`Saved #${answer.number}: ${spell(manual) || "no score"}${extra ? ` and ${spell(extra)} extra` : ""}`);
+  return saved.next;
 }
 
 async function go(where) {
@@ -49,9 +51,9 @@ async function go(where) {
   await open({ ...answer, ...where });
 }
 
-async function goOnward() {
+async function goOnward(known) {
   const { id, rubric } = answer;
-  await open(answer, { action: "onward" });
+  await open(answer, { action: "onward", known });
   if (isExercise()) return;
   if (answer.rubric !== rubric) {
     warn(`The rubric has changed. ${dropTypedAhead()}`);
@@ -68,11 +70,11 @@ async function skip() {
 }
 
 async function saveAndGoOnward() {
-  await save(true);
+  const next = await save(true);
   if (answer.mark.manual === null && !isExercise()) {
     throw new Error("This answer has no score yet. Apply an item, press 0 for nothing, or press n to skip it.");
   }
-  await goOnward();
+  await goOnward(next);
 }
 
 function stepTask(step) {
