@@ -7,7 +7,7 @@ from sklearn.utils import check_random_state
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
 from solutions.estimator.choice import choose, has_ties, is_centred
 from solutions.estimator.copies import Copies
-from solutions.estimator.cosines import Graph, Graphs, coefficients
+from solutions.estimator.cosines import NAMED, Graph, Graphs, coefficients
 from solutions.estimator.ellipsoids import Ellipsoids
 from solutions.estimator.frames import Frame
 from solutions.estimator.graph import link_tiny_pieces
@@ -17,6 +17,7 @@ from solutions.estimator.segmentation import MOSTLY, Segmentation
 
 UNIT_PENALTY = 0.1  # for points of length 1; about the paper's alpha = 20
 SMALL = 100_000  # entries of X, up to which trying the sparse graph first takes little time
+EMPTY = 1e-12  # the variance of a direction that a constant or a repeated column adds
 RANK, RANK_PER_CLUSTER = 128, 8  # main directions in which neighbours are sought: the larger
 
 
@@ -53,7 +54,7 @@ class Attempt:
             centred = not model.affine and is_centred(framed, copies)
             if self._sparse_wins(graphs, centred):
                 return
-            tabular = centred and not graphs.is_precise()
+            tabular = centred and not graphs.is_precise(above=EMPTY)
             counts = range(model.n_clusters or 1, most + 1)
             graph, self.scores = choose(graphs, tabular, counts, self.threads)
         self._by_neighbours(graphs, graph)
@@ -99,7 +100,7 @@ class Attempt:
         self.graph, self.converged, self.n_iter = graph, True, 1
         others, self.W, _ = graphs.link(graph, len(points), self.threads, model.progress)
         self.rows = coefficients(points / self.lengths[:, None], others, model.affine, self.threads)
-        steps = self._steps("table" if graph == "table" else "cautious")
+        steps = self._steps("cut" if graph in NAMED else "cautious")
         self.labels = steps.labels(self.W, self.mixture)
         if graph == "table":
             clouds = Ellipsoids(points, self.labels)

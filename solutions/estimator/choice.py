@@ -47,10 +47,10 @@ def choose(
 
     The seeds are fixed, so that a fit which names the winner gives the same labels.
     """
-    if graphs.is_precise():
-        among = CANDIDATES[:3]
+    if tabular:
+        among = CANDIDATES[3:]
     else:
-        among = CANDIDATES[3:] if tabular else CANDIDATES[2:-1]
+        among = CANDIDATES[:3] if graphs.is_precise() else CANDIDATES[2:-1]
     size = max(SAMPLE, SAMPLE_PER_CLUSTER * counts[-1])
 
     def spectrum_of(graph: Graph) -> Spectrum:

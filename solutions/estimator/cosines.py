@@ -59,9 +59,10 @@ class Graphs:
         points /= np.linalg.norm(points) / np.sqrt(len(points)) or 1.0
         return Cosines(points, True, self.rank, signed=True)
 
-    def is_precise(self) -> bool:
-        """Whether half of the directions hold next to none of the variance."""
-        return bool(np.median(self.as_given.variances) < NAMED["precise"].ridge)
+    def is_precise(self, above: float = -1) -> bool:
+        """Whether half of the directions, of those `above` a variance, hold next to none."""
+        variances = self.as_given.variances
+        return bool(np.median(variances[variances > above]) < NAMED["precise"].ridge)
 
     def link(self, graph: Graph, size: int, threads: int = 1, progress: bool = False) -> Links:
         """Build the graph on `size` of the points, or on all if there are no more."""

@@ -22,6 +22,7 @@ class Ellipsoids:
         count, self.origin = labels.max() + 1, points.mean(axis=0)
         some = np.random.default_rng(0).permutation(len(points))[: SAMPLE_PER_CLUSTER * count]
         self.axes = randomized_svd(points[some] - self.origin, RANK, random_state=0)[2].T
+        self.axes /= (points[some] - self.origin).std() or 1.0  # so that FLOOR is small beside them
         along = (points - self.origin) @ self.axes
         starts = [along[labels == k].mean(axis=0) for k in range(count)]
         along, identity = along[some], np.eye(along.shape[1])

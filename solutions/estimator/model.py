@@ -150,7 +150,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         sizes = copies.factors * best.mixture.lengths[copies.source]
         self.outliers_ = _scaled(outliers, sizes, frame.units)
         self.converged_, self.n_iter_ = best.converged, best.n_iter
-        some = np.linspace(0, len(data) - 1, min(len(data), SAMPLE), dtype=int)
+        some = np.random.default_rng(0).permutation(len(data))[:SAMPLE]
         self._sample = frame.enter(data[some]), self.labels_[some]
         warn_if_unclear(self, self._subspaces, best)
         return self

@@ -19,10 +19,10 @@ class Segmentation:
     """The steps that follow the graph, with their settings.
 
     The style "cautious" is for a graph of neighbours: it refines only if the subspaces are clean.
-    The style "table" makes the same cut, and never refines it.
+    The style "cut" makes the same cut, and never refines it.
     """
 
-    style: str  # "plain", "paper", "refined", "cautious" or "table"
+    style: str  # "plain", "paper", "refined", "cautious" or "cut"
     norm: str  # by which each point's coefficients are divided, unless the style is "plain"
     share: float
     n_clusters: int | None
@@ -51,7 +51,7 @@ class Segmentation:
         # Refining assumes even noise. On most real data that is false, and the graph knows better.
         count = self.n_clusters or spectrum.clearest_count(self.max_clusters)
         cut = self._cut(spectrum, mixture, count)
-        if self.style == "table":
+        if self.style == "cut":
             return cut
         if mixture.points.shape[1] > FEW_FEATURES and mixture.clean_share(cut) < PARTLY:
             return cut

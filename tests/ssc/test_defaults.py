@@ -81,9 +81,22 @@ def test_in_a_table_a_multiple_of_a_row_is_another_row(shift, graph):
 
 @quiet
 def test_constant_and_repeated_columns_are_not_taken_for_subspaces():
-    X, truth = load_breast_cancer(return_X_y=True)
-    for more in (np.ones_like(X), X):
-        assert adjusted_rand_score(truth, fit(scale(np.hstack([X, more])), 2).labels_) > 0.6
+    X, truth = load_iris(return_X_y=True)
+    for more in ([np.ones_like(X)] * 2, [X * 2.54, X / 12]):
+        assert adjusted_rand_score(truth, fit(scale(np.hstack([X, *more])), 3).labels_) > 0.85
+
+
+@quiet
+def test_two_tight_clouds_are_not_refined_into_one_line():
+    X, truth = make_blobs(100, 5, centers=2, cluster_std=0.005, random_state=1)
+    assert same_groups(fit(scale(X), 2).labels_, truth)
+
+
+@quiet
+def test_a_table_far_from_the_origin_is_predicted_as_it_was_fitted():
+    X = scale(load_wine().data) + 1e9
+    model = fit(X, 3, graph="table")
+    assert (model.predict(X) == model.labels_).all()
 
 
 @quiet
