@@ -53,6 +53,8 @@ class Timeline:
         self._resit_seen: datetime | None = None  # the first of what is, or may be, work for it
         self._entered = {key: each.time for each in record.times for key in each.uploads}
         self._all: list[Timing] = []
+        deducts = due and term.policy.late.canvas_deducts
+        self._late_on_canvas = {u.sender for u in record.uploads if u.marked_late and deducts}
         for upload in sorted(record.uploads, key=self._age):
             self._all.append(timing := self._timing(upload))
             if upload.key not in term.accepted and self._follows_feedback(timing):
@@ -82,7 +84,7 @@ class Timeline:
         (is_resit, days), basis = self._day(latest), "entered" if entered else "clock"
         before = [sent for sent in self._record.feedback if sent < latest]
         is_split = days and earliest and any(earliest <= sent for sent in before)
-        turn = len(self._all) + 1 if upload.marked_late and self._policy.late.canvas_deducts else 0
+        turn = len(self._all) + 1 if upload.marked_late and self._late_on_canvas else 0
         first = {f.kind for each in self.timings if not each.is_resit for f in each.upload.files}
         may_be_first = self._resit_seen and {*PARTS} & {file.kind for file in upload.files} - first
         if not earliest and upload.clock == "teacher" and not may_be_first:
@@ -90,7 +92,8 @@ class Timeline:
         elif not earliest and is_vouched:
             basis = "word" if is_resit or days else basis
         elif turn and not before:
-            basis = "canvas" if earliest or not is_resit else "unknown"
+            is_clear = not is_resit and len(self._late_on_canvas) == 1  # in sitting and order
+            basis = "canvas" if earliest or is_clear else "unknown"
         elif not earliest and upload.marked_late is False and (self.timings or not is_resit):
             basis = "canvas"
         elif (self._day(earliest) if earliest else (False, 0)) != (is_resit, days) or is_split:
@@ -137,12 +140,13 @@ class Timeline:
             if timing.upload.clock == "teacher":  # it comes before the late work that it is for
                 users = [file for upload in self._record.uploads for file in upload.files]
             for file in files:
+                kept = last[main.path].upload if main and not is_new_sitting else None
                 if file.kind == "module" or any(_imports(user, file) for user in users):
                     if modules.get(file.path, file) != file and _may_swap(last[file.path], timing):
                         rivals.append((file, last[file.path].upload, timing.upload))
                     modules[file.path], last[file.path] = file, timing
-                elif main and not is_new_sitting and _overrules(last[main.path], timing):
-                    continue
+                elif kept and kept.clock == "teacher" and kept.latest > timing.upload.seen:
+                    continue  # the teacher had this, and put another in its place
                 elif main and part == "report" and self._may_be_other(file, main, timing.upload):
                     self._doubt("which report", part, found[-1].timing.upload, timing.upload)
                 elif not main or file.rank >= main.rank or (is_new_sitting and file.rank > BLANK):
@@ -173,7 +177,7 @@ class Timeline:
         """The code and the report of each attempt. There is at least one."""
         found: dict[bool, list[tuple[Work | None, Work | None]]] = {False: [], True: []}
         rounds = {work.timing.round for own in self.works.values() for work in own}
-        if self.deadlines[0] and self._policy.scale.fail > self._policy.scale.minimum:
+        if self._policy.scale.fail > self._policy.scale.minimum:
             rounds.add((False, 0, 0))  # late work can earn less than none
         for end in sorted(rounds):
             is_resit, choices = end[0], list[Sequence[Work | None]]()
@@ -215,10 +219,6 @@ def _work(main: File, modules: dict[str, File], since: Timing, timing: Timing) -
 def _imports(user: File, file: File) -> bool:
     """A module that holds an exercise looks like the graded file, if it comes alone."""
     return user.rank == FULL and file.name in user.uses and file.kind == "code" and not file.is_sure
-
-
-def _overrules(kept: Timing, late: Timing) -> bool:
-    return kept.upload.clock == "teacher" and kept.time > late.upload.seen
 
 
 def _repeats(new: Work, old: Work) -> bool:

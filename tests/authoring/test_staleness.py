@@ -77,6 +77,7 @@ def test_a_translation_keeps_the_grades_and_a_new_case_withholds_them(copy):
     checks, course = copy / "a4/checks/extra/extra_example.py", copy / "course"
     succeed(copy, "a4-grade init course")
     append(course / "download/s1234567/EXTRA.py", read(copy / "solutions/extra.py"))
+    append(course / "download/s1234567/EXTRA.pdf", "%PDF")
     succeed(course, "a4-grade collect extra download")
     succeed(course, "nbgrader autograde extra")
     export = "a4-grade export extra --format csv --output grades.csv"

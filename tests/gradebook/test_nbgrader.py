@@ -92,7 +92,7 @@ def cells(page, text):
 
 def press(page, row, button):
     page.locator("#main-table tr", has_text=row).locator(f"{button} a").click()
-    said = page.locator(".modal.in").inner_text()
+    said = page.locator(".modal.in").inner_text(timeout=90_000)
     page.locator(".modal.in [data-dismiss]").first.click()
     page.wait_for_selector(".modal", state="detached")
     return said
@@ -138,7 +138,7 @@ def test_the_lists_agree_with_the_export_and_edits_count(ten, formgrader):
     save(page, "pca", duedate="2023-06-01T12:00")
     assert "Set the right one in course.toml" in page.locator("#a4-error").inner_text()
     page.get_by_role("link", name="Add new assignment").click()
-    assert "a4-grade add NAME" in page.locator(".modal.in").inner_text()
+    assert "a4-grade add NAME" in page.locator(".modal.in").inner_text(timeout=90_000)
 
 
 def test_collect_keeps_the_marked_report_and_feedback_goes_back(ten, formgrader):

@@ -106,7 +106,7 @@ def test_the_model_answers_disturb_no_cell_of_the_lesson(assignment, instructor_
 def test_no_weight_and_no_rule_of_the_course_is_stated(assignment):
     """Those are in course.toml, which a lesson knows nothing of."""
     text = " ".join(cell.source for cell in student_notebook(assignment).cells)
-    text += pages("kit.whl")["README.md"].decode()
+    text += pages("kit.whl", [assignment], ())["README.md"].decode()
     assert not re.findall(r"% of your grade|you fail|cannot pass", text)
 
 
