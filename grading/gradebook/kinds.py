@@ -109,7 +109,8 @@ class Item:
 STUDENTS = Facts("student", Student)
 TEAMS = Facts("team", str)
 TIMES = Facts("time", datetime)  # imported, by "student/name of the table in course.toml"
-BOUND_TIMES = Facts("time of upload", EnteredTime)  # likewise, also for those in course.toml
+# Likewise, also for those in course.toml. The key of an earlier one goes on with its upload's.
+BOUND_TIMES = Facts("time of upload", EnteredTime)
 EXTRA_TIME = Facts("extra time", timedelta)  # granted through nbgrader
 UNREACHABLE = Facts("unreachable", str)
 EXCUSALS = Facts("excusal", dict[str, str])  # the reason, by task

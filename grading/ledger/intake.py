@@ -123,7 +123,8 @@ def bind_times(ledger: Ledger, may_wait: bool) -> None:
     """Tie each entered time to its upload. With no work it `may_wait` for a running collect."""
     entered = {f"{s}/{table}": t for table in TIME_TABLES for s, t in ledger.entered(table).items()}
     bound = ledger[kinds.BOUND_TIMES]
-    news: dict[str, EnteredTime | None] = dict.fromkeys(bound.keys() - entered.keys())
+    removed = (key for key in bound if "/".join(key.split("/")[:2]) not in entered)
+    news: dict[str, EnteredTime | None] = dict.fromkeys(removed)
     for key, time in entered.items():
         student, _, table = key.rpartition("/")
         is_read = key in bound and bound[key].time == time
@@ -139,6 +140,8 @@ def bind_times(ledger: Ledger, may_wait: bool) -> None:
         keys = tuple(t.upload.key for t in (untimed if len(untimed) == 1 else timings))
         # An upload that came after the time was read keeps its own clock.
         is_clear = len(keys) == 1 and (untimed or not is_read)
+        if key in bound and bound[key].uploads:  # they keep their time, unless they get this one
+            news[f"{key}/{bound[key].uploads[0]}"] = bound[key]
         news[key] = EnteredTime(time, keys) if is_clear else EnteredTime(time, (), keys)
     ledger.add(kinds.BOUND_TIMES, news)
 

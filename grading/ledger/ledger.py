@@ -16,9 +16,21 @@ from grading.gradebook.database import Connection
 from grading.gradebook.facts import Facts
 from grading.gradebook.students import load_class
 from grading.ledger.cases import case, cases_in, lost_tasks
+from grading.ledger.leftovers import rivals, without_leftovers
 from grading.ledger.owners import Ownership, participants_by_student, roster_teams
 from grading.ledger.standings import Standing, Standings
-from grading.rules.facts import PARTS, File, Hold, Mark, Policy, Record, Task, Term, Upload
+from grading.rules.facts import (
+    PARTS,
+    EnteredTime,
+    File,
+    Hold,
+    Mark,
+    Policy,
+    Record,
+    Task,
+    Term,
+    Upload,
+)
 from grading.rules.grade import grades
 from grading.scoring.staleness import checks_digest, rules_digest
 from grading.settings import FILE_NAME, Settings
@@ -74,7 +86,11 @@ class Ledger:
             found[upload.key] = replace(
                 upload, earliest=earliest, latest=latest, files=files, owners=owners
             )
-        return found
+        senders = self[kinds.SENDERS]
+        on_moodle = (
+            u for u in found.values() if u.owners and senders[u.sender].platform == "moodle"
+        )
+        return found | {upload.key: upload for upload in without_leftovers(on_moodle)}
 
     def _repaired(self, file: File, sender: str) -> File:
         """A repair holds for each time that the file is handed in. Only a PDF changes its kind."""
@@ -192,8 +208,14 @@ class Ledger:
         """By student."""
         cases: dict[str, list[Hold]] = defaultdict(list)
         ownership = self.ownership
+        repaired = {file.digest for file in self[kinds.REPAIRS].values()}
         for student in ownership.held:
-            cases[student] += cases_in(self.uploads_of(student), "report" in self.rules.weights)
+            uploads = self.uploads_of(student)
+            cases[student] += cases_in(uploads, "report" in self.rules.weights)
+            for upload, file, used in rivals(uploads, self.assignment, repaired):
+                if used.kind in self.rules.weights:
+                    text = f"{file.path} may be meant to replace {used.path}"
+                    cases[student].append(case("rival file", text, file.digest, upload))
         for student, text in self[kinds.UNREACHABLE].items():  # it may hold the whole team's work
             for each in ownership.with_teammates([student]):
                 cases[each].append(case("unread work", text, student))
@@ -214,6 +236,9 @@ class Ledger:
         for age, (key, mark) in enumerate(self[kinds.MARKS].items()):
             sender, _, task = key.split("/")
             marks[sender].append((age, task, mark))
+        times: dict[str, list[EnteredTime]] = defaultdict(list)
+        for key, time in self[kinds.BOUND_TIMES].items():
+            times[key.partition("/")[0]].append(time)
         resit, resit_extensions = self.rules.resit, self.entered("resit.extensions")
         sitters = {self._student(id_, "resit") for id_ in resit.students or ()} if resit else set()
         cases, flags, records = self._open_cases(), self[kinds.FLAGS], {}
@@ -223,7 +248,6 @@ class Ledger:
             for _, task, mark in sorted(each for sender in senders for each in marks[sender]):
                 own[task].append(mark)
             fetches = (self[kinds.FETCHES].get(sender) for sender in sorted(senders))
-            times = (self[kinds.BOUND_TIMES].get(f"{id_}/{table}") for table in TIME_TABLES)
             may_resit = resit is not None and (resit.students is None or id_ in sitters)
             records[id_] = Record(
                 uploads,
@@ -231,7 +255,7 @@ class Ledger:
                 extension=self.extensions.get(id_),
                 resit=(resit.opens, resit.deadline) if resit and may_resit else None,
                 resit_extension=resit_extensions.get(id_),
-                times=[time for time in times if time],
+                times=times[id_],
                 feedback=self[kinds.FEEDBACK].get(id_, ()),
                 unread=[span for fetch in fetches if fetch for span in fetch.unread or ()],
                 excused=self[kinds.EXCUSALS].get(id_, {}),

@@ -34,6 +34,8 @@ _REASONS = {
     },
     "unclear": {
         "doubt": "{details}. Repair the work in submitted/ if need be, then " + _CLOSE,
+        "rival file": "{details}. If so, put it in that one's place in submitted/: it is in "
+        "unused/. If not: " + _CLOSE,
         "which is newer": "Nothing tells which {details} is the newer. " + _CHOOSE,
         "whose code": "A teammate's earlier code scores higher than the newest. " + _CHOOSE,
         "teams": "The roster's teams would change their work. Take those: "

@@ -57,12 +57,17 @@ def telling_words(name: str) -> str:
     return " ".join(sorted(_words(name) - _words(_VERSION_WORDS)))
 
 
+def copy_number(path: str) -> int:
+    """`A4 (2).pdf` and `A4_v2.pdf` are later than `A4.pdf`."""
+    copy = re.search(r"(?:\((\d{1,3})\)|[-_ ]v?(\d{1,2}))\.", PurePosixPath(path.lower()).name)
+    return int(copy[1] or copy[2]) if copy else 0
+
+
 def candidates(paths: Iterable[str], suffix: str, assignment: Assignment) -> list[str]:
     """The files that may be this assignment's, the likeliest first."""
 
     def likelihood(path: str) -> tuple[object, ...]:
         name = PurePosixPath(path.lower()).name
-        copy = re.search(r"(?:\((\d{1,3})\)|[-_ ]v?(\d{1,2}))\.", name)  # "A4 (2).pdf" is later
         return (
             plausibility(path, assignment) == 2,
             name.startswith(assignment.stem.lower()),
@@ -70,7 +75,7 @@ def candidates(paths: Iterable[str], suffix: str, assignment: Assignment) -> lis
             plausibility(path, assignment),
             "report" in name,
             -path.count("/"),
-            int(copy[1] or copy[2]) if copy else 0,
+            copy_number(path),
         )
 
     fitting = [

@@ -140,12 +140,12 @@ class Timeline:
             if timing.upload.clock == "teacher":  # it comes before the late work that it is for
                 users = [file for upload in self._record.uploads for file in upload.files]
             for file in files:
-                kept = last[main.path].upload if main and not is_new_sitting else None
+                kept: Timing | None = last[main.path] if main and not is_new_sitting else None
                 if file.kind == "module" or any(_imports(user, file) for user in users):
                     if modules.get(file.path, file) != file and _may_swap(last[file.path], timing):
                         rivals.append((file, last[file.path].upload, timing.upload))
                     modules[file.path], last[file.path] = file, timing
-                elif kept and kept.clock == "teacher" and kept.latest > timing.upload.seen:
+                elif kept and kept.upload.clock == "teacher" and kept.time > timing.upload.seen:
                     continue  # the teacher had this, and put another in its place
                 elif main and part == "report" and self._may_be_other(file, main, timing.upload):
                     self._doubt("which report", part, found[-1].timing.upload, timing.upload)

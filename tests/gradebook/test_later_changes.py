@@ -186,3 +186,59 @@ def test_another_leading_attempt_is_no_changed_score(term):
     assert "Score changed" not in term.autograde()
     term.settle()
     assert term.grade() == ("8.5", "final")
+
+
+@pytest.mark.parametrize("name", ["A4_final.pdf", "main.pdf"])
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_later_pdf_beside_the_earlier_one_is_a_case(term, name, is_new):
+    first = {"A4.py": code(8), "A4.pdf": report(0)}
+    term.collect(*moodle(term, first, 1))
+    said = term.collect(*moodle(term, first | {name: report(9)}, 2))
+    assert f"{name} may be meant to replace A4.pdf" in said
+    if is_new:
+        put(term, name, (term.root / "unused/pca" / ADA / name).read_bytes())
+    else:
+        term.follow(said, "collect")
+    term.settle()
+    assert term.grade() == ("9.0" if is_new else "4.0", "final")
+
+
+@pytest.mark.parametrize(
+    ("name", "status"), [("A4_final.pdf", "unclear"), ("A4 (2).pdf", "final"), ("x.pdf", "final")]
+)
+def test_in_git_only_a_pdf_that_is_named_for_the_assignment_is_a_rival(term, name, status):
+    repo = Repo(term.root.parent / ADA)
+    repo.commit({"a4/reduction.py": code(8), "A4.pdf": report(0)}, "2023-04-20T12:00:00+02:00")
+    repo.commit({name: report(9)}, BEFORE)
+    term.collect(repo.folder)
+    term.settle()
+    assert term.grade()[1] == status
+
+
+def test_later_code_beside_the_earlier_is_a_case(term):
+    first = work(4, 9)
+    term.collect(*moodle(term, first, 1))
+    assert "A4_v2.py" in term.collect(*moodle(term, first | {"A4_v2.py": code(8)}, 2))
+    term.settle()
+    assert term.grade() == ("", "unclear")
+
+
+def test_a_note_on_moodle_makes_the_files_beside_it_no_newer(term):
+    first = work(4, 9)
+    term.collect(*moodle(term, first, 1), term.upload(0, code=8))
+    term.set_rules(f'extensions.{ADA} = "2023-05-03 23:59"')
+    term.collect(*moodle(term, first | {"note.txt": b"Thanks"}, 2))
+    term.settle()
+    assert term.grade() == TEN
+
+
+def test_each_upload_keeps_the_time_that_was_entered_for_it(term):
+    term.collect(term.upload(1, code=8))
+    times(term, f"{ADA},2023-05-01 12:00")
+    term.collect(term.upload(3, files={"mine.pdf": report(9)}))
+    times(term, f"{ADA},2023-05-01 13:00")
+    term.collect("--count", "mine.pdf")
+    term.settle()
+    assert term.grade() == TEN
+    times(term, f"{ADA},none")
+    assert term.grade() == ("7.0", "final")
