@@ -1,14 +1,12 @@
-"""How well and how fast `a4-grade similar` finds planted copies in a simulated class.
+"""How fast `a4-grade similar` is, and how well it finds copied reports, in a simulated class.
 
     python -m benchmarks.similar [--students 300 3000] [--pairs 10] [--seed 2]
 
-The thresholds were chosen with --seed 1. Honest students draw on the same known answers, names and
-phrases, so they share much by chance. A copy is renamed and reordered, and every seventh word or so
-is replaced. Half of the pairs copy only the code or only the report.
+Honest students draw on the same known answers and phrases, so they share much by chance. In a
+copied report every seventh word or so is replaced. For code, see similar_real.py.
 """
 
 import argparse
-import ast
 import random
 import re
 import subprocess
@@ -68,15 +66,6 @@ def reworded(text, chance):
     return " ".join(chance.choice(WORDS) if chance.random() < 1 / 7 else w for w in text.split())
 
 
-def copied(source, answers, chance):
-    lines = source.splitlines()
-    starts = [0, *(n.lineno - 1 for n in ast.parse(source).body if isinstance(n, ast.FunctionDef))]
-    head, *blocks = ("\n".join(lines[a:b]) for a, b in pairwise([*starts, None]))
-    source = renamed("\n\n".join([head, *chance.sample(blocks, len(blocks))]), chance, 1)
-    source = re.sub(r"(?<=# ).*", lambda comment: reworded(comment[0], chance), source)
-    return source, [reworded(answer, chance) for answer in answers]
-
-
 def pdf(answers):
     """A page for each answer. Typesetting thousands of real reports would take an hour."""
     font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
@@ -99,8 +88,7 @@ def write_class(course, size, n_pairs, seed):
     chance = random.Random(seed)
     works, ids = [honest(chance) for _ in range(size)], [f"s{2000000 + n}" for n in range(size)]
     for n in range(n_pairs):
-        (code, answers), own = copied(*works[2 * n], chance), works[2 * n + 1]
-        works[2 * n + 1] = own[0] if n % 4 == 1 else code, own[1] if n % 4 == 3 else answers
+        works[2 * n + 1] = works[2 * n + 1][0], [reworded(a, chance) for a in works[2 * n][1]]
     for id_, (code, answers) in zip(ids, works, strict=True):
         course.submitted(id_, "pca").mkdir(parents=True)
         (course.submitted(id_, "pca") / "A4.py").write_text(code, encoding="utf-8")
@@ -114,16 +102,18 @@ def main():
     parser.add_argument("--pairs", type=int, default=10)
     parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
-    command = [Path(sys.executable).parent / "a4-grade", "similar", "pca", "--top", "12"]
+    command = [Path(sys.executable).parent / "a4-grade", "similar", "pca", "--top", "99999"]
     for size in options.students:
         with tempfile.TemporaryDirectory() as scratch:
             course = init_course(Path(scratch))
             planted = write_class(course, size, options.pairs, options.seed)
             start = time.perf_counter()
             said = subprocess.check_output(command, cwd=course.root, text=True)
-            seconds, top = time.perf_counter() - start, "".join(said.splitlines()[:12])
-        found = sum(pair in top for pair in planted)
-        print(f"{said}{size} students: {found} of {len(planted)} in the top 12, {seconds:.1f} s")
+            seconds = time.perf_counter() - start
+        listed = re.findall(r"(?m)^ ?\d+\. (.*?):", said)
+        found = f"{sum(pair in listed[:12] for pair in planted)} of {len(planted)} in the top 12"
+        others = len(set(listed) - set(planted))
+        print(f"{size} students: {found}, {others} other pairs listed, {seconds:.1f} s")
 
 
 if __name__ == "__main__":

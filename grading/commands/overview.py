@@ -16,7 +16,7 @@ from a4kit.assignment import find_assignment
     help="The HTML file to write.",
 )
 def command(name: str, output: Path) -> None:
-    """Write a page on the whole class: grades, scores and common mistakes."""
+    """Write a page on the whole class: grades, scores, mistakes and missed rubric items."""
     from grading.ledger.rebuild import load_standings
     from grading.opening import open_course
     from grading.publishing.overview import write_overview

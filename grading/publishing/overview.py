@@ -1,15 +1,19 @@
-"""One page on the whole class: grades, scores, and the mistakes that were most common."""
+"""One page on the whole class: grades, scores, common mistakes and missed rubric items."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
 
+from a4kit.assignment import Question
 from a4kit.checks.advice import advice_on
+from grading.gradebook.database import connect
+from grading.gradebook.kinds import Item
 from grading.gradebook.outputs import write_output
+from grading.gradebook.rubric import load_rubric
 from grading.ledger.standings import Standing, Standings
 from grading.marking.markup import templates
 from grading.settings import Scale
@@ -20,12 +24,22 @@ _OUTCOMES = ("full marks", "some", "none", "no score yet")
 
 
 @dataclass(frozen=True)
-class Item:
+class Tally:
+    """How many students missed a criterion of the rubric, or were given any other item."""
+
+    item: Item
+    students: int
+    marked: int  # by the rubric, since a typed score does not say what was missed
+
+
+@dataclass(frozen=True)
+class Scores:
     """The class's scores on one exercise or question."""
 
     label: str
     maximum: float
     scores: list[float | None]
+    rubric: list[Tally] = field(default_factory=list)
 
     @property
     def mean(self) -> float | None:
@@ -54,13 +68,14 @@ def write_overview(standings: Standings, path: Path) -> None:
     coders = [each for each in standings.students if each.lead.code]
     writers = [each for each in standings.students if each.lead.report]
     code = [
-        Item(f"{e.number}. {e.name}", e.points, [each.scores[e.name] for each in coders])
+        Scores(f"{e.number}. {e.name}", e.points, _scores(coders, e.name))
         for e in standings.assignment.exercises
     ]
-    report = [
-        Item(q.heading.partition(":")[0], q.points, [each.scores[q.name] for each in writers])
-        for q in standings.assignment.questions
-    ]
+    report = []
+    with connect(standings.course) as db:
+        for q in standings.assignment.questions:
+            rubric = _tallies(writers, q, load_rubric(db, standings.assignment.name, q.name))
+            report.append(Scores(q.heading, q.points, _scores(writers, q.name), rubric))
     grades = [float(each.grade) for each in standings.students if each.grade is not None]
     page = (
         templates("grading.publishing")
@@ -80,6 +95,23 @@ def write_overview(standings: Standings, path: Path) -> None:
         )
     )
     write_output(standings.course, path, page.encode(errors="replace"))
+
+
+def _scores(students: list[Standing], task: str) -> list[float | None]:
+    return [each.scores[task] for each in students if task not in each.excused]
+
+
+def _tallies(students: list[Standing], question: Question, items: list[Item]) -> list[Tally]:
+    """As in the feedback, an answer with full marks has missed nothing."""
+    given = (each.marks[question.name] for each in students if question.name not in each.excused)
+    marks = [mark for mark in given if mark.is_summed and mark.score is not None]
+    lacking = [mark for mark in marks if (mark.manual or 0) < question.points]
+    tallies = []
+    for item in items:
+        missed = sum(item.id not in mark.items for mark in lacking)
+        applied = sum(item.id in mark.items for mark in marks)
+        tallies.append(Tally(item, missed if item.is_criterion else applied, len(marks)))
+    return sorted((each for each in tallies if each.students), key=lambda each: -each.students)
 
 
 def common_mistakes(standings: Standings, students: Sequence[Standing]) -> list[Mistake]:

@@ -1,25 +1,50 @@
 """The pairs side by side, on one page."""
 
+import re
+from itertools import count
+
+from markupsafe import Markup
+
 from grading.marking.markup import templates
-from grading.similarity.ranking import Comparison, Pair
+from grading.similarity.evidence import Evidence, Row, Section
+from grading.similarity.ranking import Pair
 
-_SECTIONS = {"Code": ("code", "comments", "names"), "Report": ("prose",), "Mistakes": ("mistakes",)}
+_CONTEXT = 2  # lines
 
 
-def side_by_side(title: str, comparison: Comparison, pairs: list[Pair]) -> bytes:
-    def sections(pair: Pair) -> dict[str, list[list[tuple[str, bool]]]]:
-        found: dict[str, list[list[tuple[str, bool]]]] = {heading: [] for heading in _SECTIONS}
-        for work, shared in zip(pair.works, comparison.shared_lines(pair), strict=True):
-            texts = work.code.splitlines(), work.prose.splitlines(), work.mistakes
-            for (heading, kinds), lines in zip(_SECTIONS.items(), texts, strict=True):
-                found[heading].append(_excerpt(lines, set().union(*(shared[k] for k in kinds))))
-        return {heading: sides for heading, sides in found.items() if any(sides)}
-
+def side_by_side(title: str, found: list[Evidence]) -> bytes:
+    works = dict.fromkeys(work for each in found for work in each.pair.works)
     template = templates("grading.similarity").get_template("pairs.html")
-    return template.render(title=title, pairs=pairs, sections=sections).encode(errors="replace")
+    numbers = dict(zip(works, count(1)))
+    page = template.render(
+        title=title, found=found, numbers=numbers, passages=_passages, veil=_veil
+    )
+    return page.encode(errors="replace")
 
 
-def _excerpt(lines: list[str], marked: set[int]) -> list[tuple[str, bool]]:
-    """The marked lines and their neighbours."""
-    shown = {near for at in marked for near in (at - 1, at, at + 1) if 0 <= near < len(lines)}
-    return [(f"{at + 1:>4}  {lines[at]}", at in marked) for at in sorted(shown)]
+def _passages(section: Section) -> list[list[tuple[Row, str]]]:
+    """The shared rows with their neighbours, in stretches that run on in both hand-ins."""
+    kinds = {row: "identical" if section.is_identical(row) else "similar" for row in section.rows}
+    free = [
+        set(range(len(side))) - {row[n] for row in kinds} for n, side in enumerate(section.sides)
+    ]
+    for step in (1, -1) * _CONTEXT:
+        for one, other in [(one + step, other + step) for one, other in kinds]:
+            if one in free[0] and other in free[1]:
+                kinds[one, other] = "context"
+                free[0].remove(one)
+                free[1].remove(other)
+    passages: list[list[tuple[Row, str]]] = []
+    for one, other in sorted(kinds):
+        if (one - 1, other - 1) not in kinds:
+            passages.append([])
+        passages[-1].append(((one, other), kinds[one, other]))
+    return passages
+
+
+def _veil(text: str, pair: Pair) -> Markup:
+    """Students sign their work, so their names are hidden within it too."""
+    words = {word for work in pair.works for word in re.findall(r"\w{3,}", work.signatures)}
+    pieces = re.split(rf"(?i)\b({'|'.join(words)})\b", text) if words else [text]
+    hidden = Markup('<span class="name">{}</span><span class="unnamed">[name]</span>')
+    return Markup().join(hidden.format(p) if at % 2 else p for at, p in enumerate(pieces))

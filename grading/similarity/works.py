@@ -1,35 +1,43 @@
-"""What is compared: the class's work, that of earlier years, and the reference."""
+"""What is compared: the class's work, and that of earlier years."""
 
-import json
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
+import ast
+import hashlib
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from joblib import cpu_count
-
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
-from a4kit.files import is_clutter, regular_files
+from a4kit.files import digest, is_clutter, regular_files
 from a4kit.runner.submission import read_submission
-from grading.authoring.lessons.master import QuestionBlock, read_master
+from a4kit.runner.submission.program import Program, part_of_notebook
+from a4kit.runner.submission.statements import DEFINITIONS
 from grading.course import Course
 from grading.ledger.rebuild import load_standings
 from grading.reading.parts import candidates
-from grading.reference import solution_with, stub_source
+from grading.reference import given_names
+from grading.similarity.pdf_text import pdf_texts
 
-_PDFS_AT_ONCE, _SECONDS = 50, 30
+_CELL_MARK = re.compile(part_of_notebook(".*", "").strip())
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n\s*\n")
+_HYPHEN = re.compile("[\x02\xad\ufffe]")  # where the typesetter broke a word
 
 
-@dataclass
+@dataclass(eq=False)
 class Work:
     name: str
-    code: str = ""
-    prose: str = ""
+    code: str = ""  # with empty lines where the handout stood
+    code_digest: str = ""
     report: Path | None = None
-    mistakes: list[str] = field(default_factory=list)
+    report_digest: str = ""
+    sentences: list[str] = field(default_factory=list)
+    has_text: bool = True  # unless the report is a scan, or damaged
     team: frozenset[str] = frozenset()  # the owners, if they are in the class
+    signatures: str = ""  # their names and numbers
+
+    def is_apart_from(self, other: "Work") -> bool:
+        """Whether one of the two is in the class, and they are no team."""
+        return bool(self.team or other.team) and self.team.isdisjoint(other.team)
 
 
 def class_works(course: Course, assignment: Assignment) -> list[Work]:
@@ -38,14 +46,15 @@ def class_works(course: Course, assignment: Assignment) -> list[Work]:
     for each in load_standings(course, assignment).students:
         id_, team = each.student.id, frozenset((each.student.id, *each.partners))
         key = team, *(work.key for work in each.lead.works)
+        if not each.record.uploads:
+            continue
         if key in works:
             works[key].name += f" + {id_}"
-        elif each.record.uploads:
+        else:
             work = works[key] = _read(id_, course.submitted(id_, assignment.name), assignment)
             work.report = course.file_store / each.lead.report.content if each.lead.report else None
-            exercises = each.result.exercises if each.result else ()
             work.team = team
-            work.mistakes = [f"{e.name}: {m}" for e in exercises for m in e.mistakes]
+        works[key].signatures += f" {id_} {id_[1:]} {each.student.name} {each.student.username}"
     return list(works.values())
 
 
@@ -58,48 +67,56 @@ def earlier_works(folder: Path, assignment: Assignment) -> list[Work]:
     return found
 
 
-def course_works(assignment: Assignment) -> tuple[Work, Work]:
-    """What was handed out, and the reference."""
-    blocks = read_master(assignment)
-    questions = [block for block in blocks if isinstance(block, QuestionBlock)]
-    given = [assignment.title, *(f"{b.question.heading} {b.prompt}" for b in questions)]
-    given += [getattr(block, "source", "") for block in blocks if block not in questions]
-    answers = "\n\n".join(block.model_answer for block in questions)
-    return (
-        Work("the handout", stub_source(assignment), "\n".join(given)),
-        Work("the reference", solution_with(assignment), answers),
-    )
+def read_reports(works: list[Work]) -> None:
+    reports = {work: work.report for work in works if work.report}
+    for (work, path), text in zip(reports.items(), pdf_texts([*reports.values()]), strict=True):
+        work.sentences, work.has_text = sentences_in(text or ""), text is not None
+        with path.open("rb") as file:
+            work.report_digest = hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sentences_in(text: str) -> list[str]:
+    sentences = _SENTENCE_END.split(_HYPHEN.sub("", text))
+    return [" ".join(words) for sentence in sentences if (words := sentence.split())]
 
 
 def _read(name: str, place: Path, assignment: Assignment) -> Work:
+    work = Work(name)
     if place.is_symlink() or place.parent.is_symlink():
-        return Work(name)
+        return work
     if place.is_file() and place.suffix.lower() == ".pdf":
         return Work(name, report=place)
-    submission = read_submission(place, assignment)
-    code = "\n".join(program.source for program in submission.programs) if submission else ""
-    reports = candidates(regular_files(place), ".pdf", assignment) if place.is_dir() else []
-    return Work(name, code, report=place / reports[0] if reports else None)
+    code = read_submission(place, assignment)
+    if code and not all(map(code.is_unstarted, assignment.exercises)):
+        work.code = "\n".join(own_code(program, assignment) for program in code.programs)
+        work.code_digest = digest(ascii([program.source for program in code.programs]).encode())
+    if place.is_dir() and (reports := candidates(regular_files(place), ".pdf", assignment)):
+        work.report = place / reports[0]
+    return work
 
 
-def read_reports(works: list[Work]) -> list[str]:
-    """Fill in the prose. Returns the names of those whose report gives no text."""
-    waiting = [work for work in works if work.report]
-    batches = [waiting[at : at + _PDFS_AT_ONCE] for at in range(0, len(waiting), _PDFS_AT_ONCE)]
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        list(pool.map(_read_batch, batches))
-    return [work.name for work in waiting if not work.prose.strip()]
+def own_code(program: Program, assignment: Assignment) -> str:
+    """Without what is the handout's by its place, whatever the wording of that edition was.
+
+    That is the given functions, the docstrings of the module and the exercises, and the lines
+    that say which cell of a notebook comes next.
+    """
+    if program.is_from_cells:
+        program = Program(_CELL_MARK.sub("", program.source), program.file)
+    lines = program.source.split("\n")
+    for node in (statement.node for statement in program.statements):
+        if isinstance(node, DEFINITIONS) and node.name in assignment.functions:
+            inner = (each for each in ast.walk(node) if isinstance(each, DEFINITIONS))
+            given = [each.body[0] for each in inner if _is_text(each.body[0])]
+        elif node and (_is_text(node) or getattr(node, "name", "") in given_names(assignment)):
+            given = [node]
+        else:
+            continue
+        for each in given:
+            for at in range(each.lineno - 1, min(each.end_lineno or 0, len(lines))):
+                lines[at] = ""
+    return "\n".join(lines)
 
 
-def _read_batch(works: list[Work]) -> None:
-    """In another process, so that a PDF that hangs or crashes the library costs only itself."""
-    script = Path(__file__).with_name("pdf_text.py")
-    command = [sys.executable, "-P", str(script), *(str(work.report) for work in works)]
-    try:
-        run = subprocess.run(command, capture_output=True, check=True, timeout=_SECONDS)
-    except subprocess.SubprocessError:
-        for half in (works[::2], works[1::2]) if works[1:] else ():
-            _read_batch(half)
-        return
-    for work, text in zip(works, json.loads(run.stdout), strict=True):
-        work.prose = text
+def _is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
