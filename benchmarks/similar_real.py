@@ -2,12 +2,12 @@
 
     python -m benchmarks.similar_real FOLDER... [--given PATH]... [--classes 20]
 
-A FOLDER holds the answers to one task, as .py files. With several, a student gets an answer to each.
+A FOLDER holds the answers to one task, as .py files. With several, their answers are joined.
 A class is 100 different answers, and ten more that are copies of those: with all variables renamed,
 the functions shuffled, the comments gone and the layout redone. copydetect runs if it is installed.
 
 Real answers hold real copies and second tries, which are counted apart. Neither tool decides which
-those are: they are the pairs in which three quarters of the shorter answer's lines are in the other.
+those are: a pair is one if three quarters of the shorter answer's lines are in the other.
 """
 
 import argparse
@@ -81,7 +81,7 @@ def by_copydetect(sources, given):
             detector.add_file(str(path), "boilerplate")
         detector.run()
     shares = {}
-    for (row, one), (column, other) in combinations(enumerate(detector.test_files), 2):
+    for (row, one), (_, other) in combinations(enumerate(detector.test_files), 2):
         both = detector.similarity_matrix[row, detector.ref_files.index(other)]
         if max(both) > detector.conf.display_t:
             shares[tuple(sorted(int(Path(each).stem) for each in (one, other)))] = both

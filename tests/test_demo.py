@@ -4,6 +4,7 @@ import zipfile
 from click.testing import CliRunner
 
 from grading.cli import main
+from tests.marking.helpers import a4_grade
 
 
 def test_the_demo_goes_from_repositories_and_a_download_to_grades(tmp_path):
@@ -21,6 +22,7 @@ def test_the_demo_goes_from_repositories_and_a_download_to_grades(tmp_path):
         assert (unmarked["status"], unmarked["grade"]) == ("unmarked", "")
         assert right["grade"] in (course / f"{name}-import.csv").read_text(encoding="utf-8")
         assert len(zipfile.ZipFile(course / f"{name}-feedback.zip").namelist()) >= 5
+        assert a4_grade(course, "similar", name).startswith("No pair shares more than chance")
     opened = [
         line.split()[0] for line in run.output.splitlines() if line.startswith(f"  {tmp_path}")
     ]

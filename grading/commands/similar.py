@@ -63,6 +63,8 @@ def command(
     from grading.similarity.works import class_works, earlier_works, read_reports
 
     course, assignment = open_course(), find_assignment(name)
+    if any(course.root.is_relative_to(path.resolve()) for path in given):
+        raise A4Error("--given holds the course folder, so all work would be left out. Give less.")
     handout = [text for path in given for text in texts_under(path, assignment)]
     handout += handout_texts(assignment)
     if not (works := class_works(course, assignment)):

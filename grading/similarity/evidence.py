@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grading.similarity.fingerprints import Runs
+from grading.similarity.fingerprints import GIVEN, Runs
 from grading.similarity.ranking import Comparison, Pair
 
 _QUOTED = 70  # characters
@@ -64,21 +64,25 @@ def _shared_words(one: Runs, other: Runs) -> Counter[Row]:
     starts = zip(one.starts[here], other.starts[there], strict=True)
     words = {(a + step, b + step) for a, b in starts for step in range(one.length)}
     rows = Counter((int(one.lines[a]), int(other.lines[b])) for a, b in words)
-    sizes = Counter(one.lines.tolist())
     # A run may end just inside a line that is otherwise different.
-    return Counter({row: n for row, n in rows.items() if n >= min(one.length, sizes[row[0]] / 2)})
+    enough = {at: min(one.length, size / 2) for at, size in Counter(one.lines.tolist()).items()}
+    return Counter({row: n for row, n in rows.items() if GIVEN not in row and n >= enough[row[0]]})
 
 
 def _rows(shared: Counter[Row]) -> list[Row]:
     """Each line goes with the one that it shares most with, so that none is counted twice."""
     rows: dict[int, int] = {}
     taken: set[int] = set()
-    for one, other in sorted(shared, key=lambda row: (-shared[row], row)):
+    for one, other in _most_first(shared):
         if one not in rows and other not in taken:
             rows[one] = other
             taken.add(other)
     return sorted(rows.items())
 
 
+def _most_first(shared: Counter[Row]) -> list[Row]:
+    return sorted(shared, key=lambda row: (-shared[row], row))
+
+
 def _fullest(shared: Counter[Row]) -> list[int]:
-    return [one for (one, _), _ in shared.most_common(1)]
+    return [one for one, _ in _most_first(shared)[:1]]

@@ -4,7 +4,7 @@ import builtins
 import keyword
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import mmh3
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 # The words in a run. "shape" is code with its names left out, so that renaming changes nothing.
 LENGTHS = {"shape": 16, "code": 8, "comments": 5, "prose": 6}
+GIVEN = -1  # in place of the line of a word that the student did not write
 
 _TOKEN = re.compile(
     r"""(?P<comment>\#.*|(?P<quotes>"{3}|'{3})(?s:.*?)(?P=quotes))"""
@@ -29,19 +30,20 @@ Word = tuple[str, int, int]
 @dataclass(frozen=True)
 class Runs:
     length: int
-    lines: np.ndarray  # of each word
+    lines: np.ndarray  # of each word, or GIVEN
     starts: np.ndarray  # the first word of each run
     hashes: np.ndarray
 
     def only(self, wanted: np.ndarray) -> "Runs":
-        return Runs(self.length, self.lines, self.starts[wanted], self.hashes[wanted])
+        return replace(self, starts=self.starts[wanted], hashes=self.hashes[wanted])
 
     def without(self, given: np.ndarray) -> "Runs":
         """Also without the runs that are mostly given, as where one given text follows another."""
         words = self.starts[:, None] + np.arange(self.length)
         is_given = np.zeros(len(self.lines), bool)
         is_given[words[is_among(self.hashes, given)]] = True
-        return self.only(is_given[words].sum(axis=1) <= self.length / 2)
+        own = self.only(is_given[words].sum(axis=1) <= self.length / 2)
+        return replace(own, lines=np.where(is_given, GIVEN, self.lines))
 
 
 Prints = dict[str, Runs]  # by kind

@@ -44,7 +44,8 @@ def _passages(section: Section) -> list[list[tuple[Row, str]]]:
 
 def _veil(text: str, pair: Pair) -> Markup:
     """Students sign their work, so their names are hidden within it too."""
-    words = {word for work in pair.works for word in re.findall(r"\w{3,}", work.signatures)}
-    pieces = re.split(rf"(?i)\b({'|'.join(words)})\b", text) if words else [text]
+    signatures = " ".join(each for work in pair.works for each in work.signatures)
+    words = "|".join(re.findall(r"[^\W_]{2,}", signatures))
+    pieces = re.split(rf"(?<![^\W_])({words})(?![^\W_])", text) if words else [text]
     hidden = Markup('<span class="name">{}</span><span class="unnamed">[name]</span>')
     return Markup().join(hidden.format(p) if at % 2 else p for at, p in enumerate(pieces))

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from grading.ledger.rebuild import load_standings
 from grading.reading.parts import candidates
 from grading.reference import given_names
 from grading.similarity.pdf_text import pdf_texts
+from grading.students import student_key
 
 _CELL_MARK = re.compile(part_of_notebook(".*", "").strip())
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+|\n\s*\n")
@@ -33,7 +35,7 @@ class Work:
     sentences: list[str] = field(default_factory=list)
     has_text: bool = True  # unless the report is a scan, or damaged
     team: frozenset[str] = frozenset()  # the owners, if they are in the class
-    signatures: str = ""  # their names and numbers
+    signatures: list[str] = field(default_factory=list)  # their names and numbers
 
     def is_apart_from(self, other: "Work") -> bool:
         """Whether one of the two is in the class, and they are no team."""
@@ -54,7 +56,7 @@ def class_works(course: Course, assignment: Assignment) -> list[Work]:
             work = works[key] = _read(id_, course.submitted(id_, assignment.name), assignment)
             work.report = course.file_store / each.lead.report.content if each.lead.report else None
             work.team = team
-        works[key].signatures += f" {id_} {id_[1:]} {each.student.name} {each.student.username}"
+        works[key].signatures += [id_, student_key(id_), each.student.name, each.student.username]
     return list(works.values())
 
 
@@ -64,6 +66,9 @@ def earlier_works(folder: Path, assignment: Assignment) -> list[Work]:
     works = (_read(str(place), place, assignment) for place in places if not is_clutter(place.name))
     if not (found := [work for work in works if work.code or work.report]):
         raise A4Error(f"{folder} holds no code and no report for {assignment.name}.")
+    for work in found:
+        path = Path(work.name)
+        work.signatures = [path.parent.name if path.name == assignment.name else path.stem]
     return found
 
 
@@ -71,7 +76,7 @@ def read_reports(works: list[Work]) -> None:
     reports = {work: work.report for work in works if work.report}
     for (work, path), text in zip(reports.items(), pdf_texts([*reports.values()]), strict=True):
         work.sentences, work.has_text = sentences_in(text or ""), text is not None
-        with path.open("rb") as file:
+        with suppress(OSError), path.open("rb") as file:
             work.report_digest = hashlib.file_digest(file, "sha256").hexdigest()
 
 

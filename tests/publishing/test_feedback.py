@@ -149,7 +149,7 @@ def test_the_class_page_counts_scores_and_names_mistakes(marked):
     assert bins == ["0 to 0.5: 3", "6.5 to 7: 1", "9.5 to 10: 1"]
     rows = [" ".join(row.text.split()) for row in page.select("#exercises tr, #questions tr")]
     assert "4. mean_impute 3 full marks 1.00 / 1" in rows
-    assert "Question 2 1 full marks 1 some 1 no score yet 0.75 / 1" in rows
+    assert f"{PCA.questions[1].heading} 1 full marks 1 some 1 no score yet 0.75 / 1" in rows
     assert "categorical columns kept" in [name.text for name in page.select("#mistakes strong")]
     assert ATTACK in page.text
     assert_self_contained(page)
