@@ -7,13 +7,13 @@ copied report every seventh word or so is replaced. For code, see similar_real.p
 """
 
 import argparse
+import os
 import random
 import re
 import subprocess
 import sys
 import tempfile
 import textwrap
-import time
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
@@ -96,6 +96,10 @@ def write_class(course, size, n_pairs, seed):
     return [f"{ids[2 * n]} and {ids[2 * n + 1]}" for n in range(n_pairs)]
 
 
+def children_cpu_time():
+    return os.times().children_user + os.times().children_system
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, nargs="+", default=[300, 3000])
@@ -107,13 +111,13 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             course = init_course(Path(scratch))
             planted = write_class(course, size, options.pairs, options.seed)
-            start = time.perf_counter()
+            start = children_cpu_time()
             said = subprocess.check_output(command, cwd=course.root, text=True)
-            seconds = time.perf_counter() - start
+            seconds = children_cpu_time() - start
         listed = re.findall(r"(?m)^ ?\d+\. (.*?):", said)
         found = f"{sum(pair in listed[:12] for pair in planted)} of {len(planted)} in the top 12"
         others = len(set(listed) - set(planted))
-        print(f"{size} students: {found}, {others} other pairs listed, {seconds:.1f} s")
+        print(f"{size} students: {found}, {others} other pairs listed, {seconds:.1f} s of CPU")
 
 
 if __name__ == "__main__":
