@@ -101,10 +101,17 @@ class Assignment:
     def starters_file(self) -> Path:
         return self.folder / "records" / "starter-code.json"
 
+    @property
+    def earlier_starters_file(self) -> Path:
+        """Students may still have those. It has a line for each edition, and never goes out."""
+        return self.folder / "records" / "earlier-starter-code.jsonl"
+
     @cached_property
-    def starters(self) -> dict[str, str]:
-        """The stubs that are handed out with some code in them, by name."""
-        return json.loads(self.starters_file.read_bytes()) if self.starters_file.is_file() else {}
+    def starters(self) -> list[dict[str, str]]:
+        """For each edition, the stubs that were handed out with some code in them, by name."""
+        now, earlier = self.starters_file, self.earlier_starters_file
+        texts = earlier.read_bytes().splitlines() if earlier.is_file() else []
+        return [*map(json.loads, [*texts, now.read_bytes()] if now.is_file() else texts)]
 
     @cached_property
     def questions_record(self) -> dict[str, Any]:

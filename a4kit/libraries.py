@@ -70,7 +70,8 @@ def table_from(ndim: int, down: Any, across: Any, columns: list[np.ndarray]) -> 
 
 
 def sparse_parts(matrix: Any) -> list[Any]:
-    rows = matrix.tocsr()
+    rows = matrix.tocsr(copy=True)
+    rows.sum_duplicates()  # merely reading a matrix may put its entries in this order
     is_matrix = _is_from("scipy.sparse", matrix, "spmatrix")
     return [is_matrix, rows.shape, rows.data, rows.indices, rows.indptr]
 

@@ -55,6 +55,10 @@ def with_shape(name: str, value: Any, shape: tuple[int, ...], dtype: type = floa
     raise Mismatch(f"{name}: expected shape {shape}, got {array.shape}", mistake)
 
 
+def is_strict(tolerance: float, margin: float) -> bool:
+    return tolerance <= TOLERANCE and not margin
+
+
 def same_numbers(
     name: str,
     value: Any,
@@ -63,12 +67,12 @@ def same_numbers(
     margin: float,
     place: Place = position,
 ) -> None:
-    """Whole numbers must be equal, unless there is a margin."""
+    """Whole numbers must be equal, unless the check allows more than is usual."""
     is_real = wanted.dtype.kind != "c"
     got = with_shape(name, value, wanted.shape, float if is_real else complex)
     if getattr(value, "dtype", "") == wanted.dtype.str and value.tobytes() == wanted.tobytes():
         return  # as with most right answers, and far quicker
-    is_exact = wanted.dtype.kind in "biu" and not margin
+    is_exact = wanted.dtype == bool or (wanted.dtype.kind in "iu" and is_strict(tolerance, margin))
     # A float cannot tell large whole numbers apart.
     given = np.array(value, dtype=object) if is_exact else got
     floats = wanted.astype(got.dtype)
@@ -80,7 +84,7 @@ def same_numbers(
     index = tuple(np.argwhere(wrong)[0].tolist())
     pair = [wanted.item(index), given.item(index)]
     texts = [f"{each:.7g}" if isinstance(each, float | complex) else str(each) for each in pair]
-    if texts[0] == texts[1]:
+    if len({f"{complex(each):.7g}" for each in pair}) == 1:
         texts = list(map(str, pair))
     difference = f"{name}{place(index)}: expected {texts[0]}, got {texts[1]}"
     if not is_real:

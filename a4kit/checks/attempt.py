@@ -72,6 +72,12 @@ class Attempt:
         return self.exercise.worth(self.passed)
 
     @property
+    def shows_work(self) -> bool:
+        """For what looks like the stub. Its starter code may well pass a check by itself."""
+        errors = (each.problem.error for each in self.findings if isinstance(each.problem, Failed))
+        return bool(self.passed) and "NotImplementedError" not in errors
+
+    @property
     def deserves_retry(self) -> bool:
         """Whether it may have failed only through what an earlier exercise left in the process."""
         problems = [finding.problem for finding in self.findings]

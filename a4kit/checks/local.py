@@ -141,7 +141,7 @@ class SavedWork:
                 self.worker.reset()
             self.attempts[exercise.name] = tried
         tried = self.attempts[exercise.name]
-        return None if is_blank and not tried.passed else tried
+        return None if is_blank and not tried.shows_work else tried
 
 
 _latest: dict[str, SavedWork] = {}

@@ -4,12 +4,14 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from decimal import Decimal
+from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from a4kit.checks.arrays import Place, kind_of, position, same_numbers
+from a4kit.checks.arrays import Place, is_strict, kind_of, position, same_numbers
 from a4kit.exercise import Mismatch
 from a4kit.libraries import columns_of, is_gap, is_sparse, is_table, sparse_entries
 from a4kit.runner.worker.plain import items_of, printable
@@ -35,8 +37,11 @@ class Comparison:
         elif isinstance(wanted, dict):
             _require(isinstance(got, dict), name, "a dict", got)
             _same_members(name, "the key ", got, wanted)
+            by_key = {_as_moment(key): value for key, value in got.items()}
             for key in wanted:
-                self.same(f"{name}[{brief(key)}]", got[key], wanted[key])
+                self.same(f"{name}[{brief(key)}]", by_key[_as_moment(key)], wanted[key])
+        elif isinstance(wanted, Decimal | Fraction) and not is_strict(self.tolerance, self.margin):
+            self.same(name, got, float(wanted))
         elif isinstance(wanted, set | frozenset):
             _require(isinstance(got, set | frozenset), name, "a set", got)
             _same_members(name, "", got, wanted)
@@ -97,9 +102,10 @@ def _require(condition: bool, name: str, wanted: str, got: Any) -> None:
 
 
 def _same_members(name: str, kind: str, got: Any, wanted: Any) -> None:
-    if missing := [each for each in wanted if each not in got]:
+    ours, theirs = set(map(_as_moment, got)), set(map(_as_moment, wanted))
+    if missing := [each for each in wanted if _as_moment(each) not in ours]:
         raise Mismatch(f"{name} lacks {kind}{min(map(brief, missing))}")
-    if extra := [each for each in got if each not in wanted]:
+    if extra := [each for each in got if _as_moment(each) not in theirs]:
         raise Mismatch(f"{name} should not have {kind}{min(map(brief, extra))}")
 
 

@@ -1,5 +1,6 @@
 """Bring the generated files in a copy of the course up to date."""
 
+import json
 from pathlib import Path
 
 import nbformat
@@ -9,7 +10,7 @@ from a4kit.errors import A4Error
 from a4kit.material import material_root, use_material
 from grading.authoring import lessons
 from grading.authoring.files import write_tree
-from grading.authoring.generated import generated_files, records_on_disk, written_in
+from grading.authoring.generated import generated_files, records_on_disk, relative, written_in
 from grading.authoring.handout.images import images_of
 from grading.authoring.handout.needs import files_for, up_to
 from grading.authoring.libraries import require_installed
@@ -44,6 +45,10 @@ def build(assignment: Assignment, targets: bool = False) -> list[Path]:
     images_of(lessons.student_notebook(assignment))
     if stub.is_file() and (work := written_in(read_source(stub), assignment)):
         raise A4Error(f"{stub} holds work in `{work[0]}`. Move the file away, then build again.")
+    current = assignment.starters_file
+    if current.is_file() and current.read_bytes() != files.get(relative(current)):
+        with assignment.earlier_starters_file.open("a", encoding="utf-8") as earlier:
+            print(json.dumps(json.loads(current.read_bytes())), file=earlier)
     write_tree(material_root(), files)
     for name in set(records_on_disk(assignment)) - set(files):
         (material_root() / name).unlink()

@@ -232,7 +232,7 @@ def _may_swap(old: Timing, new: Timing) -> bool:
     """Whether they are of one day, and nothing tells that `new` came after `old`."""
     if old.round != new.round or "unknown" in (old.basis, new.basis):
         return False  # an unknown time holds the grade anyway
-    if old.upload.sender == new.upload.sender:
-        return (old.time, old.upload.order) == (new.time, new.upload.order)
     earliest = new.time if new.basis == "entered" else new.upload.earliest
+    if old.upload.sender == new.upload.sender and not (earliest and earliest < old.time):
+        return (old.time, old.upload.order) == (new.time, new.upload.order)
     return new.upload.clock != "teacher" and (earliest is None or earliest <= old.time)

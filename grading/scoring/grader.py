@@ -89,7 +89,7 @@ class Grader:
         results: list[ExerciseResult] = []
         for exercise in exercises:
             first = attempts.get(exercise.name)
-            if first is None or (not first.score and submission.looks_unstarted(exercise)):
+            if first is None or (not first.shows_work and submission.looks_unstarted(exercise)):
                 results.append(messages.not_started(exercise, submission))
             else:
                 faulty = [

@@ -6,11 +6,14 @@ import pytest
 
 from tests.authoring.courses import add_assignment, marked, scores
 from tests.authoring.helpers import succeed
+from tests.handout.helpers import read, replace
 
 GIVEN = """
 from collections import namedtuple
 from decimal import Decimal
 from fractions import Fraction
+
+from pandas import Timestamp
 
 Point = namedtuple("Point", "x y")
 
@@ -19,14 +22,18 @@ class BadInput(Exception):
     def __init__(self, text, place):
         super().__init__(text)
 """
+SPARSE = "{'A': csr_array(([1, 2], [1, 0], [0, 2]))}, keeps_arguments=True"
 REFUSING = "if not text:\n        raise BadInput('empty', 0)\n    return int(text)"
 CATCHING = "try:\n        return parse(text)\n    except BadInput:\n        return 0"
-# The reference, the check's case and options, and a wrong answer.
+# The reference, the check's case and options, and the student's answer if it differs.
 EXERCISES = {
     "kelvin(c)": ("return c + 273.15", "{'c': 272908.6}, margin=0.01", "return c + 275"),
     "about(n)": ("return 10**n", "{'n': 7}, margin=1", "return 10**n + 50"),
     "price(n)": ("return Decimal('1999.99') * n", "{'n': 1}", "return Decimal('2000.00')"),
     "third(n)": ("return Fraction(n, 3)", "{'n': 1}", "return 0.333333"),
+    "rough(n)": ("return Decimal(n) / 3", "{'n': 5}, margin=0.01", "return Decimal('1.67')"),
+    "tally(day)": ("return {day: 1}", "{'day': date(2027, 1, 5)}", "return {Timestamp(day): 1}"),
+    "most(A)": ("return A.toarray().max()", SPARSE, "return A.max()"),
     "flip(a)": ("a.reverse()\n    return a", "{'a': [1, 2]}, changes='a'", None),
     "flipped(a)": ("return flip(a[:])", "{'a': [1, 2]}, keeps_arguments=True", "return flip(a)"),
     "corner(n)": ("return Point(n, 2 * n)", "{'n': 1}", "return Point(n, n)"),
@@ -45,7 +52,8 @@ def results(tmp_path_factory):
     right = GIVEN + "".join(marked(head, own[0]) for head, own in EXERCISES.items())
     wrong = GIVEN + "".join(marked(head, own[2] or own[0]) for head, own in EXERCISES.items())
     checks = {h.partition("(")[0]: f"exercise.expect('A', {e[1]})" for h, e in EXERCISES.items()}
-    add_assignment(course, "week", right, checks)
+    checks["most"] = f"from scipy.sparse import csr_array\n{checks['most']}"
+    add_assignment(course, "week", right, checks, libraries="MATPLOTLIB, PANDAS, SCIPY")
     succeed(course, "a4-grade build")
     reference, student = scores(course, "week", right, wrong.replace("return 1\n", "return 7\n"))
     assert {each["score"] for each in reference.values()} == {1}
@@ -55,6 +63,24 @@ def results(tmp_path_factory):
 @pytest.mark.parametrize("name", ["kelvin", "about", "price", "third"])
 def test_a_margin_or_an_exact_number_gets_no_share_on_top(results, name):
     assert results[name]["score"] == 0
+
+
+@pytest.mark.parametrize("name", ["rough", "tally", "most"])
+def test_another_right_answer_passes(results, name):
+    assert results[name]["score"] == 1
+
+
+def test_starter_code_earns_nothing_in_any_edition_or_company(tmp_path):
+    guard = "def area(n):\n    if n < 0:\n        raise ValueError('negativ')\n"
+    solution = guard + "    # BEGIN SOLUTION\n    return n * n\n    # END SOLUTION\n"
+    checks = "exercise.expect('A', {'n': 2})\nexercise.expect('B', {'n': -1}, raises=ValueError)"
+    add_assignment(tmp_path, "week", solution, {"area": checks})
+    succeed(tmp_path, "a4-grade build")
+    stub = read(tmp_path / "a4/week.py")
+    replace(tmp_path / "solutions/week.py", "negativ", "negative")
+    succeed(tmp_path, "a4-grade build")
+    for result in scores(tmp_path, "week", stub, f"{stub}\nprint('hi')\n"):
+        assert (result["area"]["status"], result["area"]["score"]) == ("not started", 0)
 
 
 def test_a_retry_hides_no_change_to_an_argument(results):

@@ -125,6 +125,11 @@ PUBLIC, PRIVATE = "exercise.expect('A', case)\n", "exercise.expect('B', case, pr
             f"case = cases[1]\n{PRIVATE}",
             "line 6 takes a part of `cases`",
         ),
+        (
+            "exercise.expect('A', {'text': 'sample/labels.txt'})\n"
+            f"case = {{'text': open('a4/checks/week/labels.txt').read()}}\n{PRIVATE}",
+            "a private check names a file like that",
+        ),
         (f"case = {{}}\ncase['text'] = 'b'\n{PUBLIC}{PRIVATE}", "line 5: this may serve"),
         (
             "for word in (True, False):\n    exercise.expect('A', {'text': 'a'}, private=word)",

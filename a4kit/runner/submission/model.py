@@ -90,10 +90,10 @@ class Submission:
     def is_stub(self, function: str) -> bool:
         """Tell whether the text shows no work on this function or class."""
         methods = self.assignment.methods_of(function)
-        starter = self.assignment.starters.get(function)
+        starters = [each[function] for each in self.assignment.starters if function in each]
         for program in self.programs:
             definition = program.definition(function)
-            if starter and definition and definition.has_code_of(starter):
+            if definition and any(map(definition.has_code_of, starters)):
                 continue
             if definition is None or definition.is_stub(methods):
                 if function in program.strings and "globals" in program.names:

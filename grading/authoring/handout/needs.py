@@ -1,7 +1,9 @@
 """Which of the course's files go out: those that the assignments at hand use or declare."""
 
 import ast
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
@@ -56,6 +58,16 @@ def files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files
             raise A4Error(
                 f"Only a private check uses {name}, but there an answer could read it during "
                 f"grading. Move it beside that check, into {_CHECKS}/<assignment>/."
+            )
+    withheld = Counter[str]()
+    for name in (name for name in full if full[name] != public[name]):
+        withheld += _file_names(name, full[name]) - _file_names(name, public[name])
+    declared = [pattern for assignment in chosen for pattern in _declared(assignment)]
+    for name in sorted(name for name in used if name.startswith(f"{_CHECKS}/")):
+        if posixpath.basename(name) in withheld and not matches(name, declared):
+            raise A4Error(
+                f"{name} would go out, but a private check names a file like that. Give private "
+                "data a name of its own, or declare this file in the assignment's `files`."
             )
     return {name: public[name] for name in sorted(used)}
 
@@ -138,6 +150,12 @@ def _reached(
     data = (name for name in files if name.startswith(f"{PACKAGE}/") and not name.endswith(".py"))
     named = (name for name in data if words.issuperset(name.split("/")))
     return {name for name in (*found, *named) if _owner(name) in (None, *chosen)}
+
+
+def _file_names(name: str, content: bytes) -> Counter[str]:
+    """The last part of each string in this module."""
+    values = (n.value for n in ast.walk(_parsed(name, content)) if isinstance(n, ast.Constant))
+    return Counter(re.split(r"[/\\]", text)[-1] for text in values if isinstance(text, str))
 
 
 def _parsed(name: str, content: bytes) -> ast.AST:
