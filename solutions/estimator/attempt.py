@@ -5,7 +5,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
-from solutions.estimator.choice import choose, has_ties, is_centred
+from solutions.estimator.choice import CLEAR, choose, has_ties, is_centred
 from solutions.estimator.copies import Copies
 from solutions.estimator.cosines import NAMED, Graph, Graphs, coefficients
 from solutions.estimator.ellipsoids import Ellipsoids
@@ -38,7 +38,7 @@ class Attempt:
     ) -> None:
         self.model, self.copies, self.frame, self.threads = model, copies, frame, threads
         self.scores: dict[Graph, float] = {}
-        self.clouds: Ellipsoids | None = None  # if these gave the labels
+        self.clouds: Ellipsoids | None = None  # of a table
         framed = frame.enter(data)
         self.mixture = Mixture(framed, model.affine, model.errors != "noise")
         as_given = model.alpha or model.penalty  # these weights refer to the data as given
@@ -52,11 +52,16 @@ class Attempt:
         graphs = Graphs(framed, model.affine, rank=max(RANK, RANK_PER_CLUSTER * most))
         if graph == "auto":
             centred = not model.affine and is_centred(framed, copies)
-            if self._sparse_wins(graphs, centred):
+            is_clean = self._sparse_wins(graphs, centred)
+            # A few clouds lie in one subspace too, so a single group has to be asked again.
+            if is_clean and not (centred and self.labels.max() == 0 and most > 1):
                 return
             tabular = centred and not graphs.is_precise(above=EMPTY)
-            counts = range(model.n_clusters or 1, most + 1)
-            graph, self.scores = choose(graphs, tabular, counts, self.threads)
+            counts = range(model.n_clusters or (2 if is_clean else 1), most + 1)
+            graph, scores = choose(graphs, tabular, counts, self.threads)
+            if is_clean and scores[graph] < CLEAR:
+                return
+            self.scores = scores
         self._by_neighbours(graphs, graph)
 
     def cost(self) -> float:
@@ -103,10 +108,12 @@ class Attempt:
         steps = self._steps("cut" if graph in NAMED else "cautious")
         self.labels = steps.labels(self.W, self.mixture)
         if graph == "table":
-            clouds = Ellipsoids(points, self.labels)
-            moved = clouds.nearest(points)
+            self.clouds = Ellipsoids(points, self.labels)
+            moved = self.clouds.nearest(points)
             if len(np.unique(moved)) > self.labels.max():  # no group was emptied
-                self.labels, self.clouds = moved, clouds
+                self.labels = moved
+            else:
+                self.clouds = Ellipsoids(points, self.labels, is_free=False)
 
     def _steps(self, style: str) -> Segmentation:
         model = self.model

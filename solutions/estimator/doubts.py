@@ -50,8 +50,8 @@ def warn_if_unlike(predicted: np.ndarray, labels: np.ndarray) -> None:
     """A graph can find groups that no subspaces tell apart."""
     if (share := np.mean(predicted == labels)) < AGREEING:
         message = (
-            f"Only about {share:.0%} of the fitted points are likeliest in their own group's "
-            "subspace, so predict is unreliable. Fit on all points, or train a classifier on "
+            f"Only about {share:.0%} of the fitted points would get their own label back, "
+            "so predict is unreliable. Fit on all points, or train a classifier on "
             "labels_."
         )
         warnings.warn(message, UnclearSubspacesWarning, stacklevel=3)

@@ -18,7 +18,8 @@ SAMPLE_PER_CLUSTER = 500
 class Ellipsoids:
     """A mixture fitted by k-means from `labels`, and then by expectation-maximisation."""
 
-    def __init__(self, points: np.ndarray, labels: np.ndarray) -> None:
+    def __init__(self, points: np.ndarray, labels: np.ndarray, is_free: bool = True) -> None:
+        """Unless it `is_free`, the mixture only describes the groups as they are."""
         count, self.origin = labels.max() + 1, points.mean(axis=0)
         some = np.random.default_rng(0).permutation(len(points))[: SAMPLE_PER_CLUSTER * count]
         self.axes = randomized_svd(points[some] - self.origin, RANK, random_state=0)[2].T
@@ -26,9 +27,10 @@ class Ellipsoids:
         along = (points - self.origin) @ self.axes
         starts = [along[labels == k].mean(axis=0) for k in range(count)]
         along, identity = along[some], np.eye(along.shape[1])
-        shares = KMeans(count, init=starts).fit_predict(along) == np.arange(count)[:, None]
+        first = KMeans(count, init=starts).fit_predict(along) if is_free else labels[some]
+        shares = first == np.arange(count)[:, None]
         weights = np.ones(shares.shape)
-        for _ in range(ROUNDS):
+        for _ in range(ROUNDS if is_free else 1):
             pulls, self.sizes = shares * weights, shares.sum(axis=1, keepdims=True) + FLOOR
             self.means = pulls @ along / (pulls.sum(axis=1, keepdims=True) + FLOOR)
             apart = along - self.means[:, None]

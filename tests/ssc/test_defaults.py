@@ -87,6 +87,22 @@ def test_constant_and_repeated_columns_are_not_taken_for_subspaces():
 
 
 @quiet
+@pytest.mark.parametrize(("N", "D", "k"), [(60, 500, 3), (300, 10, 5)])
+def test_clouds_in_one_subspace_are_counted_and_one_cloud_is_not_cut(N, D, k):
+    X, truth = make_blobs(N, D, centers=k, random_state=0)
+    assert same_groups(fit(scale(X)).labels_, truth)
+    assert fit(union([k], max(D, 30), N)[0]).n_clusters_ == 1
+
+
+@quiet
+def test_skewed_tables_are_predicted_by_their_clouds():
+    for seed in range(20):
+        X = scale(np.random.default_rng(seed).lognormal(size=(100, 2)))
+        model = fit(X, 8, graph="table")
+        assert np.mean(model.predict(X) == model.labels_) > 0.6
+
+
+@quiet
 def test_two_tight_clouds_are_not_refined_into_one_line():
     X, truth = make_blobs(100, 5, centers=2, cluster_std=0.005, random_state=1)
     assert same_groups(fit(scale(X), 2).labels_, truth)
