@@ -144,5 +144,5 @@ class Demo:
         }.items():
             console.print(f"  {path}  ({what})", soft_wrap=True)
         console.print(
-            f"To mark the rest: `jupyter lab` in {course}, then Formgrader.", soft_wrap=True
+            f"To mark the rest: `a4-grade mark --marker YOU` in {course}.", soft_wrap=True
         )

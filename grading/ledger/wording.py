@@ -20,7 +20,7 @@ _CLOCKS = {
 }
 _CHOOSE = "Say which counts: {choices}."
 _CLOSE = "`{collect} --dismiss {ticket}`."
-_MARK = "in Formgrader or with `a4-grade marks {name}`."
+_MARK = "on the marking page or with `a4-grade marks {name}`."
 _VOUCH = "`{collect} --on-time STUDENT`, or `{collect} --on-time all`."
 
 # The reasons, by status and cause. A missing part keeps its own status.
@@ -42,7 +42,7 @@ _REASONS = {
         "`{collect} --update-teams`. Keep the old: " + _CLOSE,
     },
     "flagged": {
-        "flagged": "A marker flagged this. Take the flag off in `jupyter lab`'s Formgrader."
+        "flagged": "A marker flagged this. Take the flag off on the page of `a4-grade mark`."
     },
     "ungraded": {"ungraded": "Run `nbgrader autograde {name}`."},
     "stale": {"stale": "The checks changed after grading. Run `nbgrader autograde {name}`."},
