@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from solutions.estimator.attempt import Attempt
+from solutions.estimator.choice import CLEAR
 from solutions.estimator.subspace import Subspace
 
 SAMPLE = 100  # fitted points on which `predict` tests itself
@@ -24,7 +25,8 @@ def warn_if_unclear(model: BaseEstimator, subspaces: list[Subspace], attempt: At
     score, messages = model.graph_scores_.get(model.graph_, np.inf), []
     if model.n_clusters is None:
         guess = f"so n_clusters_={k} is a guess. Pass n_clusters"
-        if unsure or not mixture.stand_apart(attempt.labels):
+        are_clear_clouds = attempt.clouds and CLEAR <= score < np.inf
+        if not are_clear_clouds and (unsure or not mixture.stand_apart(attempt.labels)):
             messages.append(f"The data shows no clear number of subspaces, {guess}.")
         elif k == model.max_clusters:
             messages.append(f"The count reached its limit, {guess}, or a higher max_clusters.")

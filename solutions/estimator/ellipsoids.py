@@ -1,5 +1,7 @@
 """Groups as clouds of any shape, which suit the rows of a table better than subspaces do."""
 
+import warnings
+
 import numpy as np
 from scipy.special import softmax
 from sklearn.cluster import KMeans
@@ -27,7 +29,8 @@ class Ellipsoids:
         along = (points - self.origin) @ self.axes
         starts = [along[labels == k].mean(axis=0) for k in range(count)]
         along, identity = along[some], np.eye(along.shape[1])
-        first = KMeans(count, init=starts).fit_predict(along) if is_free else labels[some]
+        with warnings.catch_warnings(action="ignore"):  # of equal rows, which may empty a group
+            first = KMeans(count, init=starts).fit_predict(along) if is_free else labels[some]
         shares = first == np.arange(count)[:, None]
         weights = np.ones(shares.shape)
         for _ in range(ROUNDS if is_free else 1):

@@ -37,7 +37,8 @@ def frames_for(X: np.ndarray, affine: bool) -> list[Frame]:
     largest = max(centred.max(), -centred.min()) or 1.0
     centred /= largest  # squares of the raw values could overflow
     sizes = np.sqrt(np.einsum("nd,nd->d", centred, centred) / counts)
-    varies = sizes * largest > 1e-12 * np.abs(origin)
+    # Centring a constant feature leaves its rounding errors.
+    varies = sizes > 1e-12 * np.maximum(np.abs(origin) / largest, sizes.max())
     common = np.full(len(sizes), np.linalg.norm(sizes) or 1.0)
     choices = [common]
     if varies.any() and sizes.max() > UNEVEN * np.median(sizes[varies]):

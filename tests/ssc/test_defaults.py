@@ -82,7 +82,7 @@ def test_in_a_table_a_multiple_of_a_row_is_another_row(shift, graph):
 @quiet
 def test_constant_and_repeated_columns_are_not_taken_for_subspaces():
     X, truth = load_iris(return_X_y=True)
-    for more in ([np.ones_like(X)] * 2, [X * 2.54, X / 12]):
+    for more in ([np.full_like(X, 0.1)] * 2, [X * 2.54, X / 12]):
         assert adjusted_rand_score(truth, fit(scale(np.hstack([X, *more])), 3).labels_) > 0.85
 
 
@@ -179,6 +179,7 @@ def test_labels_for_pure_noise_are_doubted(n_clusters, shift, D):
 def test_good_labels_are_not_doubted():
     fit(scale(load_wine().data), 3, energy=0.9)
     fit(load_digits().data, 10, energy=0.9)
+    fit(scale(make_blobs(200, 5, centers=3, cluster_std=0.1, random_state=0)[0]), energy=0.9)
 
 
 @quiet

@@ -215,7 +215,6 @@ def test_more_pieces_than_clusters(settings):
     ids=["zeros", "equal", "orthogonal", "collinear", "two numbers"],
 )
 @pytest.mark.parametrize("graph", ["auto", (0.01, 3), "table", "precise"])
-@pytest.mark.filterwarnings("ignore:Number of distinct clusters")
 def test_degenerate_data_gets_a_consistent_answer(X, n_clusters, affine, graph):
     model = fit(X, n_clusters, affine=affine, graph=graph)
     assert set(model.labels_) == set(range(n_clusters or model.n_clusters_))
