@@ -182,7 +182,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         data = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", **checks)
         gaps = np.isnan(data)
         if gaps.any() and self.graph not in ("auto", "sparse"):
-            raise InputError(f"X has missing entries, which graph={self.graph!r} does not take.")
+            raise InputError(f"X has NaN, and graph={self.graph!r} takes no missing entries.")
         empty = gaps.all(axis=1)
         if empty.any():
             raise InputError(f"Row {empty.argmax()} of X is all NaN. Leave such rows out.")
