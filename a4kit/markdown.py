@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from html import escape
+from importlib.util import find_spec
 from typing import Any
 from uuid import uuid4
 
@@ -14,7 +15,9 @@ from markdown_it.token import Token
 
 from a4kit.html_tree import KNOWN_TAGS, MAX_DEPTH, plain_tree, printable
 from a4kit.latex import DEFINITION, Macros, rewrite
-from a4kit.mathml import to_mathml
+
+# Colab cannot, but there a text is only read to see whether anything else in it would be lost.
+_CAN_READ_FORMULAS = find_spec("math_core") is not None
 
 # Like Jupyter, put a placeholder for each formula first, since its *, | and - are no Markdown.
 _KEY = uuid4().hex  # so that nothing that a student types looks like a placeholder
@@ -130,6 +133,10 @@ def _put_back(
 
 
 def _formula(match: re.Match[str], macros: Macros) -> HtmlElement:
+    if not _CAN_READ_FORMULAS:
+        return Element("math", typed=match[0])
+    from a4kit.mathml import to_mathml
+
     kind = str(match.lastgroup)
     formula = to_mathml(match[kind], macros, block=kind.startswith("display"))
     if formula is None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 Status = Literal["passed", "failed", "waiting", "not started"]
+# By a saved notebook's word: with which code and versions it passed, and the ids of those checks.
+Passes = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,22 @@ class ExerciseResult:
     status: Status
     message: str  # plain text: a headline, then indented lines
     mistakes: tuple[str, ...] = ()  # the short names of the mistakes that were recognised
+    failed_public: tuple[str, ...] = ()  # in grading: the ids of the checks that fail a public case
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        lists = {name: tuple(data.get(name, ())) for name in ("mistakes", "failed_public")}
+        return cls(**data | lists)
+
+    def disagreement(self, passes: Passes) -> str:
+        """What to say if it fails a public check that the saved notebook shows passing."""
+        ways = [how for how, ids in passes if not set(ids).isdisjoint(self.failed_public)]
+        if not ways:
+            return ""
+        return (
+            f"Exercise {self.number}, {self.name}, fails public checks here that passed in the "
+            f"saved notebook. There they ran with {ways[-1]}."
+        )
 
 
 @dataclass(frozen=True)
@@ -42,9 +60,6 @@ class SubmissionResult:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        exercises = tuple(
-            ExerciseResult(**{**exercise, "mistakes": tuple(exercise["mistakes"])})
-            for exercise in data["exercises"]
-        )
+        exercises = tuple(map(ExerciseResult.from_dict, data["exercises"]))
         lists = (tuple(data.get(name, ())) for name in ("notes", "flags", "imports"))
         return cls(data["path"], data["assignment"], exercises, data["file"], *lists)

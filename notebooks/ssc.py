@@ -1176,7 +1176,8 @@ board("ssc")
 #    All Cells** in JupyterLab. The board above then shows the code that will be graded.
 # 2. Read your answers once more. Your report is made of what stands under each question, with its
 #    outputs. Paste any image into its cell: no other file is read.
-# 3. Save the notebook, **download it as an `.ipynb` file, and upload that** to your course's
+# 3. Save the notebook, and run the board once more: it lists what still stands in the way.
+# 4. Save again, **download it as an `.ipynb` file, and upload that** to your course's
 #    platform. It is all that you hand in.
 
 # %% [markdown]

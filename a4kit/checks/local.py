@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
+from textwrap import shorten
 from typing import Any
 
 from a4kit.assignment import Assignment, find_assignment
@@ -84,7 +85,17 @@ class SavedWork:
                 results[position] = messages.extended(result, [next_steps.last_saved(submission)])
         notes = self._notes(chosen)
         return AssignmentResults(
-            submission.assignment, tuple(results), notes, self.attempts, self.diagnoses
+            submission, tuple(results), notes, self.attempts, self.diagnoses, self._deprecations()
+        )
+
+    def _deprecations(self) -> tuple[str, ...]:
+        """Only the one notebook runs on other versions than the grader's."""
+        program = self.submission.program
+        found = self._worker.deprecations if self._worker and program.is_from_cells else {}
+        return tuple(
+            f"In {program.where(frame.line)}, a library says that your code will stop working. The "
+            f"grader may have a newer version, so change it now. It says: {shorten(text, 400)}"
+            for frame, text in found.items()
         )
 
     def _notes(self, chosen: list[Exercise]) -> tuple[str, ...]:

@@ -7,19 +7,26 @@ from a4kit.assignment import Assignment
 from a4kit.checks import html
 from a4kit.checks.attempt import Attempt
 from a4kit.checks.diagnosis import Diagnosis
+from a4kit.checks.passes import record_of
 from a4kit.exercise import Exercise
 from a4kit.results import ExerciseResult
+from a4kit.runner.submission import Submission
 
 
 @dataclass(frozen=True)
 class AssignmentResults:
     """The results within one assignment."""
 
-    assignment: Assignment
+    submission: Submission
     results: tuple[ExerciseResult, ...]
     notes: tuple[str, ...]
     attempts: Mapping[str, Attempt]
     diagnoses: Mapping[str, Diagnosis]
+    deprecations: tuple[str, ...]
+
+    @property
+    def assignment(self) -> Assignment:
+        return self.submission.assignment
 
     @property
     def started(self) -> bool:
@@ -39,7 +46,13 @@ class AssignmentResults:
         diagnosis = self.diagnoses.get(result.name)
         arrays = html.side_by_side(diagnosis) if diagnosis else ""
         exercise = next(each for each in self.assignment.exercises if each.name == result.name)
-        return "" if result.status == "passed" else arrays + html.folded_hints(exercise.hints)
+        help_ = "" if result.status == "passed" else arrays + html.folded_hints(exercise.hints)
+        return help_ + self.record(result)
+
+    def record(self, result: ExerciseResult) -> str:
+        """The checks that passed, for the saved notebook."""
+        attempt = self.attempts.get(result.name)
+        return record_of(attempt, self.submission.program) if attempt else ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,6 +73,8 @@ class CheckReport:
     def paragraphs(self) -> Iterator[tuple[str, str, str]]:
         """Each piece's kind, text and further HTML. Notes come first: they may explain the rest."""
         for section in self.sections:
+            for warning in section.deprecations:
+                yield "waiting", f"Warning: {warning}", ""
             for note in section.notes:
                 yield "note", f"Note: {note}", ""
             for result in section.results:

@@ -2,11 +2,16 @@
 
 import html
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
 from a4kit.assignment import Assignment, find_assignment
 from a4kit.checks.local import check, saved_work
+from a4kit.checks.overwritten import overwritten
 from a4kit.colours import GREEN, GREY, ORANGE, RED
+from a4kit.lesson.handing_in import before_handing_in
+from a4kit.lesson.needs import overwriting_notice
+from a4kit.lesson.notes import note
 from a4kit.results import Status
 from a4kit.runner.submission import Submission
 
@@ -48,6 +53,8 @@ class Board:
     assignment: Assignment
     rows: tuple[Row, ...]
     errors: tuple[str, ...]
+    warnings: tuple[str, ...]
+    record: str  # of the passes, for the saved notebook
 
     @property
     def summary(self) -> str:
@@ -69,11 +76,12 @@ class Board:
         head = _tr("th", "Exercise", "Your code", "Status")
         body = "".join(map(self._html_row, self.rows))
         remarks = "".join(f"<p>{html.escape(remark)}</p>" for remark in self.remarks)
+        warnings = "".join(note(warning, ORANGE)["text/html"] for warning in self.warnings)
         return {
-            "text/plain": "\n".join([*lines, *self.remarks]),
+            "text/plain": "\n".join([*lines, *self.warnings, *self.remarks]),
             "text/html": (
                 f'<table style="margin-left: 0; font-size: inherit"><thead>{head}</thead>'
-                f"<tbody>{body}</tbody></table>{remarks}"
+                f"<tbody>{body}</tbody></table>{warnings}{remarks}{self.record}"
             ),
         }
 
@@ -95,14 +103,20 @@ def board(assignment_name: str) -> Board:
     """Check the saved file, and list the exercises with their status and a link to their code."""
     assignment = find_assignment(assignment_name)
     submission = saved_work(assignment).submission
-    results = check(assignment.name).results
-    rows = []
-    for exercise, result in zip(assignment.exercises, results, strict=True):
-        in_cells, name = submission.program.is_from_cells, exercise.name
+    [checked] = check(assignment.name).sections
+    rows, in_cells = [], submission.program.is_from_cells
+    for exercise, result in zip(assignment.exercises, checked.results, strict=True):
+        name = exercise.name
         line = None if in_cells else _last_line(submission, name)
         label = _NOT_RUN if in_cells and not submission.line_of(name) else _LABELS[result.status]
         rows.append(Row(exercise.number, exercise.title, name, line, result.status, label))
-    return Board(assignment, tuple(rows), tuple(cells_with_errors.values()))
+    warnings = list(checked.deprecations)
+    if in_cells and checked.started:  # which spares the board at the top, in a new kernel
+        warnings += starmap(overwriting_notice, overwritten(submission).items())
+        warnings += filter(None, [before_handing_in(checked)])
+    record = "".join(checked.record(each) for each in checked.results if each.status == "passed")
+    errors = tuple(cells_with_errors.values())
+    return Board(assignment, tuple(rows), errors, tuple(warnings), record)
 
 
 def _last_line(submission: Submission, function: str) -> int:

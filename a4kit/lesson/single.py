@@ -16,24 +16,55 @@ from a4kit.lesson.needs import overwriting_notice
 from a4kit.lesson.notes import show_note
 from a4kit.lesson.progress import cells_with_errors
 from a4kit.material import PACKAGE, material_root
-from a4kit.runner.submission.exercise_cells import EDITION, ExerciseCells
+from a4kit.runner.submission.exercise_cells import EDITION, ExerciseCell, ExerciseCells
+
+_GONE = (
+    "The code that counted for `{}` is gone: its cell was deleted or typed over. If you only moved "
+    "that cell, run it again. If you still want the code, undo the change."
+)
+_TWICE = (
+    "Another cell that ran defines `{}` too. Of two such cells only the lower one is graded, so "
+    "delete the one that you do not want."
+)
 
 
 class _ModuleWriter:
     """An exercise's cell runs like any other. This only takes a copy of its text."""
 
-    def __init__(self, assignment: Assignment) -> None:
-        self._assignment, self._cells = assignment, ExerciseCells(assignment)
-        self.path = material_root() / assignment.file
+    def __init__(self, shell: InteractiveShell, assignment: Assignment) -> None:
+        self._shell, self._assignment, self._cells = shell, assignment, ExerciseCells(assignment)
+        self._ran: dict[str, str] = {}  # each exercise cell's text, by its id, the last one last
+        self.path, self._written = material_root() / assignment.file, ""
         self._write()
 
     def before_cell(self, info: ExecutionInfo) -> None:
-        cell = self._cells.add(info.raw_cell or "")
-        if cell is None:
-            return
+        text = info.raw_cell or ""
+        request = getattr(self._shell, "parent_header", {}).get("metadata", {})
+        before, id_ = self._cells.work, info.cell_id or text  # not every front end has ids
+        self._forget([*request.get("deletedCells", ()), id_])
+        if cell := self._cells.add(text):
+            self._ran[id_] = text
         self._write()
+        for name, _ in sorted(before.items() - self._cells.work.items()):
+            if not (cell and name in cell.worked_on):
+                show_note(_GONE.format(name), ORANGE)
+        if cell:
+            self._tell_of(cell, has_id=bool(info.cell_id))
+
+    def _forget(self, ids: list[str]) -> None:
+        """What was deleted or typed over will not be handed in, so it must pass no check."""
+        if self._ran.keys() & ids:
+            self._ran = {id_: text for id_, text in self._ran.items() if id_ not in ids}
+            self._cells = ExerciseCells(self._assignment)
+            for text in self._ran.values():
+                self._cells.add(text)
+
+    def _tell_of(self, cell: ExerciseCell, has_id: bool) -> None:
         if cell.worked_on:
             show_note(f"This now counts as {cell.name}.")
+            for name in sorted(cell.worked_on):
+                if has_id and self._cells.has_rival(name):
+                    show_note(_TWICE.format(name), ORANGE)
         elif any(self._cells.in_force[name] is not cell for name in cell.functions):
             show_note("This cell has no work in it, so the version that ran before stays.", ORANGE)
         for name, where in overwritten(saved_work(self._assignment).submission).items():
@@ -41,7 +72,9 @@ class _ModuleWriter:
                 show_note(overwriting_notice(name, where), ORANGE)
 
     def _write(self) -> None:
-        self.path.write_text(self._cells.source, encoding="utf-8")
+        if (source := self._cells.source) != self._written:
+            self.path.write_text(source, encoding="utf-8")
+            self._written = source
 
 
 def _go_on_after_an_error(result: ExecutionResult | None) -> None:
@@ -59,7 +92,7 @@ def _go_on_after_an_error(result: ExecutionResult | None) -> None:
 def start_notebook(shell: InteractiveShell, assignment_name: str) -> None:
     """Call this once, with the course unpacked in a folder of this kernel's own."""
     assignment = find_assignment(assignment_name)
-    writer = _ModuleWriter(assignment)
+    writer = _ModuleWriter(shell, assignment)
     use_file(assignment.name, writer.path)  # not that of a handout in the notebook's folder
     shell.events.register("pre_run_cell", writer.before_cell)
     shell.events.register("post_run_cell", _go_on_after_an_error)

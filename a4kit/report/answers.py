@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 
 from a4kit.assignment import Assignment, Question
 from a4kit.cells import ends_an_answer, identify, is_edited, role_of
-from a4kit.latex import Macros
-from a4kit.markdown import macros_in
 from a4kit.notebook_file import Cell, source_of
 
 # The picture that a plot question asks for must never pass for the student's own.
@@ -30,20 +28,28 @@ class Answer:
     cells: list[Cell] = field(default_factory=list)
     is_in_the_question: bool = False  # its own cell was typed in, and so is among `cells`
 
+    @property
+    def has_unrun_code(self) -> bool:
+        code = (cell for cell in self.cells if cell["cell_type"] == "code")
+        return any(cell.get("execution_count") is None and not cell.get("outputs") for cell in code)
+
 
 @dataclass
 class Answers:
     by_question: dict[int, Answer]
     elsewhere: list[Cell] = field(default_factory=list)  # the student's text under no question
     left_out: list[Cell] = field(default_factory=list)  # their code under no question
-    macros: Macros = field(default_factory=Macros)  # of the whole notebook
+    all_text: list[str] = field(default_factory=list)  # of the notebook, for its LaTeX macros
     can_tell_own_cells: bool = True
+
+    def of(self, question: int | None) -> Answer:
+        return Answer(cells=self.elsewhere) if question is None else self.by_question[question]
 
 
 def find_answers(cells: list[Cell], assignment: Assignment) -> Answers:
     questions = {question.number: question for question in assignment.questions}
     found = Answers({number: Answer() for number in questions})
-    found.macros = macros_in(source_of(cell) for cell in cells if cell["cell_type"] == "markdown")
+    found.all_text = [source_of(cell) for cell in cells if cell["cell_type"] == "markdown"]
     identities = list(identify(cells, assignment))
     found.can_tell_own_cells = any(each.role or each.original for each in identities)
     started = {each.starts for each in identities}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from a4kit.assignment import Assignment, Question, assignments
 from a4kit.cells import question_named
@@ -9,9 +10,12 @@ from a4kit.checks.files import use_file
 from a4kit.checks.local import check
 from a4kit.errors import A4Error
 from a4kit.git import Repository
-from a4kit.notebook_file import Cell, source_of
-from a4kit.report.answers import Answers
-from a4kit.report.pdf import Report, Section
+from a4kit.notebook_file import source_of
+from a4kit.report.answers import Answer, Answers
+
+if TYPE_CHECKING:
+    from a4kit.report.pdf import Report
+    from a4kit.report.sections import Section
 
 _STATES = {
     "failed": "failing",
@@ -20,18 +24,11 @@ _STATES = {
 }
 
 
-def in_the_report(assignment: Assignment, answers: Answers, report: Report) -> Iterator[str]:
-    for question, section in zip(assignment.questions, report.sections, strict=False):
-        cells = answers.by_question[question.number].cells
-        if cells or not question.bonus:
-            for problem in _in_an_answer(question, cells, section.figures):
-                yield f"Question {question.number} {problem}."
-    for section in report.sections:
-        for image in section.lost_images:
-            yield (
-                f"{_place(section)} shows an image that cannot be read: {_short(image)}. "
-                "Paste the image itself into the cell."
-            )
+def in_the_report(assignment: Assignment, answers: Answers, report: "Report") -> Iterator[str]:
+    for question in assignment.questions:
+        if not (answers.by_question[question.number].cells or question.bonus):
+            yield f"Question {question.number} has no answer in the cells below it."
+    yield from in_the_answers(assignment, answers, report.sections)
     if report.letters_without_font:
         yield (
             f"No font on this computer has {_short(report.letters_without_font)}, so the PDF may "
@@ -39,7 +36,31 @@ def in_the_report(assignment: Assignment, answers: Answers, report: Report) -> I
         )
 
 
-def remarks(assignment: Assignment, answers: Answers, report: Report) -> Iterator[str]:
+def in_the_answers(
+    assignment: Assignment, answers: Answers, sections: list["Section"]
+) -> Iterator[str]:
+    """With no `sections`, only what can be told without drawing the answers."""
+    figures = {section.number: section.figures for section in sections}
+    for question in assignment.questions:
+        if (answer := answers.by_question[question.number]).cells:
+            shown = figures.get(question.number, question.plots)
+            for problem in _in_an_answer(question, answer, shown):
+                yield f"Question {question.number} {problem}."
+    for section in sections:
+        for image in section.lost_images:
+            yield (
+                f"{_place(section)} shows an image that cannot be read: {_short(image)}. "
+                "Paste the image itself into the cell."
+            )
+
+
+def flaws(sections: list["Section"]) -> Iterator[str]:
+    for section in sections:
+        for flaw in dict.fromkeys(section.flaws):
+            yield f"{_place(section)}: {_short(flaw, 120)}"
+
+
+def remarks(assignment: Assignment, answers: Answers, report: "Report") -> Iterator[str]:
     """What is worth a look, but need not be changed."""
     for question in assignment.questions:
         answer = answers.by_question[question.number]
@@ -56,9 +77,7 @@ def remarks(assignment: Assignment, answers: Answers, report: Report) -> Iterato
                 f'Question {question.number} has a cell headed "Question {other}". '
                 f"If it answers question {other}, move it below that question."
             )
-    for section in report.sections:
-        for flaw in dict.fromkeys(section.flaws):
-            yield f"{_place(section)}: {_short(flaw, 120)}"
+    yield from flaws(report.sections)
     if not answers.can_tell_own_cells:
         yield (
             "A tool has removed the marks that tell your cells from the lesson's. So an answer "
@@ -77,19 +96,16 @@ def remarks(assignment: Assignment, answers: Answers, report: Report) -> Iterato
         )
 
 
-def _place(section: Section) -> str:
+def _place(section: "Section") -> str:
     return f"Question {section.number}" if section.number else "Your text under no question"
 
 
-def _in_an_answer(question: Question, cells: list[Cell], figures: int) -> Iterator[str]:
-    if not cells:
-        yield "has no answer in the cells below it"
-        return
-    code = [cell for cell in cells if cell["cell_type"] == "code"]
+def _in_an_answer(question: Question, answer: Answer, figures: int) -> Iterator[str]:
+    code = [cell for cell in answer.cells if cell["cell_type"] == "code"]
     if figures < question.plots:
         plots = "a plot" if question.plots == 1 else f"{question.plots} plots"
         yield f"asks for {plots}, and your answer shows {figures or 'none'}"
-    if any(cell.get("execution_count") is None and not cell.get("outputs") for cell in code):
+    if answer.has_unrun_code:
         yield "has a code cell that was not run (for text, make it a Markdown cell)"
     for output in (output for cell in code for output in cell.get("outputs", [])):
         if output["output_type"] == "error":

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import indent
 from typing import TYPE_CHECKING
 
@@ -26,7 +27,7 @@ _SECRET = b"a4-grade score"  # outside a course; fixed, so that the same file ge
 def command(
     paths: tuple[str, ...], assignment: str | None, as_json: bool, unconfined: bool
 ) -> None:
-    """Grade files or folders, with no course needed.
+    """Grade files, folders or zips, with no course needed.
 
     Inside a course folder its secret and limits are used, as by `nbgrader autograde`.
     """
@@ -69,13 +70,15 @@ def _rules(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None
 
 
 def _in_order(paths: tuple[str, ...], rules: "ClassRules", jobs: int | None) -> Iterator["Outcome"]:
+    from grading.reading.work import unzipped
     from grading.scoring.pool import Pool
 
-    distinct = dict.fromkeys(map(Path, paths))
+    distinct = dict.fromkeys(paths)
     done: dict[Path, Outcome] = {}
-    with Pool(rules, len(distinct), jobs) as pool:
-        outcomes = pool.grade(distinct)
-        for path in map(Path, paths):
+    with TemporaryDirectory() as scratch, Pool(rules, len(distinct), jobs) as pool:
+        places = {p: unzipped(Path(p), Path(scratch, str(n))) for n, p in enumerate(distinct)}
+        outcomes = pool.grade(dict.fromkeys(places.values()))
+        for path in map(places.__getitem__, paths):
             while path not in done:
                 done.update([next(outcomes)])
             yield done[path]
@@ -83,8 +86,9 @@ def _in_order(paths: tuple[str, ...], rules: "ClassRules", jobs: int | None) -> 
 
 def _describe(path: str, result: "SubmissionResult") -> str:
     if result.file is None:
-        return f"{path}: missing, no code was found"
+        return "\n  ".join([f"{path}: missing, no code was found", *result.notes])
     lines = [f"{path}: {result.score:g} of {result.max_score:g} ({result.file})"]
     remarks = [exercise.message for exercise in result.exercises if exercise.status != "passed"]
-    lines += [indent(remark, "  ") for remark in (*result.flags, *result.notes, *remarks)]
+    said = dict.fromkeys([*result.flags, *result.notes, *remarks])
+    lines += [indent(remark, "  ") for remark in said]
     return "\n".join(lines)

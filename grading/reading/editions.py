@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from a4kit.assignment import Assignment
+from a4kit.checks.passes import saved_passes
 from a4kit.errors import A4Error
-from a4kit.runner.submission.notebooks import NotebookCode, code_in_edition, edition_in
+from a4kit.results import Passes
+from a4kit.runner.submission.notebooks import choose_edition
+from a4kit.runner.submission.program import Program
 from grading.gradebook.store import FileStore
 from grading.reading.typesetting import report_from
 from grading.reading.work import PARSING
@@ -28,27 +31,19 @@ class Edition:
     extracts: list[Extract] = field(default_factory=list)
     unusable: list[str] = field(default_factory=list)  # why the others do not count
     doubts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what its report lacks
+    passes: Passes = ()
 
 
 def read_edition(files: Mapping[str, bytes], assignment: Assignment, store: FileStore) -> Edition:
     """`files` are all that bear the name of some assignment's edition, by path."""
-    edition, codes = Edition(), dict[str, NotebookCode]()
-    for path, content in files.items():
-        try:
-            if (owner := edition_in(content)) and owner != assignment:
-                raise A4Error(f"it is the notebook of {owner.name}")
-            with PARSING:
-                codes[path] = code_in_edition(content, assignment)
-        except A4Error as error:
-            edition.unusable.append(f"{path} was refused: {error.message}")
-    if not codes:
-        return edition
-
-    path = edition.path = max(codes, key=lambda each: (codes[each].n_worked_on, len(files[each])))
-    code, doubts = codes[path], list(codes[path].doubts)
-    doubts += [
-        f"{other} differs, and is not used" for other in codes if files[other] != files[path]
-    ]
+    with PARSING:
+        choice = choose_edition(files, assignment)
+        path, code, edition = choice.path, choice.code, Edition(unusable=choice.unusable)
+        if code is None:
+            return edition
+        edition.passes = saved_passes(files[path], Program(code.source, ""), assignment)
+    edition.path, doubts = path, list(code.doubts)
     name = f"{assignment.stem}.py"
     edition.extracts.append(Extract("code", name, code.source.encode(), not code.n_worked_on))
     if assignment.questions:
@@ -60,5 +55,6 @@ def read_edition(files: Mapping[str, bytes], assignment: Assignment, store: File
             name, pdf = f"{assignment.stem}_notebook.pdf", store.get(report.digest)
             edition.extracts.append(Extract("report", name, pdf, not report.n_answered))
             doubts += report.doubts
+            edition.notes = report.gaps
     edition.doubts = doubts
     return edition

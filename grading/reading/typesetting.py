@@ -9,7 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,7 @@ class Report:
     digest: str  # of the PDF, in the store
     n_answered: int  # questions
     doubts: list[str]
+    gaps: list[str] = field(default_factory=list)  # what the marker cannot see in it
 
 
 def report_from(notebook: bytes, assignment: Assignment, store: FileStore) -> Report:
@@ -49,7 +50,7 @@ def report_from(notebook: bytes, assignment: Assignment, store: FileStore) -> Re
     by_answers = by_notebook.with_name(f"{assignment.name}-{reply['answers']}")
     earlier = _recalled(by_answers, store)
     pdf = earlier.digest if earlier else store.put(base64.b64decode(reply["pdf"]))
-    report = Report(pdf, reply["n_answered"], reply["doubts"])
+    report = Report(pdf, reply["n_answered"], reply["doubts"], reply["gaps"])
     for path in (by_answers, by_notebook):
         write_atomically(path, msgspec.json.encode(report))
     return report
@@ -90,24 +91,31 @@ def main(assignment_name: str, scratch: str) -> None:
 
 
 def _typeset(notebook: bytes, assignment: Assignment) -> dict[str, Any]:
+    from a4kit.html_tree import printable
     from a4kit.report.answers import find_answers
     from a4kit.report.pdf import typeset
 
     apply_limits(Limits(memory=MAX_MEMORY, disk=MAX_PDF_BYTES))
     answers = find_answers(parse_notebook(notebook, "it")["cells"], assignment)
-    pdf = typeset(assignment, "", answers, folder=None).pdf  # with no folder, no file is read
-    if len(pdf) > MAX_PDF_BYTES:
+    report = typeset(assignment, "", answers, folder=None)  # with no folder, no file is read
+    if len(report.pdf) > MAX_PDF_BYTES:
         return {"problem": f"it would be larger than {MAX_PDF_BYTES // MEGABYTE} MB"}
     groups = [*(answer.cells for answer in answers.by_question.values()), answers.elsewhere]
-    shown = [
+    shown: list[object] = [
         [(c["cell_type"], c["source"], c.get("outputs"), c.get("attachments")) for c in cells]
         for cells in groups
     ]
+    shown += [section.number for section in report.sections if section.has_unrun_code]
     n_answered = sum(map(bool, groups[:-1]))
     may_lack_some = not answers.can_tell_own_cells and n_answered < len(assignment.questions)
     return {
-        "pdf": base64.b64encode(pdf).decode(),
+        "pdf": base64.b64encode(report.pdf).decode(),
         "answers": digest(_OF_THE_RUN.sub("", json.dumps(shown, sort_keys=True)).encode()),
         "n_answered": n_answered,
         "doubts": ["its cells have lost their marks, so an answer may be missing"] * may_lack_some,
+        "gaps": [
+            printable(f"{f'question {each.number}' if each.number else each.heading}: {gap}")
+            for each in report.sections
+            for gap in each.gaps
+        ],
     }

@@ -2,11 +2,14 @@
 
 import re
 import threading
+from contextlib import suppress
 from functools import cache, lru_cache
+from pathlib import Path
 
 from a4kit.assignment import Assignment
 from a4kit.runner.submission import Submission, parse_submission
 from a4kit.runner.submission.folder import MAX_FILE_BYTES
+from grading.reading.entries import Refused, Unpacker, file_entry, folder_entries, is_zip
 from grading.reference import stub_source
 
 # Repositories are read in threads, and some releases of Python 3.11 cannot parse in two at once.
@@ -36,6 +39,19 @@ def is_handouts(version: bytes, assignment: Assignment) -> bool:
 def _parses_as_stub(version: bytes, assignment: Assignment) -> bool:
     with PARSING:
         return is_untouched(parse_submission(version.decode(errors="replace"), "", assignment))
+
+
+def unzipped(path: Path, scratch: Path) -> Path:
+    """If `path` is or holds a zip, a copy in `scratch` with the zips opened as `collect` does."""
+    entries = folder_entries(path) if path.is_dir() else [file_entry(path, path.name)]
+    if path.is_symlink() or not any(is_zip(entry.path) for entry in entries):
+        return path
+    scratch.mkdir()
+    for entry in Unpacker().unpack(entries):
+        with suppress(Refused, FileExistsError, IsADirectoryError, NotADirectoryError):
+            (scratch / entry.path).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / entry.path).write_bytes(entry.read())
+    return scratch
 
 
 def lines(code: bytes) -> list[bytes]:

@@ -2,22 +2,31 @@
 
 import marshal
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from a4kit.assignment import Assignment
 from a4kit.checks import messages
 from a4kit.checks.attempt import Attempt
+from a4kit.checks.passes import check_ids, saved_passes
 from a4kit.checks.records import case_key
 from a4kit.exercise import Case, Check, Exercise, Values
 from a4kit.results import ExerciseResult, SubmissionResult
 from a4kit.runner.submission import Submission, read_submission
+from a4kit.runner.submission.choosing import editions_at
+from a4kit.runner.submission.notebooks import choose_edition
 from a4kit.runner.submission.provided import is_course_module
 from a4kit.runner.worker import Launcher, Limits, Mending, Worker
 from grading.reference import given_names, stub_source
 from grading.scoring.cases import grading_cases, reference
 from grading.scoring.newer_python import require_known_library, require_known_syntax
 from grading.scoring.resit import is_for_resit, resit_secret
+
+_SETTLING = (
+    "A saved pass earns no points. Mend the code and hand it in again, or ask the teacher to look "
+    "at it."
+)
 
 
 class Grader:
@@ -36,6 +45,7 @@ class Grader:
                     self._cases[*draw, is_secret] = {
                         case_key(exercise, check, n): c for n, c in cases if c.secret == is_secret
                     }
+        self._ids = {each.name: check_ids(each, self.public_cases) for each in assignment.exercises}
 
     def for_code_in(self, path: Path) -> "Grader":
         return self._for_resit if is_for_resit(path) else self
@@ -59,18 +69,22 @@ class Grader:
         """
         name = self.assignment.name
         submission = read_submission(Path(path), self.assignment)
+        editions = editions_at(Path(path))
+        choice = choose_edition(editions, self.assignment)
         if submission is None:
             blank = tuple(messages.not_started(each, None) for each in self.assignment.exercises)
-            return SubmissionResult(str(path), name, blank, file=None)
+            return SubmissionResult(str(path), name, blank, None, tuple(choice.unusable))
         require_known_syntax(submission)
         with launcher.worker(submission, self.limits) as worker:
             results = self.for_code_in(path).grade_exercises(worker, counted)
         require_known_library(results)
-        notes = (*submission.notes, *worker.notes)
+        passes = saved_passes(editions.get(choice.path, b""), submission.program, self.assignment)
+        disputed = tuple(filter(None, (result.disagreement(passes) for result in results)))
+        advice = [_SETTLING] if disputed else []
+        notes = (*disputed, *advice, *submission.notes, *worker.notes)
         imports = tuple(sorted(filter(is_course_module, submission.imported)))
-        return SubmissionResult(
-            str(path), name, results, submission.file, notes, submission.flags, imports
-        )
+        flags = (*disputed, *submission.flags)
+        return SubmissionResult(str(path), name, results, submission.file, notes, flags, imports)
 
     def grade_exercises(
         self, worker: Worker, counted: list[Attempt] | None = None
@@ -88,16 +102,24 @@ class Grader:
         for exercise in exercises:
             first = attempts.get(exercise.name)
             if first is None or (not first.score and submission.looks_unstarted(exercise)):
-                results.append(messages.not_started(exercise, submission))
+                results.append(self._with_ids(messages.not_started(exercise, submission), first))
             else:
                 faulty = [
                     e for e, r in zip(exercises, results, strict=False) if r.status != "passed"
                 ]
                 best = self._best(worker, first, faulty)
-                results.append(_describe(best, submission, faulty))
+                results.append(self._with_ids(_describe(best, submission, faulty), best))
                 if counted is not None:
                     counted.append(best)
         return tuple(results)
+
+    def _with_ids(self, result: ExerciseResult, attempt: Attempt | None) -> ExerciseResult:
+        """Name the checks that fail a public case, to compare with a notebook's saved passes."""
+        ids = self._ids[result.name]
+        if attempt:
+            failed = {finding.check for finding in attempt.findings if not finding.case.secret}
+            ids = {n: id_ for n, id_ in ids.items() if attempt.exercise.checks[n] in failed}
+        return replace(result, failed_public=tuple(ids.values()))
 
     def attempt(
         self, worker: Worker, exercise: Exercise, mending: Mending | None = None

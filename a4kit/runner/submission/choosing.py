@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 from a4kit.assignment import Assignment
@@ -11,6 +12,7 @@ from a4kit.material import PACKAGE
 from a4kit.runner.submission.companions import gather
 from a4kit.runner.submission.folder import Folder, shown
 from a4kit.runner.submission.model import Submission
+from a4kit.runner.submission.notebooks import choose_edition
 from a4kit.runner.submission.program import Program, plain_lines
 from a4kit.runner.submission.provided import is_course_file
 from a4kit.runner.submission.remarks import with_remarks
@@ -31,9 +33,33 @@ def read_submission(path: Path, assignment: Assignment) -> Submission | None:
             root = path.parent.parent if path.parent.name == PACKAGE else path.parent
             file = path.relative_to(root).as_posix()
             return with_remarks(gather(Folder.on_disk(root, around=file), file, assignment))
-        return find_submission(Folder.on_disk(path), assignment) if path.is_dir() else None
+        return _in_folder(Folder.on_disk(path), assignment) if path.is_dir() else None
     except OSError as error:
         raise A4Error(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+
+
+def editions_at(path: Path) -> dict[str, bytes]:
+    """The copies of the one-notebook edition in a folder, or the one that this file is."""
+    if path.is_symlink() or not path.exists():
+        return {}
+    if path.is_dir():
+        return Folder.on_disk(path).editions()
+    return Folder({path.name: path.stat().st_size}, lambda _: path.read_bytes()).editions()
+
+
+def _in_folder(folder: Folder, assignment: Assignment) -> Submission | None:
+    """As in `collect`, a file with work in it goes before the one notebook."""
+    found = find_submission(folder, assignment)
+    if found and _work_done(found):
+        return found
+    choice = choose_edition(folder.editions(), assignment)
+    if choice.code is None or (found and not choice.code.n_worked_on):
+        return found
+    folder.take(choice.path, choice.code)
+    submission, file = gather(folder, choice.path, assignment), shown(choice.path)
+    flags = (f"{file} {folder.remarks[choice.path]}",) if choice.code.doubts else ()
+    notes = (f"Your code was found in {file}.", *submission.notes)
+    return with_remarks(replace(submission, notes=notes, flags=flags))
 
 
 def parse_submission(source: str, file: str, assignment: Assignment) -> Submission:
@@ -42,20 +68,21 @@ def parse_submission(source: str, file: str, assignment: Assignment) -> Submissi
 
 
 def find_submission(folder: Folder, assignment: Assignment) -> Submission | None:
-    """The file with the most work in it, with its companions."""
+    """The file with the most work in it, with its companions. The one notebook is left out."""
     files = [f for f in folder.sizes if not is_course_file(f) and "tests" not in f.split("/")[:-1]]
     stems = f"(?:{re.escape(assignment.stem)}|{assignment.module})"
     usual = re.compile(rf"{stems}(?: ?\(\d+\)|[ -]\d)?(?:{_PYTHON_FILE}|\.txt)", re.IGNORECASE)
     named = [file for file in files if usual.fullmatch(posixpath.basename(file))]
     named.sort(key=lambda file: _preference(file, assignment))
-    read = {file: gather(folder, file, assignment) for file in named[:MAX_CANDIDATES]}
+    named = [file for file in named[:MAX_CANDIDATES] if not folder.is_edition(file)]
+    read = {file: gather(folder, file, assignment) for file in named}
     work = {file: _work_done(submission) for file, submission in read.items()}
     # Perhaps it is in a module with a name of the student's own or, failing that, in a notebook.
     for ending, most in ((_PYTHON_FILE, MAX_CANDIDATES), (r"\.ipynb", MAX_NOTEBOOKS)):
         if any(work.values()):
             break
         others = [f for f in files if re.search(f"{ending}$", f, re.I) and f not in read]
-        for file in others[:most]:
+        for file in filterfalse(folder.is_edition, others[:most]):
             if any(word in folder.text(file) for word in ("import *", *assignment.functions)):
                 read[file] = gather(folder, file, assignment)
         work |= {file: count for file in read if (count := _work_done(read[file]))}
@@ -76,8 +103,7 @@ def find_submission(folder: Folder, assignment: Assignment) -> Submission | None
     if rivals:
         flags.append(f"{submission.file} was graded, but there is work in {', '.join(rivals)} too.")
         notes.append(flags[-1])
-    doubtful = [f for f in folder.remarks if f in work and read[f].program.is_from_cells]
-    flags += [f"{shown(file)} {folder.remarks[file]}" for file in (*folder.unread[:5], *doubtful)]
+    flags += [f"{shown(file)} {folder.remarks[file]}" for file in folder.unread[:5]]
     links = [shown(link) for link in folder.links if link.endswith(".py")]
     flags += [f"{link} is a link, and was not followed." for link in links[:5]]
     return with_remarks(replace(submission, notes=(*notes, *submission.notes), flags=tuple(flags)))

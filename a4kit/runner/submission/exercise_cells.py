@@ -78,6 +78,16 @@ class ExerciseCells:
                     self.in_force[name] = cell
         return cell
 
+    @property
+    def work(self) -> dict[str, str]:
+        """The text that counts for each function that is more than a stub."""
+        return {name: cell.text for name, cell in self.in_force.items() if name in cell.worked_on}
+
+    def has_rival(self, function: str) -> bool:
+        """Whether a cell that does not count has other work on this function."""
+        counted = self.in_force[function]
+        return any(function in cell.worked_on and cell.text != counted.text for cell in self.added)
+
     def _read(self, text: str) -> ExerciseCell | None:
         if not self.may_take(text):
             return None

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from a4kit.assignment import Assignment, assignments
@@ -16,6 +17,11 @@ MAX_NOTEBOOK_BYTES = 30 * MEGABYTE
 MAX_CODE_CHARACTERS = 400_000
 
 _EDITION = re.compile(rf"{EDITION}`(\w+)`".encode())
+
+
+def may_be_edition(path: str) -> bool:
+    """A document or an archive is not looked into, although it may quote the notebook."""
+    return not re.search(r"\.(pdf|docx?|odt|pages|rtf|zip|rar|7z|tar|tgz|gz|bz2|xz)$", path, re.I)
 
 
 def edition_in(content: bytes) -> Assignment | None:
@@ -45,13 +51,38 @@ def code_in_edition(content: bytes, assignment: Assignment) -> NotebookCode:
         cells.add(text)
     doubts = []
     for name in assignment.functions:
-        counted = cells.in_force.get(name)
-        if counted is None:
+        if name not in cells.in_force:
             doubts.append(f"no code cell defines `{name}`")
-        elif any(name in cell.worked_on and cell.text != counted.text for cell in cells.added):
+        elif cells.has_rival(name):
             doubts.append(f"several cells define `{name}`, and only the last one is graded")
-    n_worked_on = sum(name in cell.worked_on for name, cell in cells.in_force.items())
-    return NotebookCode(cells.source, n_worked_on, doubts)
+    return NotebookCode(cells.source, len(cells.work), doubts)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Among the files of one hand-in that bear the name of some assignment's edition."""
+
+    path: str  # of the notebook that counts
+    code: NotebookCode | None  # None if none does
+    unusable: list[str]  # why others could not
+
+
+def choose_edition(files: Mapping[str, bytes], assignment: Assignment) -> Choice:
+    """The one with the most work in it, and of those the largest."""
+    codes, unusable = {}, []
+    for path, content in files.items():
+        try:
+            if (owner := edition_in(content)) and owner.name != assignment.name:
+                raise A4Error(f"it is the notebook of {owner.name}")
+            codes[path] = code_in_edition(content, assignment)
+        except A4Error as error:
+            unusable.append(f"{path} was refused: {error.message}")
+    if not codes:
+        return Choice("", None, unusable)
+    path = max(sorted(codes), key=lambda each: (codes[each].n_worked_on, len(files[each])))
+    rivals = [other for other in codes if files[other] != files[path]]
+    codes[path].doubts.extend(f"{other} differs, and is not used" for other in rivals)
+    return Choice(path, codes[path], unusable)
 
 
 def definitions_in(content: bytes, max_characters: int) -> str:

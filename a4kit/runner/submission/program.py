@@ -54,6 +54,13 @@ class Program:
         parts = [(part[1], n) for n, text in enumerate(above, 1) if (part := _PART.match(text))]
         return parts[-1] if parts else (self.file, 0)
 
+    def cell_of(self, name: str) -> str:
+        """The text of the cell that defines `name`, if any does."""
+        if (definition := self.definition(name)) is None:
+            return ""
+        above = "\n".join(self.source.split("\n")[: definition.line])
+        return _PART.split(self.source)[2 * len(_PART.findall(above))].strip()
+
     @property
     def given_code(self) -> str:
         """Of a module that is made of cells."""

@@ -23,12 +23,14 @@ from a4kit.runner.worker.access import refuse_as_the_grader
 from a4kit.runner.worker.imports import allow_only
 from a4kit.runner.worker.loader import Loader
 from a4kit.runner.worker.meter import address_space
-from a4kit.runner.worker.outcomes import MAX_PRINTED, Failed, Kind, Limits, over_limit
+from a4kit.runner.worker.outcomes import MAX_PRINTED, Failed, Frame, Kind, Limits, over_limit
 from a4kit.runner.worker.plain import Encoder, TooLarge
 from a4kit.runner.worker.plan import Place, Plan
 from a4kit.runner.worker.proxies import Proxies
 from a4kit.runner.worker.warmup import restore_defaults, start_afresh
 from a4kit.runner.worker.wire import MAX_JSON_BYTES, StudentEnd, pack_reply
+
+_DEPRECATIONS = (DeprecationWarning, FutureWarning, np.exceptions.VisibleDeprecationWarning)
 
 
 class Sink(io.TextIOBase):
@@ -103,6 +105,10 @@ class Child:
         scratch.fill(self._scratch, plan.files)
         os.chdir(self._scratch / plan.home)
         warnings.simplefilter("ignore")
+        if self._at_home:
+            warnings.showwarning = self._tell_of_deprecation
+            for category in _DEPRECATIONS:
+                warnings.simplefilter("default", category)
         sys.stdin = sys.stdout = sys.stderr = self._terminal
         loader = self._loader = Loader(plan, self._scratch, self._limits, self._announce)
         loader.install()
@@ -123,6 +129,19 @@ class Child:
 
     def _is_own_file(self, path: str) -> bool:
         return self._loader is not None and path in self._loader.own_files
+
+    def _tell_of_deprecation(
+        self, message: Warning | str, category: type[Warning], filename: str, *_: Any, **__: Any
+    ) -> None:
+        """A DeprecationWarning names the file that should change, which may be a library's."""
+        is_theirs = self._is_own_file(filename) or issubclass(category, FutureWarning)
+        if is_theirs and issubclass(category, _DEPRECATIONS) and (frames := self._frames()):
+            self._send(pack_reply(["deprecated", self._request, frames[-1], str(message)[:2000]]))
+
+    def _frames(self) -> tuple[Frame, ...]:
+        """Where the student's code is now."""
+        stack = reversed(list(traceback.walk_stack(sys._getframe())))
+        return self._loader.frames(stack) if self._loader else ()
 
     def _announce(self, place: Place) -> None:
         if self._terminal.is_loading:
@@ -186,8 +205,7 @@ class Child:
     def _stop(self, kind: Kind) -> NoReturn:
         """Report and leave at once: an exception could be swallowed by the student's code."""
         try:
-            stack = reversed(list(traceback.walk_stack(sys._getframe())))
-            frames = self._loader.frames(stack) if self._loader else ()
+            frames = self._frames()
             self._send_printed()
             self._send(self._failure(over_limit(kind, self._limits, frames)))
         finally:

@@ -24,6 +24,8 @@ from a4kit.runner.worker.process import Process
 from a4kit.runner.worker.stand_ins import StandIns
 from a4kit.runner.worker.wire import Garbled
 
+MAX_DEPRECATIONS = 20
+
 _GARBLED = Failed("crash", message="Your code wrote to the checker's own connection.")
 _Outcome = TypeVar("_Outcome", Returned, Failed)
 
@@ -36,8 +38,12 @@ class _Ended(Exception):
 
 
 class Conversation:
-    def __init__(self, process: Process, mending: Mending | None) -> None:
+    def __init__(
+        self, process: Process, mending: Mending | None, deprecations: dict[Frame, str]
+    ) -> None:
+        """`deprecations` is given what a library says about a line that will stop working."""
         self.process, self.stand_ins = process, StandIns(mending)
+        self._deprecations = deprecations
         self._is_open = True
         self._printed = ""  # by the call whose outcome comes next
 
@@ -135,6 +141,9 @@ class Conversation:
                     process.wire.send(self.stand_ins.serve(name, tree, data, meter), meter.check)
                 case ["printed", process.requests, str(text)]:
                     self._printed = text
+                case ["deprecated", process.requests, frame, str(text)]:
+                    if len(self._deprecations) < MAX_DEPRECATIONS:
+                        self._deprecations.setdefault(_read_frame(frame), printable(text, 2000))
                 case ["failed", process.requests, details] if _read_failure(details).is_fatal:
                     raise _Ended(_read_failure(details))
                 case [str(), process.requests, *_]:

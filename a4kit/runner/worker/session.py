@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from a4kit.exercise import Case, Usage, passed_on
 from a4kit.runner.submission import Submission
 from a4kit.runner.worker.conversation import Conversation
-from a4kit.runner.worker.outcomes import Failed, Limits, Returned
+from a4kit.runner.worker.outcomes import Failed, Frame, Limits, Returned
 from a4kit.runner.worker.plan import MAX_STOPPED, Mending, Place, Recovery
 from a4kit.runner.worker.process import Starter
 from a4kit.runner.worker.warmup import modules_to_warm
@@ -42,6 +42,7 @@ class Worker:
         self._has_seen_secrets = False
         self._unloadable: dict[_Setting, Failed] = {}
         self.load_failures: dict[Place, Failed] = {}  # of the file as it was handed in
+        self.deprecations: dict[Frame, str] = {}  # on a student's own machine
 
     def __enter__(self) -> Self:
         return self
@@ -120,7 +121,7 @@ class Worker:
     def _try_loading(self, setting: _Setting, tries_left: int) -> None:
         modules, effects = modules_to_warm(self.submission), _effects(self.submission)
         process = self._starter.start(self._limits, modules, effects)
-        self._conversation = Conversation(process, setting.mending)
+        self._conversation = Conversation(process, setting.mending, self.deprecations)
         clock = _Stopwatch()
         loaded = self._conversation.load(self.recovery.plan(*setting), clock.switch_to)
         if isinstance(loaded, Failed):
