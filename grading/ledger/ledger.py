@@ -17,6 +17,7 @@ from grading.gradebook.facts import Facts
 from grading.gradebook.students import load_class
 from grading.ledger.cases import case, cases_in, lost_tasks
 from grading.ledger.owners import Ownership, participants_by_student, roster_teams
+from grading.ledger.passes import lost_passes
 from grading.ledger.standings import Standing, Standings
 from grading.rules.facts import PARTS, File, Hold, Mark, Policy, Record, Task, Term, Upload
 from grading.rules.grade import grades
@@ -225,7 +226,7 @@ class Ledger:
             fetches = (self[kinds.FETCHES].get(sender) for sender in sorted(senders))
             times = (self[kinds.BOUND_TIMES].get(f"{id_}/{table}") for table in TIME_TABLES)
             may_resit = resit is not None and (resit.students is None or id_ in sitters)
-            records[id_] = Record(
+            record = Record(
                 uploads,
                 own,
                 extension=self.extensions.get(id_),
@@ -240,6 +241,8 @@ class Ledger:
                 cases=[*cases.get(id_, ()), *lost_tasks(own, self.policy)],
                 old_grade=self[kinds.OLD_GRADES].get(id_),
             )
+            disputes = lost_passes(self.term, record, self.current_scores)
+            records[id_] = replace(record, cases=[*record.cases, *disputes])
         return records
 
     @cached_property

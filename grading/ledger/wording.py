@@ -34,6 +34,9 @@ _REASONS = {
     },
     "unclear": {
         "doubt": "{details}. Repair the work in submitted/ if need be, then " + _CLOSE,
+        "saved pass": "{details} That is only the student's word: see `a4-grade explain {name} "
+        "{student}`. To give the points, repair the code in submitted/ and autograde, or score the "
+        "exercise in Formgrader. To keep the grader's score: " + _CLOSE,
         "which is newer": "Nothing tells which {details} is the newer. " + _CHOOSE,
         "whose code": "A teammate's earlier code scores higher than the newest. " + _CHOOSE,
         "teams": "The roster's teams would change their work. Take those: "

@@ -13,7 +13,7 @@ from msgspec import structs
 from a4kit.assignment import Assignment, assignments
 from a4kit.files import MEGABYTE, digest
 from a4kit.runner.submission import Folder, find_submission
-from a4kit.runner.submission.notebooks import edition_in
+from a4kit.runner.submission.notebooks import edition_in, may_be_edition
 from a4kit.runner.submission.provided import is_course_file, is_library
 from grading.gradebook.kinds import TICKET, Match, Sender
 from grading.gradebook.store import FileStore
@@ -130,7 +130,8 @@ class Sorter:
         if _is_python(path):
             return not is_course_file(path)
         ours = self.assignment.name in (named_for(path) or assignments())
-        return ours and bool(_DOCUMENT.search(path) or _ARCHIVE.search(path) or ".ipynb" in path)
+        may_be_notebook = ".ipynb" in path or "." not in posixpath.basename(path)
+        return ours and bool(_DOCUMENT.search(path) or _ARCHIVE.search(path) or may_be_notebook)
 
     def _read(self, entry: Entry) -> bytes | None:
         try:
@@ -159,7 +160,7 @@ class Sorter:
         """The one-notebook edition is known by its content, since students rename and export it."""
         found: dict[str, Entry] = {}
         for path, entry in self._left.items():
-            if not (_DOCUMENT.search(path) or _ARCHIVE.search(path)):
+            if may_be_edition(path):
                 with suppress(Refused):  # whoever takes the file will say so
                     data = entry.read()
                     self._left[path] = replace(entry, opener=partial(bytes, data))  # read it once
@@ -193,6 +194,9 @@ class Sorter:
             elif not extract.is_blank and rival.digest != digest(extract.content):
                 self._take("other", entry, f"from the notebook/{extract.name}")
                 doubts.append(f"{rival.path} came with it, and is used as the {extract.kind}")
+        passes = {"code": edition.passes}
+        self.files = [structs.replace(f, passes=passes.get(f.kind, ())) for f in self.files]
+        self.notes += edition.notes if "report" not in own else []
         self._take("notebook", notebook, f"{self.assignment.name}.ipynb")
         if doubts:
             self.doubts.append(f"check {notebook.path}: {'; '.join(doubts)}")

@@ -84,6 +84,7 @@ class File(Struct, frozen=True, omit_defaults=True):
     name: str = ""  # a module's, as it is imported; a report's, as far as it tells anything
     uses: tuple[str, ...] = ()  # the names that Python code imports
     is_sure: bool = False  # that it is the report or the graded file
+    passes: tuple[tuple[str, tuple[str, ...]], ...] = ()  # as the code's notebook has saved them
 
 
 class Upload(Struct, frozen=True, omit_defaults=True):
