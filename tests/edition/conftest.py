@@ -5,7 +5,7 @@ import pytest
 
 from a4kit.assignment import assignments
 from grading.authoring.single_notebook import write_single_notebook
-from tests.collecting.conftest import cli, course, download, templates  # noqa: F401
+from tests.collecting.conftest import cli, course, download, empty_course, templates  # noqa: F401
 from tests.collecting.helpers import PCA
 from tests.edition.helpers import with_answers, with_code
 

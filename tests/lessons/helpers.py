@@ -40,9 +40,12 @@ spied_outcomes, spied_text_sizes = spy()
 class Kernel:
     """A kernel that works in `folder`, and imports `a4` from there if the folder has one."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, name=""):
         self.client = NotebookClient(
-            new_notebook(), timeout=600, resources={"metadata": {"path": str(folder)}}
+            new_notebook(),
+            kernel_name=name,
+            timeout=600,
+            resources={"metadata": {"path": str(folder)}},
         )
         self.running = self.client.setup_kernel()
 

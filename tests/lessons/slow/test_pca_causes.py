@@ -1,7 +1,5 @@
 """Each reason that the PCA lesson gives, put to the test on five ways of splitting the data."""
 
-import time
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GroupKFold, cross_val_score, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler, scale
+from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
 
 from a4.datasets.tumours import create_big_X_y, feature_names, patient_of_each_row
@@ -102,21 +100,16 @@ def test_scaling_earns_the_accuracy_and_the_areas_decide_without_it(seed):
     assert raw + 0.07 < reduced < scaled < reduced + 0.015
 
 
-def test_support_vectors_and_columns_both_take_time(seed):
-    """In processor time, side by side. Columns of zeros change the width and nothing else."""
+def test_fewer_support_vectors_and_fewer_columns_both_save_work(seed):
+    """A row's class takes one difference for each entry of each support vector."""
     says("7 columns instead of 32, and there are fewer support vectors again")
-    widen = FunctionTransformer(lambda scores: np.pad(scores, ((0, 0), (0, 25))))
-    arms = ([], [StandardScaler()], [StandardScaler(), PCA(5), widen], [StandardScaler(), PCA(5)])
-    seconds, vectors = np.zeros((5, len(arms))), np.zeros(len(arms))
-    for lap, arm in np.ndindex(seconds.shape):
-        start = time.process_time()
-        done = cross_validate(pipeline(*arms[arm]), X, y, cv=by_row(seed), return_estimator=True)
-        seconds[lap, arm] = time.process_time() - start
-        vectors[arm] = np.mean([model[-1].n_support_.sum() for model in done["estimator"]])
-    raw, scaled, widened, reduced = vectors
+    shapes = []
+    for steps in ([], [StandardScaler()], [StandardScaler(), PCA(5)]):
+        done = cross_validate(pipeline(*steps), X, y, cv=by_row(seed), return_estimator=True)
+        shapes.append(np.mean([m[-1].support_vectors_.shape for m in done["estimator"]], axis=0))
+    (raw, scaled, reduced), columns = np.transpose(shapes)
     assert raw / 2 > scaled > 1.1 * reduced
-    assert widened == approx(reduced, rel=0.01)
-    assert (np.diff(seconds.min(axis=0)) < 0).all()
+    assert list(columns) == [32, 32, 7]
 
 
 def test_the_leak_flatters_the_nearest_neighbour_most(seed):

@@ -1,5 +1,6 @@
 """What was handed out or copied with the released lessons, under today's code."""
 
+import copy
 import shutil
 import subprocess
 
@@ -11,9 +12,11 @@ from a4kit.report.answers import find_answers
 from grading.authoring.handout import write_handout
 from grading.material import BUNDLED
 from tests.authoring.helpers import succeed
-from tests.edition.helpers import saved, with_answers, with_code
+from tests.collecting.helpers import PCA, write
+from tests.edition.helpers import exercise_cell, saved, with_answers, with_code
 from tests.handout.helpers import commit, git, python
 from tests.lessons.helpers import Kernel, text_of
+from tests.marking.helpers import ADA, BOB, CY, DEE, read_rows
 
 RELEASED = "1df998c"
 each_lesson = pytest.mark.parametrize("assignment", assignments().values(), ids=assignments())
@@ -53,6 +56,42 @@ def test_a_released_notebook_gives_its_code_and_its_answers(assignment, old, tmp
         answers = find_answers(notebook.cells, assignment)
         assert {bool(each.cells) for each in answers.by_question.values()} == {is_answered}
         assert not answers.elsewhere
+
+
+def test_released_notebooks_are_collected_and_graded_as_the_release_did(old, tmp_path):
+    """Each release has a course of its own, and the same download."""
+    old("notebook", "pca", "--output", tmp_path / "blank.ipynb")
+    blank = nbformat.read(tmp_path / "blank.ipynb", 4)
+    solved = with_answers(with_code(blank, PCA), PCA)
+    wrong = copy.deepcopy(solved)
+    exercise_cell(wrong, "only_num").source = "def only_num(X, idx):\n    return X"
+    with Kernel(tmp_path) as kernel:  # on the engine that the notebook carries
+        ran = kernel.run(solved)
+    assert said_by(ran).endswith("8 of 8 exercises pass.")
+    notebooks = dict(zip((ADA, BOB, CY, DEE), (blank, solved, wrong, ran), strict=True))
+    write(tmp_path / "in", {f"{id_}/pca.ipynb": saved(each) for id_, each in notebooks.items()})
+    heading = ",".join(f"Q{question.number}" for question in PCA.questions)
+    marks = "".join(f"{id_}{',1' * len(PCA.questions)}\n" for id_ in (BOB, CY, DEE))
+    (tmp_path / "marks.csv").write_text(f"student_id,{heading}\n{marks}")
+
+    outcomes = []
+    for name, source in (("before", old.folder), ("now", BUNDLED)):
+        (course := tmp_path / name).mkdir()
+        for command in (
+            "grading init .",
+            "grading collect pca ../in",
+            "nbgrader autograde pca",
+            "grading marks pca --import ../marks.csv",
+            "grading export pca --output grades.csv",
+        ):
+            done = python(course, "-m", *command.split(), PYTHONPATH=str(source))
+            assert done.returncode == 0, done.stdout + done.stderr
+        rows = read_rows(course / "grades.csv")
+        outcomes.append([(r["student_id"], r["code_score"], r["grade"], r["status"]) for r in rows])
+    assert outcomes[0] == outcomes[1]
+    assert [(float(code), status) for _, code, _, status in outcomes[1][1:]] == [
+        (score, "final") for score in (8, 7, 8)
+    ]
 
 
 def test_a_repository_takes_the_new_lessons_with_its_own_update(old, tmp_path):
