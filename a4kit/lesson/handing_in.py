@@ -16,7 +16,7 @@ from a4kit.runner.submission.notebooks import code_in_edition
 from a4kit.runner.submission.program import Program
 
 _NOT_FOUND = (
-    "This notebook's file could not be read from here. Before you hand in, restart and run all "
+    "This notebook could not be read from here. Before you hand in, restart and run all "
     "cells, and see that every answer shows its output."
 )
 
@@ -30,6 +30,8 @@ def before_handing_in(checked: AssignmentResults) -> str:
         problems = [*_in_the_code(content, checked), *_in_the_answers(content, checked.assignment)]
     except A4Error as error:
         problems = [f"The notebook cannot be graded: {error.message}."]
+    except (LookupError, TypeError, AttributeError):  # an output of an odd shape
+        return _NOT_FOUND
     if not problems:
         return ""
     heading = "Before you hand in:"

@@ -35,6 +35,7 @@ from tests.edition.test_collecting import ADA, CODE, answer, pages
 from tests.grades import standings_by_id
 from tests.lessons.helpers import Kernel
 from tests.marking.helpers import a4_grade, nbgrader
+from tests.report.helpers import report_of, text_of
 from tests.runner.helpers import confined_only
 
 RIGHT = "def only_num(X, idx):\n    return np.delete(X, idx, axis=1)"
@@ -216,6 +217,12 @@ def test_a_correction_ends_the_passes_of_the_check_that_it_changes():
     before, after = (check_ids(exercise, cases) for cases in (public_cases, corrected))
     assert len({*before.values()}) == len(before)
     assert before[0] != after[0] and {*before.values()} & {*after.values()}
+
+
+def test_a_record_is_not_drawn_in_the_report(passed):
+    [board] = [cell for cell in passed.cells if "a4-passed" in str(cell.get("outputs"))]
+    text = text_of(report_of(board).pdf)
+    assert "8of8" in text and "a4-passed" not in text
 
 
 def test_a_record_can_say_nothing_of_its_own():
