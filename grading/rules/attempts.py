@@ -21,8 +21,7 @@ class Timing(Struct, frozen=True):
 
     @property
     def round(self) -> tuple[bool, int, int]:
-        """Within one, newer work replaces older."""
-        return self.is_resit, self.days, self.turn
+        return self.is_resit, self.days, self.turn  # within one, newer work replaces older
 
 
 class Work(Struct, frozen=True):  # one version of the code or of the report

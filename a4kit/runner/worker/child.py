@@ -15,6 +15,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from numpy.exceptions import VisibleDeprecationWarning
+
 from a4kit.exercise import Usage
 from a4kit.runner.worker import scratch
 from a4kit.runner.worker.access import refuse_as_the_grader
@@ -29,7 +31,7 @@ from a4kit.runner.worker.snapshot import Snapshot
 from a4kit.runner.worker.warmup import restore_defaults, start_afresh
 from a4kit.runner.worker.wire import MAX_JSON_BYTES, StudentEnd, pack_reply
 
-_DEPRECATIONS = (DeprecationWarning, FutureWarning, np.exceptions.VisibleDeprecationWarning)
+_DEPRECATIONS = (DeprecationWarning, FutureWarning, VisibleDeprecationWarning)
 
 
 class Sink(io.TextIOBase):
