@@ -21,8 +21,8 @@ class ExerciseResult:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        lists = {name: tuple(data.get(name, ())) for name in ("mistakes", "failed_public")}
-        return cls(**data | lists)
+        failed = tuple(data.get("failed_public", ()))
+        return cls(**{**data, "mistakes": tuple(data["mistakes"]), "failed_public": failed})
 
     def disagreement(self, passes: Passes) -> str:
         """What to say if it fails a public check that the saved notebook shows passing."""
