@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import asdict
@@ -28,8 +29,10 @@ def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, A
 
     def after(current: Submission) -> Submission | None:
         """One that is only kept for another marker is taken last."""
-        others = (e for e in waiting if e is not current and (is_free(e) or not claim(e).is_open))
-        return min(others, key=lambda e: (not is_free(e), e.number < current.number), default=None)
+        others = [each for each in waiting if each.number > current.number]
+        others += [each for each in waiting if each.number < current.number]
+        kept = (each for each in others if not claim(each).is_open)
+        return next(chain(filter(is_free, others), kept), None)
 
     if onward:
         submission = after(submission) or submission
@@ -49,6 +52,7 @@ def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, A
 
 def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
     ids, student, mark = list(desk.submissions), submission.student, desk.mark(submission)
+    team = [each for each in (student, *submission.shown.partners) if each in desk.book.students]
     comments = Counter(filter(None, (desk.mark(each).comment for each in desk.answers)))
     return {
         "id": submission.id,
@@ -57,14 +61,15 @@ def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
         "total": len(ids),
         "previous": ids[submission.number - 2],
         "next": ids[submission.number % len(ids)],
-        "who": f"{name_of(desk.db, student)} ({student})",
+        "who": [f"{name_of(desk.db, each)} ({each})" for each in team],
         "flag": submission.flag,
         "work": mark.work,
         "is_graded": bool(desk.question) or mark.automatic is not None,
         "mark": asdict(mark),
         "version": version(mark),
+        "rubric": desk.rubric,
         "is_outdated": mark.outdated,
-        "scores": {name: each.score for name, each in submission.shown.marks.items()},
+        "scores": {name: each.score for name, each in desk.book.students[student].marks.items()},
         "comments": [text for text, _ in comments.most_common(_MOST_COMMENTS)],
         "items": [
             {
