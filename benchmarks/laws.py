@@ -183,7 +183,8 @@ class Laws:
         for upload in sorted(record.uploads, key=lambda u: (u.latest, u.order)):
             is_open = upload.source in ("folder", "stamped") or upload.marked_late
             if is_open and upload.key not in term.on_time and not (entered or term.counts):
-                start = upload.earliest or min(since[upload.sender], upload.latest)
+                after = since[upload.sender] + timedelta.resolution  # their last download
+                start = upload.earliest or min(after, upload.latest)
                 time = start + (upload.latest - start) * chance.choice((0, chance.random(), 1))
                 since[upload.sender] = time
                 files = [

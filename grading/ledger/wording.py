@@ -36,7 +36,7 @@ _REASONS = {
         "doubt": "{details}. Repair the work in submitted/ if need be, then " + _CLOSE,
         "saved pass": "{details} That is only the student's word: see `a4-grade explain {name} "
         "{student}`. To give the points, repair the code in submitted/ and autograde, or score the "
-        "exercise in Formgrader. To keep the grader's score: " + _CLOSE,
+        "exercise on the marking page. To keep the grader's score: " + _CLOSE,
         "rival file": "{details}. If so, put it in that one's place in submitted/: it is in "
         "unused/. If not: " + _CLOSE,
         "which is newer": "Nothing tells which {details} is the newer. " + _CHOOSE,
