@@ -141,7 +141,8 @@ def _read_tables(opened: Sources, forgotten: Forgotten, item: str | None) -> Har
             raise A4Error("Give Moodle's worksheet together with Moodle's download.")
         else:
             rows = moodle.read_participants(table, folders).items()
-            harvest.participants |= {n: row for n, row in rows if not forgotten.has_id(row.email)}
+            read = {number: row for number, row in rows if not forgotten.has_id(row.email)}
+            harvest.participants = moodle.newest_rows(harvest.participants, read)
     return harvest
 
 
@@ -169,7 +170,8 @@ def collect(
         ledger.add(kinds.FETCHES, {id_: each.fetch for id_, each in harvest.fetched.items()})
         ledger.add(kinds.LOOKS, {id_: each.look for id_, each in harvest.fetched.items()})
         ledger.add(kinds.UNREACHABLE, harvest.unreachable)
-        ledger.add(kinds.PARTICIPANTS, harvest.participants)
+        rows = moodle.newest_rows(ledger[kinds.PARTICIPANTS], harvest.participants)
+        ledger.add(kinds.PARTICIPANTS, rows)
         harvest.remarks += take_late_times(ledger, harvest.late_times)
         match_uploads(ledger)
         if decide:

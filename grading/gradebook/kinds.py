@@ -73,6 +73,7 @@ class Participant(Struct, frozen=True):
     extension: datetime | None = None
     unreadable: str = ""  # an extension whose time cannot be read
     odd_status: str = ""  # as that of a draft
+    is_disputed: bool = False  # another worksheet, of unknown age, gives less time
 
 
 class Score(Struct, frozen=True):

@@ -16,6 +16,7 @@ from grading.gradebook.database import Connection
 from grading.gradebook.facts import Facts
 from grading.gradebook.students import load_class
 from grading.ledger.cases import case, cases_in, lost_tasks
+from grading.ledger.extensions import MoodleExtensions
 from grading.ledger.leftovers import rivals, without_leftovers
 from grading.ledger.owners import Ownership, participants_by_student, roster_teams
 from grading.ledger.passes import lost_passes
@@ -82,7 +83,7 @@ class Ledger:
             if upload.marked_late is not None:  # Canvas's own order beats the date of a copy
                 latest = min(latest, bounds.get(upload.sender, latest))
                 bounds[upload.sender] = latest - timedelta.resolution
-            files = tuple(self._repaired(file, upload.sender) for file in upload.files)
+            files = tuple(self._repaired(file, upload) for file in upload.files)
             owners = self.ownership.owners.get(upload.key, ())
             found[upload.key] = replace(
                 upload, earliest=earliest, latest=latest, files=files, owners=owners
@@ -93,10 +94,17 @@ class Ledger:
         )
         return found | {upload.key: upload for upload in without_leftovers(on_moodle)}
 
-    def _repaired(self, file: File, sender: str) -> File:
-        """A repair holds for each time that the file is handed in. Only a PDF changes its kind."""
-        repair = self[kinds.REPAIRS].get(f"{sender}/{file.digest}", file)
-        return repair if repair.kind == file.kind or file.path.lower().endswith(".pdf") else file
+    def _repaired(self, file: File, upload: Upload) -> File:
+        """A repair holds however often, and by whichever route, the team hands that file in."""
+        repairs, ownership = self[kinds.REPAIRS], self.ownership
+        holders = ownership.holders.get(upload.key, ()) if repairs else ()
+        others = (kinds.sender_of(key) for id_ in holders for key in ownership.held[id_])
+        keys = (f"{sender}/{file.digest}" for sender in (upload.sender, *others))
+        repair = next((repairs[key] for key in keys if key in repairs), file)
+        may_change_kind = file.path.lower().endswith(".pdf")
+        if repair.kind != file.kind:
+            return repair if may_change_kind else file
+        return replace(repair, path=file.path)
 
     def _utc(self, time: datetime) -> datetime:
         return time.replace(tzinfo=time.tzinfo or self.settings.timezone or UTC).astimezone(UTC)
@@ -158,18 +166,17 @@ class Ledger:
         return found[0].id
 
     @cached_property
-    def participants(self) -> dict[str, kinds.Participant]:
-        """The rows of Moodle's worksheet that give more time, by student."""
+    def on_moodle(self) -> MoodleExtensions:
         rows = {n: r for n, r in self[kinds.PARTICIPANTS].items() if r.extension or r.unreadable}
         owned = ((self[kinds.SENDERS][u.sender], u.owners) for u in self.uploads.values())
-        return participants_by_student(rows, owned, self.students.matcher) if rows else {}
+        granted = participants_by_student(rows, owned, self.students.matcher) if rows else []
+        return MoodleExtensions(granted, self.rules.resit, self.entered("extensions"), self._utc)
 
     @cached_property
     def extensions(self) -> dict[str, datetime]:
-        extra, rows = self[kinds.EXTRA_TIME].items(), self.participants.items()
+        extra = self[kinds.EXTRA_TIME].items()
         in_nbgrader = {id_: self.deadline + time for id_, time in extra} if self.deadline else {}
-        in_moodle = {id_: self._utc(row.extension) for id_, row in rows if row.extension}
-        return in_nbgrader | in_moodle | self.entered("extensions")
+        return in_nbgrader | self.on_moodle.first | self.entered("extensions")
 
     @cached_property
     def current_scores(self) -> dict[str, kinds.Score]:
@@ -223,10 +230,8 @@ class Ledger:
         for key, match in ownership.open.items():
             for each in ownership.with_teammates(match.candidates):
                 cases[each].append(Hold("unmatched", (key[: kinds.TICKET],)))
-        for student, row in self.participants.items():
-            if row.unreadable:
-                text = f"cannot read Moodle's extension {row.unreadable!r}. Enter it in {FILE_NAME}"
-                cases[student].append(case("unread work", text, student))
+        for student, text in self.on_moodle.doubts:
+            cases[student].append(case("extension", text, student))
         for student in self.regrouped:
             cases[student].append(case("teams", "", sorted(self.new_teams.items())))
         return cases
@@ -240,7 +245,8 @@ class Ledger:
         times: dict[str, list[EnteredTime]] = defaultdict(list)
         for key, time in self[kinds.BOUND_TIMES].items():
             times[key.partition("/")[0]].append(time)
-        resit, resit_extensions = self.rules.resit, self.entered("resit.extensions")
+        resit = self.rules.resit
+        resit_extensions = self.on_moodle.resit | self.entered("resit.extensions")
         sitters = {self._student(id_, "resit") for id_ in resit.students or ()} if resit else set()
         cases, flags, records = self._open_cases(), self[kinds.FLAGS], {}
         for id_ in self.students.known:

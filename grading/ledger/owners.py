@@ -51,12 +51,12 @@ def participants_by_student(
     rows: Mapping[str, Participant],
     owned: Iterable[tuple[Sender, tuple[str, ...]]],
     matcher: Matcher,
-) -> dict[str, Participant]:
+) -> list[tuple[str, Participant]]:
     """Also of those who have handed in nothing yet. `owned` has each upload's sender and owners."""
     owners = {sender.user: ids for sender, ids in owned if sender.platform == "moodle"}
-    found: dict[str, Participant] = {}
+    found: list[tuple[str, Participant]] = []
     for number, row in rows.items():
         fitting = [each.id for each in matcher.by_id(row.email) or matcher.by_name(row.name)]
         own = () if row.group else owners.get(number)
-        found |= dict.fromkeys(own or (fitting if len(fitting) == 1 else ()), row)
+        found += [(id_, row) for id_ in own or (fitting if len(fitting) == 1 else ())]
     return found

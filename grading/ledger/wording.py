@@ -62,6 +62,8 @@ _REASONS = {
         "`a4-grade rule {name} {student} {first} --reason Upgrade`. Take the new one: " + _CLOSE,
     },
     "late": {
+        "extension": "{details}. Enter the right one in course.toml, under extensions or "
+        "resit.extensions, if it has to change. Then, or if not: " + _CLOSE,
         "slip days": "The slip days that are left depend on {details}. `a4-grade export {first}` "
         "says what that waits for.",
         "whose time": "The time of hand-in {date} that was entered fits no single upload. Remove "

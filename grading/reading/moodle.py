@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import datetime
+
+from msgspec.structs import replace
 
 from grading.dates import read_time
 from grading.gradebook.kinds import Participant, Sender
@@ -13,6 +15,8 @@ from grading.tables import Table
 
 HEADINGS = ("Identifier", "Last modified (submission)")
 STATUS_NOTE = "Its status on Moodle is"
+
+Rows = dict[str, Participant]  # by their number
 
 _IDENTIFIER = re.compile(r"\D+(\d+)")  # "Participant 3301", or "Teilnehmer/in3301"
 _YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
@@ -40,8 +44,8 @@ def email_column(table: Table) -> int | None:
     return next((at for at in columns if any("@" in row.cells[at] for row in table.rows)), None)
 
 
-def read_participants(table: Table, folders: Collection[str]) -> dict[str, Participant]:
-    """By their number. `folders` are the names in the download, by which groups are recognised."""
+def read_participants(table: Table, folders: Collection[str]) -> Rows:
+    """`folders` are the names in the download, by which groups are recognised."""
     modified = modified_columns(table)[0]
     numbers = participant_numbers(table)
     email = email_column(table)
@@ -74,6 +78,20 @@ def read_participants(table: Table, folders: Collection[str]) -> dict[str, Parti
             odd_status=first if is_odd else "",
         )
     return participants
+
+
+def newest_rows(known: Mapping[str, Participant], read: Mapping[str, Participant]) -> Rows:
+    """A worksheet has no date. Only a later hand-in shows that its row is the newer."""
+    rows = dict(known)
+    for number, new in read.items():
+        old = known.get(number, new)
+        then, now = (row.handed_in or datetime.min for row in (old, new))
+        has_less = (new.extension or datetime.min) < (old.extension or datetime.min)
+        if now == then and has_less:
+            rows[number] = replace(old, is_disputed=True)
+        elif now >= then:
+            rows[number] = new
+    return rows
 
 
 def _time(text: str) -> datetime | None:

@@ -139,11 +139,12 @@ def test_late_work_on_canvas_never_lowers_what_was_on_time(term, deducts):
     assert term.grade() == TEN
 
 
-def moodle(term, files, day):
+def moodle(term, files, day, extension=""):
+    status = f"Submitted - Extension granted until: {extension}" if extension else "Submitted"
     worksheet = term.file(
-        f"{day}.csv",
+        f"{day}{len(extension)}.csv",
         "Identifier,Full name,Email address,Status,Last modified (submission),Last modified (grade)"
-        f'\nParticipant 7,Ada Voorbeeld,ada@example.org,Submitted,"{day} May 2023, 9:00",-\n',
+        f'\nParticipant 7,Ada Voorbeeld,ada@example.org,{status},"{day} May 2023, 9:00",-\n',
     )
     return term.zip(within("Ada Voorbeeld_7_assignsubmission_file", files), time=TODAY), worksheet
 
@@ -242,3 +243,36 @@ def test_each_upload_keeps_the_time_that_was_entered_for_it(term):
     assert term.grade() == TEN
     times(term, f"{ADA},none")
     assert term.grade() == ("7.0", "final")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_older_worksheet_takes_no_extension_away(term, order):
+    files = work(8, 9)
+    old, new = moodle(term, work(4), 1), moodle(term, files, 4, "5 May 2023 9:00")
+    for sources in (old, new)[::order]:
+        term.collect(*sources)
+    term.settle()
+    assert term.grade() == TEN
+    said = term.collect(*moodle(term, files, 4))
+    assert term.grade() == ("", "late")
+    term.follow(said, "collect")
+    assert term.grade() == TEN
+
+
+@pytest.mark.parametrize(("day", "grade"), [("15 June", ""), ("5 July", "7.0")])
+def test_moodles_extension_for_a_resit_leaves_the_first_sitting_late(term, day, grade):
+    term.set_rules(RESIT)
+    term.collect(*moodle(term, work(8, 9), 4, f"{day} 2023 9:00"))
+    term.settle()
+    assert term.grade()[0] == grade
+
+
+def test_a_repair_holds_for_the_same_file_by_another_route(term):
+    term.collect(term.upload(-2, code=4, report=9))
+    put(term, "A4.py", code(8))
+    term.settle()
+    repo = Repo(term.root.parent / ADA)
+    repo.commit({"a4/reduction.py": code(4)}, BEFORE)
+    term.collect(repo.folder)
+    term.settle()
+    assert term.grade() == TEN
