@@ -6,7 +6,7 @@ from sklearn.utils import check_random_state
 
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
 from solutions.estimator.choice import CLEAR, choose, has_ties, is_centred
-from solutions.estimator.copies import Copies
+from solutions.estimator.copies import LINE, Copies
 from solutions.estimator.cosines import NAMED, Graph, Graphs, coefficients
 from solutions.estimator.ellipsoids import Ellipsoids
 from solutions.estimator.frames import Frame
@@ -83,6 +83,8 @@ class Attempt:
         if graphs.is_precise() and not mixture.clean_share(np.zeros(len(points), int)):
             return False
         self._by_solver(points)
+        if centred and not self.model.n_clusters and len(points) < LINE * (self.labels.max() + 1):
+            return False  # any few rows lie on a few lines
         clean = mixture.clean_share(self.labels) > MOSTLY
         return clean and (not centred or mixture.stand_apart(self.labels))
 

@@ -175,6 +175,11 @@ def test_labels_for_pure_noise_are_doubted(n_clusters, shift, D):
         fit(X, n_clusters, energy=0.9)
 
 
+def test_a_few_rows_of_noise_are_not_taken_for_many_lines():
+    with pytest.warns(UnclearSubspacesWarning, match="no clear number"):
+        fit(scale(np.random.default_rng(0).normal(size=(50, 2))), energy=0.9)
+
+
 @no_doubt
 def test_good_labels_are_not_doubted():
     fit(scale(load_wine().data), 3, energy=0.9)
