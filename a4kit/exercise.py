@@ -219,6 +219,8 @@ class Exercise:
         options.setdefault("results", self.results[function] if is_usual else ("result",))
         if usage.changes:
             options["results"] = (usage.changes,)
+        if not isinstance(options.get("margin", 0), int | float):
+            raise A4Error("A margin is a number. For dates, let a `probe` give the days.")
         if options.get("margin"):
             options.setdefault("tolerance", 0)
         if self.methods:  # a class gets its inputs from the lines that use it

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from a4kit.checks.arrays import Place, is_strict, kind_of, position, same_numbers
-from a4kit.exercise import Mismatch
+from a4kit.exercise import TOLERANCE, Mismatch
 from a4kit.libraries import columns_of, is_gap, is_sparse, is_table, sparse_entries
 from a4kit.runner.worker.plain import items_of, printable
 
@@ -85,7 +85,7 @@ class Comparison:
             if theirs is end:
                 raise Mismatch(f"{name} should not have the {kind} {brief(ours)}")
             if not (_is_gap(ours) and _is_gap(theirs)):
-                self.same(f"{name}, the label of {kind} {n}", ours, theirs)
+                Comparison(TOLERANCE, 0).same(f"{name}, the label of {kind} {n}", ours, theirs)
 
     def _sparse(self, name: str, got: Any, wanted: Any) -> None:
         is_matrix = is_sparse(got) or (isinstance(got, np.ndarray) and got.dtype.kind in "biufc")

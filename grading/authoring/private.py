@@ -5,6 +5,7 @@ Whatever is not shown to be needed stays behind, so a doubt costs a refusal and 
 
 import ast
 import dis
+from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from a4kit.runner.submission.statements import DEFINITIONS, IMPORTS, bound_names
 from grading.authoring.files import Files
 
 _OPENING = "# Generated. The checks that are private are left out.\n"
+_LOADS = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS")
+_DECLARED = {"exercise", "assignment"}
 _HOLDING_DATA = (ast.Assign, ast.AnnAssign, ast.ClassDef)
 
 
@@ -66,7 +69,7 @@ def public_sources(assignment: Assignment, files: Files) -> Files:
     roots += [each for each in statements if getattr(each.node, "module", "") == "__future__"]
     helpers = [s for name in modules.keys() - whole - private.keys() for s in modules[name]]
     needed = _needed([each for each in roots if not each.is_private], modules, helpers, whole)
-    _require_no_parts([each for module in modules.values() for each in module], needed)
+    _require_nothing_carried([each for module in modules.values() for each in module], needed)
     return {
         name: _text(statements, needed).encode()
         for name, statements in modules.items()
@@ -127,26 +130,33 @@ def _needed(
     return set(pending)
 
 
-def _require_no_parts(statements: list[_Statement], needed: set[_Statement]) -> None:
-    """`CASES["hidden"]` is meant to be private, but would go out with `CASES["shown"]`."""
-    holders = (each for each in needed if isinstance(each.node, _HOLDING_DATA))
-    public = {name: each.file for each in holders for name in each.binds - {"exercise"}}
-    for each in (each for each in statements if each not in needed):
-        imported = {
-            name for s in statements if s.file == each.file for name in s.names("IMPORT_FROM")
-        }
-        for node in ast.walk(each.node):
-            if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.value, ast.Name):
-                name = node.value.id
-                if name in public and (public[name] == each.file or name in imported):
+def _require_nothing_carried(statements: list[_Statement], needed: set[_Statement]) -> None:
+    """A statement goes out whole, with whatever in it was meant for a private check."""
+    imported = defaultdict(set)
+    for each in statements:
+        imported[each.file] |= each.names("IMPORT_FROM")
+    loads = {each: each.names(*_LOADS) for each in statements}
+    for giver in (each for each in statements if each in needed):
+        for name in giver.binds - _DECLARED if not isinstance(giver.node, IMPORTS) else ():
+            near = (s for s in statements if s.file == giver.file or name in imported[s.file])
+            users = [each for each in near if name in loads[each]]
+            for user in (each for each in users if each not in needed):
+                is_data = isinstance(giver.node, _HOLDING_DATA)
+                if needed.isdisjoint(users) or (is_data and _takes_part(user.node, name)):
                     raise A4Error(
-                        f"{each.place} takes a part of `{name}`, but all of that goes out with a "
-                        "public check. Give the private check a variable of its own."
+                        f"{user.place} is private, but takes from `{name}`, which goes out with "
+                        f"{giver.place}. Give it a statement of its own, beside the private check."
                     )
 
 
+def _takes_part(tree: ast.AST, name: str) -> bool:
+    """As `CASES["hidden"]` does."""
+    parts = (node for node in ast.walk(tree) if isinstance(node, ast.Subscript | ast.Attribute))
+    return any(isinstance(part.value, ast.Name) and part.value.id == name for part in parts)
+
+
 def _definitions(user: _Statement, statements: list[_Statement]) -> Iterator[_Statement]:
-    used = user.names("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS")
+    used = user.names(*_LOADS)
     for name in used - user.binds if user.checks else used:
         found = [each for each in statements if name in each.binds]
         if len(found) > 1 and not all(isinstance(each.node, IMPORTS) for each in found):

@@ -1,8 +1,10 @@
 """The grader's cases: the public ones, and fresh ones drawn from the course's secret."""
 
 import hmac
+import inspect
 import io
 import json
+from collections.abc import Callable
 from contextlib import chdir, redirect_stdout
 from copy import deepcopy
 from functools import cache
@@ -87,10 +89,25 @@ def _sharing(exercise: Exercise, check: Check) -> list[Check]:
     return [each for each in exercise.checks if each.shares_calls(check) and not each.optional]
 
 
+def _require_order(function: Callable[..., Any], names: list[str]) -> None:
+    """Arguments are passed by position, since students may rename parameters."""
+    parameters = inspect.signature(function).parameters
+    by_position = [name for name, each in parameters.items() if each.kind != each.KEYWORD_ONLY]
+    for position, name in enumerate(names):
+        if name in parameters and by_position[position : position + 1] != [name]:
+            raise A4Error(
+                f"`{name}` is argument {position + 1} of this case, but not of the function. Give "
+                "all the arguments before it, or pass it by keyword in a `probe`."
+            )
+
+
 def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Case]:
     """The cases with the fixed seed. The reference must pass them, or nobody could."""
     with explained(f"{exercise.file}, line {check.line}"):
-        cases = [_solved(module, check, each, check.is_private) for each in public_arguments(check)]
+        drawn = public_arguments(check)
+        for arguments in drawn if not (check.usage.probe or check.usage.calls) else ():
+            _require_order(getattr(module, check.function), list(passed_on(arguments)))
+        cases = [_solved(module, check, each, check.is_private) for each in drawn]
         if not cases:
             raise A4Error("This check has no case.")
         for case in cases:

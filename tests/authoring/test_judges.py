@@ -37,6 +37,7 @@ TRIPS = "def judge(results, case):\n    len(results['result'])\n"
             "exercise.expect('A', {'n': {1: 'a'}}, judge=lambda r, case: r['result'].get(1))",
             "its judge must give True or False",
         ),
+        ("return n", "exercise.expect('A', {'m': 1, 'n': 2})", "`n` is argument 2 of this case"),
         ("return iter([n])", "exercise.expect('A', {'n': 1})", "list_iterator, which is not plain"),
         ("return [0] * n", "exercise.expect('A', {'n': 10**6})", "The result is too large"),
         ("return n", "exercise.expect('A', 1)", f"{FILE}, line 4: A case is a dict"),

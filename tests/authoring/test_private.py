@@ -123,7 +123,11 @@ PUBLIC, PRIVATE = "exercise.expect('A', case)\n", "exercise.expect('B', case, pr
         (
             "cases = [{'text': 'a'}, {'text': 'b'}]\nexercise.expect('A', cases[0])\n"
             f"case = cases[1]\n{PRIVATE}",
-            "line 6 takes a part of `cases`",
+            "line 6 is private, but takes from `cases`",
+        ),
+        (
+            "shown, case = {'text': 'a'}, {'text': 'b'}\nexercise.expect('A', shown)\n" + PRIVATE,
+            "takes from `case`, which goes out",
         ),
         (
             "exercise.expect('A', {'text': 'sample/labels.txt'})\n"

@@ -160,3 +160,8 @@ def test_the_first_difference_is_named(got, expected, difference):
 )
 def test_these_count_as_equal(got, expected, options):
     same_value("x", got, expected, **options)
+
+
+def test_a_margin_is_not_for_labels():
+    with pytest.raises(Mismatch, match="the label of row 0: expected 2021, got 2020"):
+        same_value("growth", pd.Series([0.1], [2020]), pd.Series([0.1], [2021]), 0.001, margin=1)
