@@ -60,7 +60,8 @@ class Timeline:
                 self.shut_out.append(upload)
                 continue
             self.timings.append(timing)
-            if timing.is_resit and (upload.problems or any(f.kind in PARTS for f in upload.files)):
+            has_work = any(file.kind in term.policy.weights for file in upload.files)
+            if timing.is_resit and (has_work or upload.problems):
                 self._resit_seen = min(upload.seen, self._resit_seen or upload.seen)
         self.works = {part: self._versions(part) for part in PARTS}
 
@@ -113,11 +114,11 @@ class Timeline:
     def _news(self, part: Part) -> list[tuple[Timing, list[File]]]:
         """Each upload's files of `part`, by sitting and day. Downloading one again is no news."""
         kinds = ("code", "module") if part == "code" else ("report",)
-        news, last = [], dict[tuple[str, str], str]()
+        news, last = [], dict[object, str]()
         for timing in self._all:
             upload, files = timing.upload, []
             for file in (file for file in upload.files if file.kind in kinds):
-                role = upload.sender, file.path if file.kind == "module" else ""
+                role = upload.sender, timing.turn > 0, file.path if file.kind == "module" else ""
                 if upload.earliest or timing.basis == "entered" or last.get(role) != file.digest:
                     files.append(file)
                 last[role] = file.digest
@@ -154,13 +155,18 @@ class Timeline:
                     main, last[file.path] = file, timing
             work = main and _work(main, modules, last[main.path], timing)
             is_part_of_it = work and any(work.files.get(f.path) == f.digest for f in files)
-            if work and is_part_of_it and (is_new_sitting or not _repeats(work, found[-1])):
+            if work and is_part_of_it and (is_new_sitting or not self._repeats(work, found[-1])):
                 found.append(work)
         for module, old, new in rivals:
             is_used = any(module.path in work.files for work in found)
             if is_used and f"{new.key}/{part}" not in self._term.counts:
                 self._doubt("which is newer", part, old, new)
         return found
+
+    def _repeats(self, new: Work, old: Work) -> bool:
+        """A copy stays if someone else sent work that day, since it may be newer than that."""
+        senders = {each.upload.sender for each in self.timings if each.round == new.timing.round}
+        return new.content == old.content and not (len(senders) > 1 and new.timing.basis == "clock")
 
     def _may_be_other(self, pdf: File, report: File, upload: Upload) -> bool:
         is_sure = pdf.is_sure or f"{upload.key}/report" in self._term.counts
@@ -218,13 +224,6 @@ def _work(main: File, modules: dict[str, File], since: Timing, timing: Timing) -
 def _imports(user: File, file: File) -> bool:
     """A module that holds an exercise looks like the graded file, if it comes alone."""
     return user.rank == FULL and file.name in user.uses and file.kind == "code" and not file.is_sure
-
-
-def _repeats(new: Work, old: Work) -> bool:
-    """Within a day, another sender's copy stays: it may be newer than what the first sent next."""
-    one, other = old.timing, new.timing
-    is_copy = one.round == other.round and one.upload.sender != other.upload.sender
-    return new.content == old.content and not (is_copy and other.basis == "clock")
 
 
 def _may_swap(old: Timing, new: Timing) -> bool:

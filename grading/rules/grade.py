@@ -79,7 +79,7 @@ class Grade(Timeline):
             yield from (Hold("unread", (span.commit,)) for span in spans)
         can_fail = late.fail_after_days < 10**6 or scale.fail > scale.minimum
         has_cost = late.penalty(1, 1) or can_fail or record.feedback
-        is_sure = not lead.days and all(work.timing.basis != "unknown" for work in lead.works)
+        is_sure = all(w.timing.basis != "unknown" and not any(w.timing.round) for w in lead.works)
         files = ({d for work in own for d in work.files.values()} for own in self.works.values())
         is_one_work = not record.resit and all(len(own) <= 1 for own in files)
         if self.untimed and not (is_one_work and (lead.missing or is_sure or not has_cost)):
