@@ -1,7 +1,9 @@
 """What a marker changes. Each change says what they saw, and stops if that is no longer so."""
 
 import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 import msgspec
 from msgspec.structs import replace
@@ -58,6 +60,9 @@ def _store_all(desk: Desk, changes: list[Change], is_undo: bool) -> Saved:
     for change in changes:
         submission = desk.submission(change.id)
         before = desk.mark(submission)
+        if version(before) != change.version:  # a save that comes again, if it is no conflict
+            seen = (m for m in _marks_given(desk, submission) if version(m) == change.version)
+            before = next(seen, before)
         try:
             mark = _store(desk, submission, change, is_undo)
         except Conflict as conflict:
@@ -113,17 +118,22 @@ def _check(desk: Desk, mark: Mark) -> None:
 
 def _check_was_given(desk: Desk, submission: Submission, mark: Mark) -> None:
     """An undo brings back a marker's name too, so it must not be able to invent one's mark."""
+    if mark not in _marks_given(desk, submission):
+        raise A4Error("This answer never had that mark.")
+
+
+def _marks_given(desk: Desk, submission: Submission) -> Iterator[Mark]:
+    """Each that the answer may have shown, in terms of today's work and rubric."""
     history = MARKS.history(desk.db, desk.assignment.name, submission.shown.senders[""])
     earlier = (
         msgspec.json.decode(entry.content, type=Mark)
         for entry in history
         if entry.content and entry.key.endswith(f"/{desk.task}")
     )
-    now = {"work": mark.work, "points": mark.points, "automatic": mark.automatic}
-    if mark not in (
-        desk.scored(replace(each, **now, outdated=mark.outdated)) for each in (Mark(), *earlier)
-    ):
-        raise A4Error("This answer never had that mark.")
+    now = desk.mark(submission)
+    for mark, outdated in product((Mark(), *earlier), (False, True)):
+        mark = replace(mark, work=now.work, points=now.points, automatic=now.automatic)
+        yield desk.scored(replace(mark, outdated=outdated))
 
 
 def flag(desk: Desk, submission: Submission, seen: str | None, note: str | None) -> None:

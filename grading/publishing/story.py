@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
+from typing import Any
 
 from grading.files import replace_folder
 from grading.gradebook import kinds
 from grading.gradebook.database import connect
+from grading.gradebook.facts import Facts
 from grading.gradebook.store import FileStore
 from grading.ledger import wording
 from grading.ledger.rebuild import files_to_grade
@@ -113,31 +115,40 @@ def _marks(standing: Standing) -> Iterator[str]:
 
 
 def _history(standings: Standings, standing: Standing) -> Iterator[str]:
-    names = {standing.student.id, *(upload.sender for upload in standing.record.uploads)}
+    names, assignment = {standing.student.id}, standings.assignment.name
+    names |= {upload.sender for upload in standing.record.uploads}
+    marks = standing.record.marks
+    items = {f"{task}/{id_}" for task in marks for mark in marks[task] for id_ in mark.items}
     with connect(standings.course) as db:
-        places = [
-            (facts, name) for facts in _IN_HISTORY for name in ("", standings.assignment.name)
-        ]
+        places = [(facts, name, names) for facts in _IN_HISTORY for name in ("", assignment)]
+        places.append((kinds.ITEMS, assignment, items))
         entries = [
-            (entry, facts) for facts, name in places for entry in facts.history(db, name, names)
+            (e, facts) for facts, name, keys in places for e in facts.history(db, name, keys)
         ]
     last: dict[tuple[str, str], str | None] = {}
     for entry, facts in sorted(entries, key=lambda pair: pair[0].id):
         before, last[facts.kind, entry.key] = last.get((facts.kind, entry.key)), entry.content
-        changes = [(f"{facts.kind} {entry.key.partition('/')[2]}".strip(), before, entry.content)]
-        if facts is kinds.OLD_HISTORY:
-            changes = [json.loads(entry.content or "")]
-        elif facts is kinds.MARKS:
-            task = entry.key.split("/")[-1]
-            old, new = (json.loads(t or "{}") for t in (before, entry.content))
-            fields = (field for field in _OF_A_MARK if old.get(field) != new.get(field))
-            changes = [
-                (task + _OF_A_MARK[field], old.get(field), new.get(field)) for field in fields
-            ]
-        for subject, *values in changes:
+        for subject, *values in _changes(facts, entry.key, before, entry.content):
             was, now = ("nothing" if value is None else value for value in values)
             time = entry.time[:19].replace("T", " ")
             yield f"{time} UTC, {entry.author}, {subject}: {was} -> {now}"
+
+
+def _changes(facts: Facts[Any], key: str, before: str | None, after: str | None) -> list[Any]:
+    """Each has its subject, its old value and its new one."""
+    old, new = (json.loads(text or "{}") for text in (before, after))
+    if facts is kinds.OLD_HISTORY:
+        return [new]
+    if facts is kinds.ITEMS:
+        subject = f"{key.partition('/')[0]}, the points of the item {new.get('text')!r}"
+        is_changed = old and new and old["points"] != new["points"]
+        return [(subject, old["points"], new["points"])] if is_changed else []
+    if facts is kinds.MARKS:
+        if old.get("is_summed") and new.get("is_summed") and old.get("items") == new.get("items"):
+            old["manual"] = new["manual"]  # it only followed an item, whose change has its own line
+        fields = (field for field in _OF_A_MARK if old.get(field) != new.get(field))
+        return [(key.split("/")[-1] + _OF_A_MARK[f], old.get(f), new.get(f)) for f in fields]
+    return [(f"{facts.kind} {key.partition('/')[2]}".strip(), before, after)]
 
 
 def _sum(standing: Standing) -> Iterator[str]:

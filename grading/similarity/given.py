@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import docx
@@ -13,7 +14,7 @@ from a4kit.errors import A4Error
 from a4kit.files import MEGABYTE, regular_files
 from a4kit.git import Repository
 from a4kit.material import PACKAGE, material_root
-from a4kit.notebook_file import parse_notebook, source_of
+from a4kit.notebook_file import parse_notebook, printed_by, source_of
 from a4kit.report.template import template_docx
 from a4kit.runner.submission.exercise_cells import pieces_of
 from a4kit.runner.submission.program import Program
@@ -88,10 +89,18 @@ def _versions(folder: Path, names: list[str]) -> Iterator[str]:
 def _text_of(name: str, content: bytes) -> str:
     match Path(name).suffix.lower():
         case ".ipynb":
-            return "\n\n".join(map(source_of, parse_notebook(content, name)["cells"]))
+            cells = parse_notebook(content, name)["cells"]
+            outputs = (output for cell in cells for output in cell.get("outputs", ()))
+            return "\n\n".join([*map(source_of, cells), *map(_shown_by, outputs)])
         case ".docx":
-            return "\n\n".join(each.text for each in docx.Document(BytesIO(content)).paragraphs)
+            paragraphs = docx.Document(BytesIO(content)).element.xpath("//w:p")  # in tables too
+            return "\n\n".join(each.text for each in paragraphs)
     return decode(content)
+
+
+def _shown_by(output: dict[str, Any]) -> str:
+    texts = (text for kind, text in output.get("data", {}).items() if kind.startswith("text/"))
+    return printed_by(output) or "\n\n".join(map("".join, texts))
 
 
 def _also_as_printed(texts: Iterable[str]) -> list[str]:

@@ -16,7 +16,7 @@ _AT_ONCE, _SECONDS = 50, 30
 # As in a4kit/report/report.typ.
 _KEYWORD = "made-by-a4-report"
 _FAINT, _PAPER = (95, 95, 95), (246, 246, 246)
-_HEADING_SIZE, _BLOCK_SIZE = 13, 8
+_HEADING_SIZE, _TABLE_SIZE, _BLOCK_SIZE = 13, 9, 8
 
 
 def pdf_texts(paths: list[Path]) -> list[str | None]:
@@ -50,7 +50,7 @@ def _read(path: str) -> str | None:
 
 
 def _keep_answers(page: pdfium.PdfPage) -> None:
-    """Take out headings, prompts, footers and outputs. Their style tells them in any edition."""
+    """Take out headings, prompts, footers, tables and outputs, which their style tells."""
     objects = list(page.get_objects(max_depth=1))
     shapes = (each for each in objects if not isinstance(each, pdfium.PdfTextObj))
     code_blocks = [each.get_bounds() for each in shapes if _colour(each) == _PAPER]
@@ -58,7 +58,7 @@ def _keep_answers(page: pdfium.PdfPage) -> None:
         if isinstance(each, pdfium.PdfTextObj):
             size, height = round(each.get_font_size(), 1), each.get_bounds()[1]
             is_code = any(bottom <= height <= top for _, bottom, _, top in code_blocks)
-            is_output = size == _BLOCK_SIZE and not is_code
+            is_output = size == _TABLE_SIZE or (size == _BLOCK_SIZE and not is_code)
             if is_output or size >= _HEADING_SIZE or _colour(each) == _FAINT:
                 page.remove_obj(each)
 

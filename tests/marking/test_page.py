@@ -3,7 +3,7 @@
 import random
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 import typst
@@ -11,6 +11,9 @@ import typst
 from a4.checks.pca import assignment as PCA
 from a4kit.report import render_pdf
 from grading.course import Course
+from grading.gradebook.database import connect, signed
+from grading.gradebook.kinds import ITEMS
+from grading.gradebook.rubric import load_rubric
 from grading.gradebook.shown import NOT_FOUND
 from grading.ledger.rebuild import load_standings
 from grading.marking.desk import page_cache
@@ -177,12 +180,43 @@ def test_a_group_of_zeros_gets_past_a_conflict_and_is_undone_after_a_reload(both
 
 def test_a_cleared_override_loses_its_reason(both, server):
     kim = both[0].open(BOB, "only_num")
-    kim.type("0.5cOnly a slip.\n")
+    kim.type("0.5\n")
+    assert "Give the reason" in kim["#problem"].inner_text()
+    kim.type("Only a slip.\n")
     assert server.stored(BOB, "only_num").comment == "Only a slip."
     kim.open(BOB, "only_num").press("s", "Backspace", "Enter")
     stored = server.stored(BOB, "only_num")
     assert (stored.manual, stored.comment) == (None, "")
     assert kim.open(BOB, "only_num")["#comment"].input_value() == ""
+
+
+def test_a_save_whose_reply_was_lost_can_be_undone_after_it_is_sent_again(both, server):
+    kim = both[0].open(BOB, LAST)
+
+    def lose_the_reply(route):
+        if '"action":"save"' not in (route.request.post_data or ""):
+            return route.fallback()
+        route.fetch()
+        return route.abort()
+
+    kim.page.route("**/submissions/**", lose_the_reply)
+    kim.press("1", "Enter")
+    kim.page.unroute("**/submissions/**")
+    assert server.stored(BOB, LAST).manual == 0.5
+    kim.press("Enter", "Control+z")
+    assert server.stored(BOB, LAST).manual is None
+
+
+def test_history_names_whoever_changed_an_item(both, server):
+    kim = both[0]
+    kim.open(BOB, LAST).press("1", "Enter")
+    with connect(server.course, write=True) as db, signed(db, "Lee"):
+        item = load_rubric(db, "pca", LAST)[0]
+        ITEMS.add(db, "pca", {f"{LAST}/{item.id}": replace(item, points=0.1)})
+    load_standings(server.course, PCA)
+    kim.open(BOB, LAST).type("cA remark.\n")
+    said = a4_grade(server.course.root, "explain", "pca", BOB)
+    assert re.findall(r"(\w+), question_9.*: 0.5 -> 0.1", said) == ["Lee"]
 
 
 def test_a_teams_report_says_so_and_its_flag_is_everyones(both, server):

@@ -71,6 +71,7 @@ def test_docstrings_and_given_functions_are_left_out_in_any_wording(course):
 
 def test_of_our_own_reports_only_the_answers_are_read(tmp_path):
     outputs = [new_output("stream", text="A warning of some library")]
+    outputs.append(new_output("display_data", {"text/html": "<table><tr><td>mean</table>"}))
     cells = [new_markdown_cell("My `own` words."), new_code_cell("mine = 1", outputs=outputs)]
     answers = {question.number: Answer() for question in PCA.questions}
     answers[1] = Answer(prompt=new_markdown_cell("An earlier `prompt` on $x$"), cells=cells)
@@ -96,11 +97,12 @@ def test_the_history_of_the_course_needs_no_option(course, tmp_path, monkeypatch
 def test_given_reads_documents_of_each_kind(tmp_path):
     (tmp_path / "slides.PDF").write_bytes(pdf(["from the slides"]))
     (tmp_path / "notes.txt").write_text("from the notes", encoding="utf-16")
-    (tmp_path / "lab.ipynb").write_bytes(saved(new_notebook(cells=[new_code_cell("from_a_lab")])))
+    lab = new_code_cell("from_a_lab", outputs=[new_output("stream", text="its output")])
+    (tmp_path / "lab.ipynb").write_bytes(saved(new_notebook(cells=[lab])))
     document = docx.Document()
-    document.add_paragraph("from the sheet")
+    document.add_table(1, 1).cell(0, 0).text = "from the sheet"
     document.save(tmp_path / "sheet.docx")
-    expected = {"from the slides", "from the notes", "from_a_lab", "from the sheet"}
+    expected = {"from the slides", "from the notes", "from_a_lab\n\nits output", "from the sheet"}
     assert set(given.texts_under(tmp_path, PCA)) == expected
 
 

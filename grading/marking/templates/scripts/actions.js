@@ -35,6 +35,10 @@ async function save(isEnter = false) {
   if (hasConflict()) throw new Error("Not saved. Choose between the two marks first.");
   document.activeElement.blur();
   const mark = asMark(entry());
+  if (isExercise() && (mark.manual !== null || mark.extra_credit) && !mark.comment.trim()) {
+    boxes.comment.focus(); // or else the reason would be taken for commands
+    throw new Error("Give the reason for changing the automatic score.");
+  }
   const saved = await send([{ id: answer.id, version: answer.version, work: answer.work, mark }], isEnter && mark.manual !== null);
   localStorage.removeItem(draftKey());
   // Should the next request fail, the page still shows what was stored.
