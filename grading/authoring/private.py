@@ -132,7 +132,7 @@ def _needed(
 
 def _require_nothing_carried(statements: list[_Statement], needed: set[_Statement]) -> None:
     """A statement goes out whole, with whatever in it was meant for a private check."""
-    imported = defaultdict(set)
+    imported: dict[str, set[str]] = defaultdict(set)
     for each in statements:
         imported[each.file] |= each.names("IMPORT_FROM")
     loads = {each: each.names(*_LOADS) for each in statements}

@@ -19,7 +19,7 @@ from grading.ledger.standings import Standing, Standings
 from grading.rules.facts import PARTS
 from grading.scoring.evidence import failed_cases
 
-_IN_HISTORY = (
+_IN_HISTORY: tuple[Facts[Any], ...] = (
     *(kinds.STUDENTS, kinds.TEAMS, kinds.TIMES, kinds.BOUND_TIMES, kinds.EXTRA_TIME),
     *(kinds.EXCUSALS, kinds.RULINGS, kinds.FLAGS, kinds.FEEDBACK, kinds.EXPORTS, kinds.OWNERS),
     *(kinds.ON_TIME, kinds.ACCEPTED, kinds.COUNTS, kinds.REPAIRS, kinds.MARKS, kinds.OLD_HISTORY),
