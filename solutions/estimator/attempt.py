@@ -53,14 +53,16 @@ class Attempt:
         if graph == "auto":
             centred = not model.affine and is_centred(framed, copies)
             is_clean = self._sparse_wins(graphs, centred)
-            # A few clouds lie in one subspace too, so a single group has to be asked again.
-            if is_clean and not (centred and self.labels.max() == 0 and most > 1):
+            if is_clean and not (centred and most > 1):
                 return
             tabular = centred and not graphs.is_precise(above=EMPTY)
             counts = range(model.n_clusters or (2 if is_clean else 1), most + 1)
             graph, scores = choose(graphs, tabular, counts, self.threads)
-            if is_clean and scores[graph] < CLEAR:
-                return
+            if is_clean:  # but centred clouds lie in one clean subspace too, as do its slices
+                is_one = self.labels.max() == 0
+                if scores.get("table", 0) < CLEAR or not (graph == "table" or is_one):
+                    return
+                graph = "table"
             self.scores = scores
         self._by_neighbours(graphs, graph)
 

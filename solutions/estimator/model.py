@@ -171,7 +171,11 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         points = self._frame.enter(self._read(X, reset=False))
         some, labels = self._sample
         warn_if_unlike(self._likeliest(some), labels)
-        return self._likeliest(points)
+        # Rows with gaps are judged in another way, which must not touch the others.
+        found, has_gaps = np.empty(len(points), int), np.isnan(points).any(axis=1)
+        for rows in (each for each in (has_gaps, ~has_gaps) if each.any()):
+            found[rows] = self._likeliest(points[rows])
+        return found
 
     def _likeliest(self, points: np.ndarray) -> np.ndarray:
         if self._clouds:

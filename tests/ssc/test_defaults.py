@@ -103,6 +103,20 @@ def test_skewed_tables_are_predicted_by_their_clouds():
 
 
 @quiet
+def test_two_groups_in_a_wide_table_are_not_taken_for_lines():
+    rng, truth = np.random.default_rng(0), np.arange(40) % 2
+    X = rng.normal(size=(2, 1000))[truth] + rng.normal(size=(40, 1000))
+    assert same_groups(fit(scale(X), 2).labels_, truth)
+
+
+@quiet
+def test_a_gap_in_one_row_changes_no_other_rows_prediction():
+    X = load_wine().data
+    model, gappy = fit(X, 3), np.where(np.arange(13) == 4, np.nan, X[0])
+    assert (model.predict(np.vstack([X, gappy]))[:-1] == model.predict(X)).all()
+
+
+@quiet
 def test_two_tight_clouds_are_not_refined_into_one_line():
     X, truth = make_blobs(100, 5, centers=2, cluster_std=0.005, random_state=1)
     assert same_groups(fit(scale(X), 2).labels_, truth)
