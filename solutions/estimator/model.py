@@ -128,10 +128,13 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         threads = thread_count(self.n_jobs)
         with library_threads(1):  # outside the solvers, the matrices are too small to share out
             graph = self.graph if isinstance(self.graph, str) else CosineGraph(*self.graph)
-            best = self._best_attempt(data, graph, threads)
-            scores = best.scores
-            if best.graph in NAMED and (best.copies.factors != 1).any():
-                best = self._best_attempt(data, best.graph, threads)
+            best, *others = self._attempts(data, graph, threads)
+            scores, has_multiples = best.scores, (best.copies.factors != 1).any()
+            # The result must be the one that naming its graph gives.
+            if any(each.graph != best.graph for each in others) or (
+                best.graph in NAMED and has_multiples
+            ):
+                best, *_ = self._attempts(data, best.graph, threads)
             self._subspaces = best.mixture.subspaces(best.labels, self.energy)
 
         frame, copies = best.frame, best.copies
@@ -155,7 +158,8 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         warn_if_unclear(self, self._subspaces, best)
         return self
 
-    def _best_attempt(self, data: np.ndarray, graph: Graph, threads: int) -> Attempt:
+    def _attempts(self, data: np.ndarray, graph: Graph, threads: int) -> list[Attempt]:
+        """One for each choice of units, the best first."""
         # In a table, (2, 2) and (8, 8) are far apart. In a subspace, they say the same.
         multiples = not (self.affine or graph in NAMED)
         copies = find_copies(data, multiples, at_least=max(2, self.n_clusters or 0))
@@ -163,7 +167,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             data = data[copies.kept]
         frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
         attempts = [Attempt(self, graph, data, copies, frame, threads) for frame in frames]
-        return min(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts[0]
+        return sorted(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Number the fitted subspace, or the cloud of a table, in which each row is most likely."""

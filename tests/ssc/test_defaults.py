@@ -117,6 +117,14 @@ def test_a_gap_in_one_row_changes_no_other_rows_prediction():
 
 
 @quiet
+def test_naming_the_graph_repeats_a_fit_that_chose_its_units_too():
+    X = load_wine().data
+    X[5, 0] = 9999
+    model = fit(X, 3)
+    assert (fit(X, 3, graph=model.graph_).labels_ == model.labels_).all()
+
+
+@quiet
 def test_two_tight_clouds_are_not_refined_into_one_line():
     X, truth = make_blobs(100, 5, centers=2, cluster_std=0.005, random_state=1)
     assert same_groups(fit(scale(X), 2).labels_, truth)
