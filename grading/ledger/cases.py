@@ -1,7 +1,7 @@
 """What the rules cannot see: work that was not read, and marks for a task that is gone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from grading.gradebook import kinds
 from grading.rules.attempts import digest_of
@@ -28,6 +28,21 @@ def cases_in(uploads: list[Upload], needs_report: bool) -> Iterator[Hold]:
                 "it is this report, copy it from unused/ to their submitted folder"
             )
         yield case("unread work", text, file.digest, upload)
+
+
+def withdrawn_commits(
+    uploads: Iterable[Upload], fetches: Mapping[str, kinds.Fetch]
+) -> Iterator[tuple[str, Hold]]:
+    """By sender. The version before a withdrawn one should count, but may not have been read."""
+    for upload in uploads:
+        has_work = any(file.kind in ("code", "module", "report") for file in upload.files)
+        fetch = fetches.get(upload.sender)
+        if upload.commit and has_work and not upload.owners and fetch and fetch.unread:
+            text = (
+                f"Commit {upload.commit[:10]} was withdrawn, and earlier ones that may count were "
+                "not read"
+            )
+            yield upload.sender, case("doubt", text, upload.key)
 
 
 def lost_tasks(marks: dict[str, list[Mark]], policy: Policy) -> Iterator[Hold]:

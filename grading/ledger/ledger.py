@@ -15,7 +15,7 @@ from grading.gradebook import kinds
 from grading.gradebook.database import Connection
 from grading.gradebook.facts import Facts
 from grading.gradebook.students import load_class
-from grading.ledger.cases import case, cases_in, lost_tasks
+from grading.ledger.cases import case, cases_in, lost_tasks, withdrawn_commits
 from grading.ledger.extensions import MoodleExtensions
 from grading.ledger.leftovers import rivals, without_leftovers
 from grading.ledger.owners import Ownership, participants_by_student, roster_teams
@@ -224,6 +224,10 @@ class Ledger:
                 if used.kind in self.rules.weights:
                     text = f"{file.path} may be meant to replace {used.path}"
                     cases[student].append(case("rival file", text, file.digest, upload))
+        for sender, hold in withdrawn_commits(self.uploads.values(), self[kinds.FETCHES]):
+            keys = (key for key in ownership.holders if kinds.sender_of(key) == sender)
+            for student in {student for key in keys for student in ownership.holders[key]}:
+                cases[student].append(hold)
         for student, text in self[kinds.UNREACHABLE].items():  # it may hold the whole team's work
             for each in ownership.with_teammates([student]):
                 cases[each].append(case("unread work", text, student))

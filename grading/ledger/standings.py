@@ -84,6 +84,8 @@ class Standing:
     @property
     def penalty(self) -> float | None:
         """A share of a grade that is not known yet is not known either."""
+        if self.ruling:
+            return 0
         if self.lead.lacking and self.policy.late.percent_per_day:
             return None
         return round(self.sum.penalty, 6)

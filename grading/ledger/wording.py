@@ -20,7 +20,7 @@ _CLOCKS = {
 }
 _CHOOSE = "Say which counts: {choices}."
 _CLOSE = "`{collect} --dismiss {ticket}`."
-_MARK = "on the marking page or with `a4-grade marks {name}`."
+_MARK = "on the page of `a4-grade mark` or, for a question, with `a4-grade marks {name}`."
 _VOUCH = "`{collect} --on-time STUDENT`, or `{collect} --on-time all`."
 
 # The reasons, by status and cause. A missing part keeps its own status.

@@ -72,6 +72,8 @@ def _store(cell: TypedCell, book: MarkBook, merged: Merged) -> str:
         if mark.manual != cell.before.manual:
             earlier = " for an earlier report" if mark.outdated else ""
             return f"the gradebook has {_show(mark.manual)}{earlier}"
+        if mark.outdated and mark.extra_credit:
+            return "earlier work has extra credit there. Confirm this one on the marking page"
         given = replace(
             mark, manual=cell.value, is_summed=False, outdated=False, marker=user_name()
         )

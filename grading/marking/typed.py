@@ -89,7 +89,9 @@ class _Reader:
                 student, place = students[0].id, table.where(row).partition(", ")[2]
                 for question, value in _values(table, row, columns):
                     cell = TypedCell(place, student, question, value, sent.get(student))
-                    if not (holds(cell.before, value) or _is_mangled(cell, table.encoding)):
+                    may_erase = cell.before.score is None  # that comment is for earlier work
+                    is_same = holds(cell.before, value) or _is_mangled(cell, table.encoding)
+                    if not is_same and (value != "" or may_erase):
                         yield cell
             except A4Error as error:
                 self.errors.append(error.message)
@@ -116,9 +118,8 @@ def _values(
         text = row.cells[index]
         where = f"{table.where(row)}, question {question.number}"
         if is_comment:
-            if text:
-                typed = text[1:] if as_text(text[1:]) == text else text
-                yield question, typed.replace("\r\n", "\n")
+            typed = text[1:] if as_text(text[1:]) == text else text
+            yield question, typed.replace("\r\n", "\n")
         elif not text.endswith("?") and (score := parse_number(text, where)) is not None:
             if not 0 <= score <= question.points:
                 raise A4Error(f"{where}: {text} is not between 0 and {question.points:g}.")

@@ -72,8 +72,8 @@ class Policy(Struct, frozen=True):
         return max(1, math.ceil((overdue - timedelta(minutes=grace)) / timedelta(days=1)))
 
     def ends_a_day(self, span: "Span", deadline: datetime) -> bool:
-        """Whether the deadline, or the end of one of the next 30 days, falls within `span`."""
-        return self.days_late(span.start, deadline) < min(self.days_late(span.end, deadline), 31)
+        """Whether the deadline, or the end of a late day, falls within `span`."""
+        return self.days_late(span.start, deadline) < self.days_late(span.end, deadline)
 
 
 class File(Struct, frozen=True, omit_defaults=True):

@@ -1,5 +1,6 @@
 """Work that comes in pieces, is repaired, or is dated twice."""
 
+import re
 from datetime import datetime, timedelta
 
 import pytest
@@ -276,3 +277,14 @@ def test_a_repair_holds_for_the_same_file_by_another_route(term):
     term.collect(repo.folder)
     term.settle()
     assert term.grade() == TEN
+
+
+def test_a_withdrawn_commit_fails_nobody_whose_earlier_ones_were_not_read(term):
+    repo = Repo(term.root.parent / ADA)
+    repo.commit({"a4/reduction.py": code(8), "A4.pdf": report(9)}, "2023-04-20T12:00:00+02:00")
+    repo.commit({"a4/reduction.py": code(4)}, BEFORE)
+    term.collect(repo.folder)
+    [upload] = re.findall(r"(\w{8})  a4/reduction.py from", term.run("explain", "pca", ADA))
+    assert "was withdrawn" in term.collect("--dismiss", upload)
+    term.settle()
+    assert term.grade() == ("", "unclear")

@@ -8,10 +8,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from a4.checks.pca import assignment as PCA
-from grading.gradebook.database import open_gradebook
-from grading.gradebook.shown import NOT_FOUND
+from grading.gradebook.database import connect, open_gradebook
+from grading.gradebook.shown import NOT_FOUND, MarkBook
 from grading.marking.merge import Merged, merge_sheet
 from grading.marking.sheet import write_sheet
+from grading.rules.facts import Mark
 from tests.grades import load_marks
 from tests.marking.helpers import (
     ADA,
@@ -114,6 +115,17 @@ def test_a_replaced_report_takes_a_new_sheet(course, api):
     assert (new[Q1], new[Q2]) == ("1?", "0.5?")
     bring_back(course, new | {Q2: "0.5"})
     assert (stored(course, DEE)[0], stored(course, DEE, 2)[0]) == (None, 0.5)
+
+
+def test_a_sheet_carries_nothing_over_from_an_earlier_report_unseen(course):
+    with connect(course, write=True) as db:
+        book = MarkBook(db, PCA)
+        book.put(DEE, "question_1", Mark(1, comment="No figure."))
+        book.put(DEE, "question_2", Mark(1, extra_credit=1))
+    replace_report(course, DEE)
+    typed = send(course)[DEE] | {Q1: "1", "comment_1": "", Q2: "0"}
+    assert "earlier work has extra credit" in bring_back(course, typed, code=1)
+    assert (stored(course, DEE), stored(course, DEE, 2)[0]) == ((1, ""), None)
 
 
 @pytest.mark.parametrize(

@@ -71,8 +71,8 @@ def test_an_unmarked_bonus_holds_the_grade_back_but_not_the_scores(course):
     assert (row["grade"], row["code_score"], row["report_score"]) == ("", "7", "9")
     listing = a4_grade(course.root, "export", "pca", "--output", "grades.csv")
     assert (
-        f"unmarked: Mark question 6, on the marking page or with `a4-grade marks pca`.\n    {BOB}"
-        in listing
+        "unmarked: Mark question 6, on the page of `a4-grade mark` or, for a question, with "
+        f"`a4-grade marks pca`.\n    {BOB}" in listing
     )
     assert "3 of 5 students have a final grade" in listing
 
