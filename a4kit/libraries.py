@@ -37,6 +37,13 @@ def columns_of(table: Any) -> list[np.ndarray]:
     return list(map(_values, columns))
 
 
+def views_of(value: Any) -> list[np.ndarray]:
+    """A table's own memory. `columns_of` gives copies."""
+    if not is_table(value):
+        return []
+    return [value.to_numpy()] if value.ndim == 1 else [c.to_numpy() for _, c in value.items()]
+
+
 def _values(column: Any) -> np.ndarray:
     is_numpys = isinstance(column.dtype, np.dtype)
     return column.to_numpy(dtype=None if is_numpys else object, copy=True)

@@ -24,8 +24,8 @@ def stub_path(assignment: Assignment) -> Path:
 
 
 def strip_solutions(source: str) -> str:
-    """Replace every marked region by a stub, and refuse markers that do not pair up."""
-    stubs, n_regions = _REGION.subn(rf"\1{STUB_LINE}\n", source)
+    """Replace each marked region by a stub, or outside a function by nothing."""
+    stubs, n_regions = _REGION.subn(lambda found: found[1] and f"{found[1]}{STUB_LINE}\n", source)
     n_markers = len(re.findall(r"#\s*(?:BEGIN|END)[ _]*SOLUTION", source, re.IGNORECASE))
     if n_markers != 2 * n_regions:
         raise A4Error(

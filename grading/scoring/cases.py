@@ -23,6 +23,7 @@ from a4kit.errors import A4Error
 from a4kit.exercise import Case, Check, Exercise, Mismatch, Values, passed_on, pickled
 from a4kit.material import explained
 from a4kit.runner.worker import Limits, Returned
+from a4kit.runner.worker.leniency import holds
 from a4kit.runner.worker.plain import MAX_ITEMS, Decoder, Encoder, TooLarge
 from a4kit.runner.worker.snapshot import Snapshot
 from a4kit.runner.worker.warmup import start_afresh
@@ -101,6 +102,15 @@ def _require_order(function: Callable[..., Any], names: list[str]) -> None:
             )
 
 
+def _require_watchable(arguments: Values) -> None:
+    def is_object(value: Any) -> bool:
+        (encoder := Encoder()).encode(value)
+        return bool(encoder.opaque) and hasattr(value, "__dict__") and not callable(value)
+
+    for name in (name for name in arguments if holds(arguments[name], is_object)):
+        raise A4Error(f"`{name}` is not plain data, so only a `probe` can see a change to it.")
+
+
 def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Case]:
     """The cases with the fixed seed. The reference must pass them, or nobody could."""
     with explained(f"{exercise.file}, line {check.line}"):
@@ -117,6 +127,7 @@ def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Ca
             for case in cases:
                 verdict = ask_judge(exercise, each, case, _own_result(case))
                 if each.is_watching:
+                    _require_watchable(passed_on(case.arguments))
                     require_no_side_effects(each, side_effects(module, each, case))
         if not isinstance(
             verdict, bool | np.bool_ | None

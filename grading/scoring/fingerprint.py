@@ -41,10 +41,9 @@ def fingerprint(assignment: Assignment, imports: tuple[str, ...] = ()) -> str:
 def _data(assignment: Assignment) -> Iterator[Path]:
     """Any file that is not code may be read by a check or a helper. Records and answers are not."""
     root = material_root()
-    places = [root / PACKAGE / name for name in open_entries()] + [
-        assignment.folder,
-        root / SOLUTIONS,
-    ]
+    shared = (path for path in assignment.folder.parent.glob("[!.]*") if path.is_file())
+    places = [root / PACKAGE / name for name in open_entries()]
+    places += [*shared, assignment.folder, root / SOLUTIONS]
     for place in places:
         for inner in regular_files(place) if place.is_dir() else [""]:
             path = place / inner

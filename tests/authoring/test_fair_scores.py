@@ -9,6 +9,7 @@ from tests.authoring.helpers import succeed
 from tests.handout.helpers import read, replace
 
 GIVEN = """
+import random
 from collections import namedtuple
 from decimal import Decimal
 from fractions import Fraction
@@ -23,6 +24,7 @@ class BadInput(Exception):
         super().__init__(text)
 """
 SPARSE = "{'A': csr_array(([1, 2], [1, 0], [0, 2]))}, keeps_arguments=True"
+SERIES = "{'s': pd.Series([1.0, 2.0])}, new_arrays=True"
 REFUSING = "if not text:\n        raise BadInput('empty', 0)\n    return int(text)"
 CATCHING = "try:\n        return parse(text)\n    except BadInput:\n        return 0"
 # The reference, the check's case and options, and the student's answer if it differs.
@@ -34,6 +36,11 @@ EXERCISES = {
     "rough(n)": ("return Decimal(n) / 3", "{'n': 5}, margin=0.01", "return Decimal('1.67')"),
     "tally(day)": ("return {day: 1}", "{'day': date(2027, 1, 5)}", "return {Timestamp(day): 1}"),
     "most(A)": ("return A.toarray().max()", SPARSE, "return A.max()"),
+    "bare(s)": ("return s.to_numpy(copy=True)", SERIES, "return s.to_numpy()"),
+    "roll(n)": ("return random.randint(1, n)", "{'n': 1000}", "return -1"),
+    "rolls(n)": ("return [roll(1000) for _ in range(n)]", "{'n': 3}, {'n': 2}", None),
+    "apply(f)": ("return f(1)", "{'f': abs}", "return 0"),
+    "plus(n)": ("return apply(abs) + n", "{'n': 1}", None),
     "flip(a)": ("a.reverse()\n    return a", "{'a': [1, 2]}, changes='a'", None),
     "flipped(a)": ("return flip(a[:])", "{'a': [1, 2]}, keeps_arguments=True", "return flip(a)"),
     "corner(n)": ("return Point(n, 2 * n)", "{'n': 1}", "return Point(n, n)"),
@@ -81,6 +88,18 @@ def test_starter_code_earns_nothing_in_any_edition_or_company(tmp_path):
     succeed(tmp_path, "a4-grade build")
     for result in scores(tmp_path, "week", stub, f"{stub}\nprint('hi')\n"):
         assert (result["area"]["status"], result["area"]["score"]) == ("not started", 0)
+
+
+def test_a_view_of_a_series_is_no_new_array(results):
+    assert "shares its memory with s" in results["bare"]["message"]
+
+
+def test_a_retry_draws_what_the_reference_drew(results):
+    assert (results["roll"]["score"], results["rolls"]["score"]) == (0, 1)
+
+
+def test_a_retry_that_cannot_help_is_not_the_students_error(results):
+    assert "expected 2, got 1" in results["plus"]["message"]
 
 
 def test_a_retry_hides_no_change_to_an_argument(results):

@@ -38,6 +38,12 @@ TRIPS = "def judge(results, case):\n    len(results['result'])\n"
             "its judge must give True or False",
         ),
         ("return n", "exercise.expect('A', {'m': 1, 'n': 2})", "`n` is argument 2 of this case"),
+        (
+            "return 1",
+            "from types import SimpleNamespace as S\n"
+            "exercise.expect('A', {'n': [S(a=1)]}, keeps_arguments=True)",
+            "`n` is not plain data",
+        ),
         ("return iter([n])", "exercise.expect('A', {'n': 1})", "list_iterator, which is not plain"),
         ("return [0] * n", "exercise.expect('A', {'n': 10**6})", "The result is too large"),
         ("return n", "exercise.expect('A', 1)", f"{FILE}, line 4: A case is a dict"),

@@ -69,11 +69,13 @@ class Conversation:
                     return True
             raise Garbled
 
+        self.stand_ins.seed(0)
         fatal = self._request("load", (plan,), self.process.limits, read)
         self.process.meter.accept_threads()
         return fatal or failures
 
     def call_each(self, function: str, calls: list[Any], limits: Limits) -> list[Returned | Failed]:
+        """Each of the `calls` ends with its seed."""
         outcomes: list[Returned | Failed] = []
 
         def read(reply: list[Any], data: bytes) -> bool:
@@ -87,8 +89,10 @@ class Conversation:
                     outcomes.append(self._with_printed(_read_failure(details)))
                 case _:
                     raise Garbled
+            self.stand_ins.seed(calls[min(len(outcomes), len(calls) - 1)][-1])
             return len(outcomes) == len(calls)
 
+        self.stand_ins.seed(calls[0][-1])
         if fatal := self._request("call", (function, calls), limits, read):
             kept = [] if len(outcomes) == len(calls) else outcomes  # it was all of them together
             return kept + [self._with_printed(fatal)] * (len(calls) - len(kept))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from a4kit.libraries import views_of
 from a4kit.runner.worker.plain import Encoder
 
 
@@ -14,6 +15,7 @@ class Snapshot:
         self._encoder = Encoder()
         self._tree = self._encoder.encode(argument)
         self._data = self._encoder.to_bytes()
+        self._arrays = [*self._encoder.arrays, *views_of(argument)]
 
     def differs_from(self, argument: Any) -> bool:
         now = Snapshot(argument)
@@ -23,7 +25,5 @@ class Snapshot:
 
     def overlaps(self, result: Encoder) -> bool:
         return bool(self._encoder.containers.keys() & result.containers.keys()) or any(
-            np.may_share_memory(mine, theirs)
-            for mine in self._encoder.arrays
-            for theirs in result.arrays
+            np.may_share_memory(mine, theirs) for mine in self._arrays for theirs in result.arrays
         )

@@ -13,9 +13,11 @@ from a4kit.files import MEGABYTE
 from a4kit.material import SOLUTIONS
 from a4kit.runner.worker.leniency import holds, in_terms_of
 from a4kit.runner.worker.meter import Meter, OverLimit, address_space
+from a4kit.runner.worker.outcomes import Opaque
 from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge
 from a4kit.runner.worker.plan import Mending
 from a4kit.runner.worker.proxies import ON_OBJECT, Handle
+from a4kit.runner.worker.warmup import start_afresh
 
 # No single NumPy or solver call, which cannot be interrupted, takes long on arguments this small.
 MAX_ARGUMENT_BYTES = MEGABYTE
@@ -39,6 +41,11 @@ class StandIns:
     def has(self, name: str) -> bool:
         return name in self.functions or (name == ON_OBJECT and bool(self._classes))
 
+    def seed(self, seed: int) -> None:
+        """As the worker does before each call, so that a stand-in draws what the reference drew."""
+        if self.functions:
+            start_afresh(seed)
+
     def make_room_for(self, arguments: dict[str, Any]) -> None:
         """Whatever the checker itself hands to the student may well be handed on."""
         if self.functions:
@@ -61,12 +68,16 @@ class StandIns:
         except (TooLarge, MemoryError):
             raise OverLimit("memory") from None
         except Exception as error:
+            if isinstance(error, pickle.PicklingError):
+                self.used.discard(name)  # it was of no help
             known = (c for c in type(error).__mro__ if _package_of(c) in _KNOWN_TO_WORKERS)
             return _reply(next(known), str(error)[:500])
         finally:
             meter.charge(time.thread_time() - started)
 
     def _call(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        if holds([args, kwargs], lambda each: isinstance(each, Opaque)):
+            raise pickle.PicklingError("only plain data can be passed")
         self.used.add(name)
         function = self._use_instance if name == ON_OBJECT else self.functions[name]
         usual = self._examples.get(name, list(self._examples.values()))
@@ -105,6 +116,8 @@ class _Pickler(pickle.Pickler):
     def persistent_id(self, value: Any) -> str | None:
         """Of a solution's class, only the name goes out."""
         is_ours = isinstance(value, type) and _package_of(value) == SOLUTIONS
+        if is_ours and getattr(sys.modules[value.__module__], value.__name__, None) is not value:
+            raise pickle.PicklingError("the student has no such class")
         return value.__name__ if is_ours else None
 
 
