@@ -197,6 +197,8 @@ class Laws:
             elif is_open:
                 since[upload.sender] = upload.latest
                 last |= {(upload.sender, file.kind): file.digest for file in upload.files}
+            else:
+                since[upload.sender] = upload.latest
             uploads.append(upload)
         term, record = self.plain.marked(term, replace(record, uploads=uploads))
         marks = {

@@ -156,7 +156,8 @@ class Grader:
         given = given_names(self.assignment)
         closed = _private_functions(self.assignment)
         if any(check.is_watching for check in first.exercise.checks):
-            closed |= self._with_side_effects  # a stand-in works on copies, and would hide them
+            # A stand-in works on copies, so it would hide what a right version of these does.
+            closed |= self._with_side_effects - {*needed}
         examples = self._examples()
         ways = (frozenset(names) - closed for names in (needed or functions, needed + functions))
         for names in dict.fromkeys(ways):

@@ -13,6 +13,13 @@ MASTER = "notebooks/extra.py"
 MARKED = "    # BEGIN SOLUTION\n    return np.mean(X, axis=0)\n    # END SOLUTION\n"
 
 
+@pytest.fixture
+def copy(copy):
+    """With `extra` first, a command meets the edit before it spends seconds on `pca`."""
+    replace(copy / "a4/checks/pca/__init__.py", "number=1", "number=3")
+    return copy
+
+
 @pytest.mark.parametrize("command", ["build", "verify", "handout handout"])
 @pytest.mark.parametrize(
     ("file", "right", "wrong", "complaint"),

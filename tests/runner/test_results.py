@@ -2,6 +2,7 @@
 
 import pickle
 from datetime import datetime
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -30,10 +31,11 @@ class AgreeableFloat(float):
     def __eq__(self, other): return True
 """
 
+HALF = Fraction(1, 2)
 ARRIVES_AS = {
     "np.float32(0.5), np.int8(2), np.True_, 1j, None, 'é'": (0.5, 2, True, 1j, None, "é"),
     "collections.namedtuple('P', 'a')(1)": (1,),
-    "collections.OrderedDict({(1, 2): [fractions.Fraction(1, 2)]})": {(1, 2): [0.5]},
+    "collections.OrderedDict({(1, 2): [fractions.Fraction(1, 2)]})": {(1, 2): [HALF]},
     "AgreeableFloat(2)": 2.0,
     "Agreeable()": Opaque("Agreeable"),
     "(1 / 0 for _ in 'a')": Opaque("generator"),
