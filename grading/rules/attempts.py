@@ -8,7 +8,7 @@ from itertools import product
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grading.rules.facts import BLANK, FULL, PARTS, File, Hold, Part, Record, Term, Upload
+from grading.rules.facts import BLANK, FULL, KINDS, PARTS, File, Hold, Part, Record, Term, Upload
 
 
 class Timing(Struct, frozen=True):
@@ -113,11 +113,10 @@ class Timeline:
 
     def _news(self, part: Part) -> list[tuple[Timing, list[File]]]:
         """Each upload's files of `part`, by sitting and day. Downloading one again is no news."""
-        kinds = ("code", "module") if part == "code" else ("report",)
         news, last = [], dict[object, str]()
         for timing in self._all:
             upload, files = timing.upload, []
-            for file in (file for file in upload.files if file.kind in kinds):
+            for file in (file for file in upload.files if file.kind in KINDS[part]):
                 role = upload.sender, timing.turn > 0, file.path if file.kind == "module" else ""
                 if upload.earliest or timing.basis == "entered" or last.get(role) != file.digest:
                     files.append(file)

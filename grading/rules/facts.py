@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 Part = Literal["code", "report"]
 PARTS: tuple[Part, ...] = ("code", "report")
 Kind = Literal["code", "module", "report", "notebook", "other"]  # "code" is the graded file
+KINDS = {"code": ("code", "module"), "report": ("report",)}  # of the files that make up a part
 Clock = Literal["platform", "timestamp", "commit", "look", "file", "unreadable", "rival", "teacher"]
 BLANK, IN_NOTEBOOK, FULL = range(3)  # a file never replaces one of a higher rank
 # For course.toml. The text is what an error asks for.

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grading.rules.attempts import Timeline, Work, digest_of
-from grading.rules.facts import PARTS, Hold, Mark, Part, Record, Task, Term
+from grading.rules.facts import KINDS, PARTS, Hold, Mark, Part, Record, Task, Term
 
 
 def grades(course: Sequence[tuple[Term, Record]], now: datetime) -> dict[str, "Grade"]:
@@ -80,8 +80,9 @@ class Grade(Timeline):
         can_fail = late.fail_after_days < 10**6 or scale.fail > scale.minimum
         has_cost = late.penalty(1, 1) or can_fail or record.feedback
         is_sure = all(w.timing.basis != "unknown" and not any(w.timing.round) for w in lead.works)
-        files = ({d for work in own for d in work.files.values()} for own in self.works.values())
-        is_one_work = not record.resit and all(len(own) <= 1 for own in files)
+        files = [file for each in self.timings for file in each.upload.files]
+        versions = ({f.digest for f in files if f.kind in kinds} for kinds in KINDS.values())
+        is_one_work = not record.resit and all(len(own) <= 1 for own in versions)
         if self.untimed and not (is_one_work and (lead.missing or is_sure or not has_cost)):
             is_resit = any(each.is_resit and not each.upload.earliest for each in self.untimed)
             uploads = tuple(each.upload for each in self.untimed)
