@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from grading.gradebook import kinds
+from grading.reading.history import DELETED_NOTE
 from grading.rules.attempts import digest_of
 from grading.rules.facts import Hold, Mark, Policy, Upload
 
@@ -16,10 +17,18 @@ def cases_in(uploads: list[Upload], needs_report: bool) -> Iterator[Hold]:
     for upload in {(each.sender, bool(each.commit)): each for each in by_age}.values():
         yield from (case("unread work", text, upload.key, upload) for text in upload.problems)
         yield from (case("doubt", text, upload.key, upload) for text in upload.doubts)
-    # Without this, a report in the wrong format or with a wrong name would be a missing one.
+    if needs_report and not any(f.kind == "report" for upload in uploads for f in upload.files):
+        yield from _possible_reports(by_age)
+
+
+def _possible_reports(by_age: list[Upload]) -> Iterator[Hold]:
+    """One that was deleted, or has the wrong format or name, must not count as missing."""
+    for upload in by_age:
+        for note in (note for note in upload.notes if note.startswith(DELETED_NOTE)):
+            text = f"There is no report, but {note}. If it counts, put it in their submitted folder"
+            yield case("unread work", text, upload.sender, upload)
     files = [(upload, file) for upload in by_age for file in upload.files]
-    documents = [(u, file) for u, file in files if not u.commit and _DOCUMENT.search(file.path)]
-    if documents and needs_report and not any(file.kind == "report" for _, file in files):
+    if documents := [(u, f) for u, f in files if not u.commit and _DOCUMENT.search(f.path)]:
         upload, file = documents[-1]
         text = f"{file.path} is not a PDF. Put a PDF of it in their submitted folder"
         if file.path.lower().endswith(".pdf"):

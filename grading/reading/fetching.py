@@ -88,11 +88,15 @@ class Fetcher:
                 )
             if last and head != last and repository.contains(last, head):
                 sorter.notes.append("the repository went back to older work; the newer stays")
+            has_report = any(file.kind == "report" for file in sorter.files)
+            if not has_report and repository.commit(head).parents:
+                sorter.notes += filter(None, [history.deleted_report()])
             uploads = [*self._lost_work(remote, history, sorter, fetch)]
             uploads += self._uploads(remote, history, sorter, stamps, fetch)
             changes = [stamp.time for stamp in stamps.values()]
             if self.is_needed(Span(head, _DAWN, repository.commit(head).committed)):
-                changes += history.last_deletion()  # which may have taken on-time work away
+                # The last deletion may have taken away work that was on time.
+                changes += map(history.time_of, [*history.deletions][:1])
             spans = history.spans(max(changes)) if changes else ()
             read = (*fetch.read, last) if last and last != head else fetch.read
             unread = tuple(span for span in spans if span.commit not in read)

@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from a4kit.assignment import Assignment
 from a4kit.files import digest
 from grading.reading import work
+from grading.reading.entries import safe_path
 from grading.reading.git import MAX_HISTORY, Repository
+from grading.reading.parts import candidates, named_for
 from grading.rules.facts import File, Span
+
+DELETED_NOTE = "they deleted"
 
 
 @dataclass
@@ -60,11 +65,22 @@ class History:
                 yield Span(commit.id, start, end)
                 end = start
 
-    def last_deletion(self) -> list[datetime]:
-        """When a file was last deleted, if one ever was."""
-        options = ("-1", "--first-parent", "-m", "-s", "--no-renames", "--diff-filter=D")
-        listing = self.repository.git("log", *options, "--format=%H", self.head)
-        return [self.time_of(commit) for commit in listing.decode().split()[:1]]
+    @cached_property
+    def deletions(self) -> dict[str, list[str]]:
+        """The paths that each commit deleted, the last commit first."""
+        options = ("--first-parent", "-m", "--no-renames", "--diff-filter=D", "--name-only", "-z")
+        limit = f"--max-count={MAX_HISTORY}"
+        listing = self.repository.git("log", *options, limit, "--format=%x00%x00%H", self.head)
+        entries = (each.split("\0") for each in listing.decode(errors="replace").split("\0\0"))
+        fields = ([field.strip() for field in entry if field] for entry in entries)
+        return {commit: paths for commit, *paths in filter(None, fields)}
+
+    def deleted_report(self) -> str | None:
+        """A note on the last PDF to be deleted that was named for this assignment."""
+        for commit, paths in self.deletions.items():
+            for path in filter(named_for, candidates(paths, ".pdf", self.assignment)):
+                return f"{DELETED_NOTE} {safe_path(path)}, in commit {commit[:10]}"
+        return None
 
     def _reducer(
         self, file: File, versions: Iterable[bytes], code: dict[str, bytes]

@@ -288,3 +288,15 @@ def test_a_withdrawn_commit_fails_nobody_whose_earlier_ones_were_not_read(term):
     assert "was withdrawn" in term.collect("--dismiss", upload)
     term.settle()
     assert term.grade() == ("", "unclear")
+
+
+@pytest.mark.parametrize(("is_uploaded", "outcome"), [(False, ("", "not collected")), (True, TEN)])
+def test_a_report_that_was_deleted_in_git_is_not_simply_missing(term, is_uploaded, outcome):
+    repo = Repo(term.root.parent / ADA)
+    repo.commit({"a4/reduction.py": code(8), "A4 é.pdf": report(3)}, "2023-04-20T12:00:00+02:00")
+    (repo.folder / "A4 é.pdf").unlink()
+    repo.commit({}, BEFORE)
+    said = term.collect(repo.folder, *([term.upload(0, report=9)] if is_uploaded else []))
+    term.settle()
+    assert ("There is no report, but they deleted A4 é.pdf" in said) != is_uploaded
+    assert term.grade() == outcome
