@@ -9,7 +9,7 @@ import numpy as np
 
 from a4kit.exercise import TOLERANCE, Mismatch
 
-_NOISE = 1e-12  # beside an array's largest value, anything smaller is a 0 with a rounding error
+NOISE = 1e-12  # beside an array's largest value, anything smaller is a 0 with a rounding error
 
 Place = Callable[[tuple[int, ...]], str]  # how to write the index of an entry
 
@@ -125,7 +125,7 @@ def differing(
     scale = whole = sizes.max(initial=0)
     for axis in range(sizes.ndim):
         scale = np.minimum(scale, sizes.max(axis, keepdims=True, initial=0))
-    noise = _NOISE * whole if whole else tolerance
+    noise = NOISE * whole if whole else tolerance
     allowed = np.where(scale > noise, tolerance * scale, noise).reshape(np.shape(wanted))
     with np.errstate(invalid="ignore"):
         is_near = abs(got - wanted) <= np.maximum(allowed, margin)

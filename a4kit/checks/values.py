@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from a4kit.checks.arrays import Place, is_strict, kind_of, position, same_numbers
+from a4kit.checks.arrays import NOISE, Place, is_strict, kind_of, position, same_numbers
 from a4kit.exercise import TOLERANCE, Mismatch
 from a4kit.libraries import columns_of, is_gap, is_sparse, is_table, sparse_entries
 from a4kit.runner.worker.plain import items_of, printable
@@ -36,21 +36,40 @@ class Comparison:
             self._sparse(name, got, wanted)
         elif isinstance(wanted, dict):
             _require(isinstance(got, dict), name, "a dict", got)
-            _same_members(name, "the key ", got, wanted)
-            by_key = {_as_moment(key): value for key, value in got.items()}
+            keys = self._partners(name, "the key ", got, wanted)
             for key in wanted:
-                self.same(f"{name}[{brief(key)}]", by_key[_as_moment(key)], wanted[key])
+                self.same(f"{name}[{brief(key)}]", got[keys[key]], wanted[key])
         elif isinstance(wanted, Decimal | Fraction) and not is_strict(self.tolerance, self.margin):
             self.same(name, got, float(wanted))
         elif isinstance(wanted, set | frozenset):
             _require(isinstance(got, set | frozenset), name, "a set", got)
-            _same_members(name, "", got, wanted)
+            self._partners(name, "", got, wanted)
         elif (numbers := _numbers_in(wanted)) is not None and _fits_numbers(got, wanted):
             same_numbers(name, got, numbers, self.tolerance, self.margin, place)
         elif isinstance(wanted, list | tuple | np.ndarray):
             self._sequences(name, got, wanted, place)
         else:
             _same_single(name, got, wanted)
+
+    def _partners(self, name: str, kind: str, got: Any, wanted: Any) -> dict[Any, Any]:
+        """For each wanted key or member, the one in `got` that equals it or is near enough."""
+        spare = {_as_moment(each): each for each in sorted(got, key=repr)}
+        found = {each: spare.pop(_as_moment(each)) for each in wanted if _as_moment(each) in spare}
+        for each in sorted((each for each in wanted if each not in found), key=repr):
+            near = (key for key in spare if "f" in _kinds_in(each) and self._fits(spare[key], each))
+            if (key := next(near, None)) is None:
+                raise Mismatch(f"{name} lacks {kind}{brief(each)}")
+            found[each] = spare.pop(key)
+        if spare:
+            raise Mismatch(f"{name} should not have {kind}{min(map(brief, spare.values()))}")
+        return found
+
+    def _fits(self, got: Any, wanted: Any) -> bool:
+        try:
+            self.same("", got, wanted)
+        except Mismatch:
+            return False
+        return True
 
     def _sequences(self, name: str, got: Any, wanted: Any, place: Place) -> None:
         if isinstance(wanted, np.ndarray) and not wanted.ndim:
@@ -96,17 +115,19 @@ class Comparison:
         self.same(name, ours, theirs, lambda index: str(places[index].tolist()))
 
 
+def is_all_noise(value: Any) -> bool:
+    """Whether some floats that are compared together are all so small that they may mean 0."""
+    if (numbers := _numbers_in(value)) is not None:
+        return 0 < np.fmax.reduce(abs(numbers.astype(complex)), axis=None, initial=0) < NOISE
+    if is_table(value):
+        return any(map(is_all_noise, columns_of(value)))
+    members = value.values() if isinstance(value, dict) else value
+    return isinstance(value, dict | list | tuple | set) and any(map(is_all_noise, members))
+
+
 def _require(condition: bool, name: str, wanted: str, got: Any) -> None:
     if not condition:
         raise Mismatch(f"{name}: expected {wanted}, got {kind_of(got)}")
-
-
-def _same_members(name: str, kind: str, got: Any, wanted: Any) -> None:
-    ours, theirs = set(map(_as_moment, got)), set(map(_as_moment, wanted))
-    if missing := [each for each in wanted if _as_moment(each) not in ours]:
-        raise Mismatch(f"{name} lacks {kind}{min(map(brief, missing))}")
-    if extra := [each for each in got if _as_moment(each) not in theirs]:
-        raise Mismatch(f"{name} should not have {kind}{min(map(brief, extra))}")
 
 
 def _same_single(name: str, got: Any, wanted: Any) -> None:

@@ -19,8 +19,9 @@ from a4kit.assignment import Assignment
 from a4kit.checks.attempt import ask_judge, judge_result, require_no_side_effects
 from a4kit.checks.compare import name_results
 from a4kit.checks.records import public_arguments, unjudged_cases
+from a4kit.checks.values import is_all_noise
 from a4kit.errors import A4Error
-from a4kit.exercise import Case, Check, Exercise, Mismatch, Values, passed_on, pickled
+from a4kit.exercise import TOLERANCE, Case, Check, Exercise, Mismatch, Values, passed_on, pickled
 from a4kit.material import explained
 from a4kit.runner.worker import Limits, Returned
 from a4kit.runner.worker.leniency import holds
@@ -90,6 +91,16 @@ def _sharing(exercise: Exercise, check: Check) -> list[Check]:
     return [each for each in exercise.checks if each.shares_calls(check) and not each.optional]
 
 
+def rests_on_noise(exercise: Exercise, check: Check, case: Case) -> bool:
+    """A right answer has other rounding errors, so no share of a 0 with such an error is fair."""
+    usual = [
+        each
+        for each in _sharing(exercise, check)
+        if not (each.judge or exercise.judge or each.margin) and each.tolerance == TOLERANCE
+    ]
+    return any(is_all_noise(case.expected[n]) for each in usual for n in each.only or each.results)
+
+
 def _require_order(function: Callable[..., Any], names: list[str]) -> None:
     """Arguments are passed by position, since students may rename parameters."""
     parameters = inspect.signature(function).parameters
@@ -120,6 +131,11 @@ def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Ca
         cases = [_solved(module, check, each, check.is_private) for each in drawn]
         if not cases:
             raise A4Error("This check has no case.")
+        if any(rests_on_noise(exercise, check, case) for case in cases):
+            raise A4Error(
+                "The result is below 1e-12, so it may be a 0 with a rounding error. If it is, give "
+                "the check a margin, such as margin=1e-9. If not, give it tolerance=1e-6."
+            )
         for case in cases:
             case.pickled  # noqa: B018 (an argument such as an open file cannot be sent)
     for each in _sharing(exercise, check):
@@ -129,9 +145,8 @@ def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Ca
                 if each.is_watching:
                     _require_watchable(passed_on(case.arguments))
                     require_no_side_effects(each, side_effects(module, each, case))
-        if not isinstance(
-            verdict, bool | np.bool_ | None
-        ):  # None passes, as from a failed re.match
+        # Such a judge may also give None, as re.match does, and that would pass.
+        if not isinstance(verdict, bool | np.bool_ | None):
             raise A4Error(f"{exercise.file}, line {each.line}: its judge must give True or False.")
     return cases
 
@@ -174,6 +189,8 @@ def secret_twins(
     def is_fair(position: int, twin: Case) -> bool:
         if not all(passes(exercise, c, twin, _own_result(twin)) for c in _sharing(exercise, check)):
             return False
+        if rests_on_noise(exercise, check, twin):
+            return False
         if is_steady(module, exercise, check, twin, WIDE_NUDGE):
             return True
         return not can_be_steady(position) and is_steady(module, exercise, check, twin, FINE_NUDGE)
@@ -193,7 +210,7 @@ def secret_twins(
             return {position: twin for position, twin in sorted(twins.items()) if twin}
     raise A4Error(
         f"{exercise.file}, line {check.line}: every secret draw is a near tie, or one that the "
-        "reference fails."
+        "reference fails. If its result should be 0, give the check a margin."
     )
 
 

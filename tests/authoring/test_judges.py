@@ -44,6 +44,7 @@ TRIPS = "def judge(results, case):\n    len(results['result'])\n"
             "exercise.expect('A', {'n': [S(a=1)]}, keeps_arguments=True)",
             "`n` is not plain data",
         ),
+        ("return {'mean': n + 0.2 - 0.3}", "exercise.expect('A', {'n': 0.1})", "rounding error"),
         ("return iter([n])", "exercise.expect('A', {'n': 1})", "list_iterator, which is not plain"),
         ("return [0] * n", "exercise.expect('A', {'n': 10**6})", "The result is too large"),
         ("return n", "exercise.expect('A', 1)", f"{FILE}, line 4: A case is a dict"),

@@ -136,6 +136,7 @@ FRAME = pd.DataFrame(TABLE, ["Al", "Bo"], ["income", "rate"])
             "a" * 2001,
             f"x[1980:]: expected '{'a' * 21}', got '{'a' * 20}\\x1b'",
         ),
+        ({0.3, 0.30000001}, {0.3, 0.4}, "x lacks 0.4"),
         (np.inf, -np.inf, "x: expected -inf, got inf"),
     ],
 )
@@ -155,6 +156,8 @@ def test_the_first_difference_is_named(got, expected, difference):
         (pd.Series([1, None], dtype="Int64"), pd.Series([1, np.nan]), {}),
         (np.eye(2), sparse.eye_array(2), {}),
         (TABLE * 1.009, TABLE, {"tolerance": 0.01}),
+        ({0.1 + 0.2, (1, 2 / 3)}, {0.3, (1, 1 - 1 / 3)}, {}),
+        ({0.1 + 0.2: "a", 1: "b"}, {1: "b", 0.3: "a"}, {}),
         ({"count": 103}, {"count": 100}, {"margin": 3}),
     ],
 )
