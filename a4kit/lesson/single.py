@@ -34,7 +34,9 @@ class _ModuleWriter:
     def __init__(self, shell: InteractiveShell, assignment: Assignment) -> None:
         self._shell, self._assignment, self._cells = shell, assignment, ExerciseCells(assignment)
         self._ran: dict[str, str] = {}  # each exercise cell's text, by its id, the last one last
-        self.path, self._written = material_root() / assignment.file, ""
+        # The stub stays where it is, since the given code is read from it.
+        self.path, self._written = material_root() / "yours" / assignment.file, ""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
         self._write()
 
     def before_cell(self, info: ExecutionInfo) -> None:

@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from a4kit.runner.submission.notebooks import code_in_edition
 from tests.authoring.helpers import succeed
 from tests.collecting.helpers import PCA
+from tests.edition.front_end import FrontEnd
 from tests.edition.helpers import exercise_cell, saved
 from tests.lessons.helpers import Kernel, text_of
 
@@ -107,6 +108,31 @@ def test_a_given_name_that_is_overwritten_is_told_and_costs_what_it_costs_in_gra
     assert text_of(ran[-1].outputs).endswith("8 of 8 exercises pass.")
     (tmp_path / "mine.ipynb").write_bytes(saved(notebook))
     assert "8 of 8" in succeed(tmp_path, "a4-grade score --assignment pca mine.ipynb")
+
+
+def test_a_helper_may_have_the_name_of_a_function_that_is_given_later(solved, tmp_path):
+    exercise_cell(solved, "mean_impute").source = (
+        "def preprocess(A, means):\n    return np.where(np.isnan(A), means, A)\n"
+        "def mean_impute(train, test):\n    means = np.nanmean(train, axis=0)\n"
+        "    return preprocess(train, means), preprocess(test, means)"
+    )
+    (tmp_path / "mine.ipynb").write_bytes(saved(solved))
+    assert "8 of 8" in succeed(tmp_path, "a4-grade score --assignment pca mine.ipynb")
+    said = succeed(tmp_path, "a4-grade score --assignment ssc mine.ipynb")
+    assert "it is the notebook of pca" in said and "0 of 8" not in said
+
+
+def test_a_helper_goes_with_the_cell_that_is_typed_over(editions, tmp_path):
+    call = "def only_num(X, skip):\n    return without(X, skip)"
+    with Kernel(tmp_path) as kernel:
+        front = FrontEnd(kernel, copy.deepcopy(editions["pca"]))
+        front.start()
+        cell = front.add(f"without = lambda X, skip: np.delete(X, skip, axis=1)\n{call}")
+        front.run(cell)
+        assert "✓ Exercise 5" in text_of(kernel.execute('a4.check("only_num")'))
+        cell.source = call
+        front.run(cell)
+        assert "`without` is not defined" in text_of(kernel.execute('a4.check("only_num")'))
 
 
 def test_what_a_cell_prints_is_shown_once(kernel):

@@ -12,7 +12,7 @@ from a4kit.material import PACKAGE
 from a4kit.runner.submission.companions import gather
 from a4kit.runner.submission.folder import Folder, shown
 from a4kit.runner.submission.model import Submission
-from a4kit.runner.submission.notebooks import choose_edition
+from a4kit.runner.submission.notebooks import choose_edition, edition_in
 from a4kit.runner.submission.program import Program, plain_lines
 from a4kit.runner.submission.provided import is_course_file
 from a4kit.runner.submission.remarks import with_remarks
@@ -32,7 +32,10 @@ def read_submission(path: Path, assignment: Assignment) -> Submission | None:
             path = path.absolute()
             root = path.parent.parent if path.parent.name == PACKAGE else path.parent
             file = path.relative_to(root).as_posix()
-            return with_remarks(gather(Folder.on_disk(root, around=file), file, assignment))
+            folder = Folder.on_disk(root, around=file)
+            if folder.is_edition(file) and edition_in(folder.read(file)) is not assignment:
+                return None
+            return with_remarks(gather(folder, file, assignment))
         return _in_folder(Folder.on_disk(path), assignment) if path.is_dir() else None
     except OSError as error:
         raise A4Error(f"Cannot read {error.filename or path}: {error.strerror}.") from error

@@ -6,6 +6,7 @@ place that could get lost. The kernel adds cells as they run, and `collect` from
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from textwrap import dedent
 
 from a4kit.assignment import Assignment
@@ -46,6 +47,11 @@ def built_pieces(assignment: Assignment) -> list[Piece]:
     return pieces_of(stub, assignment)
 
 
+@cache
+def _defined_in(code: str) -> list[str]:
+    return [name for each in Program(code, "").statements for name in each.binds]
+
+
 @dataclass(frozen=True)
 class ExerciseCell:
     text: str
@@ -59,7 +65,11 @@ class ExerciseCell:
 class ExerciseCells:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment, self._pieces = assignment, built_pieces(assignment)
-        self._places = {piece.function: place for place, piece in enumerate(self._pieces)}
+        self._places = {
+            name: place
+            for place, piece in enumerate(self._pieces)
+            for name in ([piece.function] if piece.function else _defined_in(piece.text))
+        }
         self._header = re.compile(rf"\b(?:def|class)\s+({'|'.join(assignment.functions)})\b")
         self.added: list[ExerciseCell] = []
         self.in_force: dict[str, ExerciseCell] = {}  # by function
@@ -99,8 +109,11 @@ class ExerciseCells:
         name = f"the cell of exercise {' and '.join(str(each.number) for each in exercises)}"
         worked_on = frozenset(function for function in functions if not alone.is_stub(function))
         # The last definition counts, so work stands below the cells that it replaces in part.
+        # As in the kernel, it also comes after a given function whose name it takes.
         places = [self._places.get(function, 0) for function in functions]
         replaced = [self.in_force[each].place for each in functions & self.in_force.keys()]
+        taken = alone.program.bindings.keys() - {*self._assignment.functions}
+        replaced += [self._places.get(each, 0) for each in taken]
         place = max(places + replaced) if worked_on else min(places)
         return ExerciseCell(text, name, frozenset(functions), worked_on, place, len(self.added))
 

@@ -63,10 +63,19 @@ def _import_notes(submission: Submission) -> Iterator[str]:
     own = {word for path in submission.paths for word in re.split(r"[/.]", path)}
     for name in sorted(imported - own - {PACKAGE}):
         if "." not in name and not provided.is_provided(name):
-            yield (
-                f"`{name}` is neither a package of this course nor a file beside your code. "
-                "Expect that the grader will not have it: an exercise that needs it then fails."
-            )
+            yield _unknown_import(name, submission.program)
+
+
+def _unknown_import(name: str, program: Program) -> str:
+    if program.is_from_cells:
+        return (
+            f"`{name}` is no package of this course, and the checks see no file but this "
+            "notebook. Put the code that you need in the exercise's cell."
+        )
+    return (
+        f"`{name}` is neither a package of this course nor a file beside your code. "
+        "Expect that the grader will not have it: an exercise that needs it then fails."
+    )
 
 
 def _lines(numbers: list[int]) -> str:

@@ -111,7 +111,7 @@ class Loader:
         if callable(namespace.get(name)):
             return None
         if name in namespace:
-            message = f"`{name}` is no longer a function: {self.file} gives it another value."
+            message = f"`{name}` is no longer a function: your code gives it another value."
             return Failed("missing", message=message, name=name)
         missing = Failed("missing", message=f"{self.file} has no function `{name}`.", name=name)
         return self._undefined.get(name, missing)
