@@ -1,5 +1,7 @@
 """One run from points to labels, by the solver's sparse graph or by a graph of neighbours."""
 
+from warnings import WarningMessage
+
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
@@ -38,6 +40,7 @@ class Attempt:
     ) -> None:
         self.model, self.copies, self.frame, self.threads = model, copies, frame, threads
         self.scores: dict[Graph, float] = {}
+        self.warnings: list[WarningMessage] = []
         self.clouds: Ellipsoids | None = None  # of a table
         framed = frame.enter(data)
         self.mixture = Mixture(framed, model.affine, model.errors != "noise")

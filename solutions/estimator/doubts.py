@@ -23,7 +23,12 @@ def warn_if_unclear(model: BaseEstimator, subspaces: list[Subspace], attempt: At
     sure = np.array([each.fit.clear if mixture.damaged else each.fit.clean for each in subspaces])
     k, unsure = len(sure), sure[model.labels_].mean() <= 0.5
     score, messages = model.graph_scores_.get(model.graph_, np.inf), []
-    if model.n_clusters is None:
+    if np.mean(attempt.labels < 0) > 0.5:
+        messages.append(
+            "Most points have no link in this graph, so many labels are likely to be wrong. "
+            "Try another graph."
+        )
+    elif model.n_clusters is None:
         guess = f"so n_clusters_={k} is a guess. Pass n_clusters"
         are_clear_clouds = attempt.clouds and CLEAR <= score < np.inf
         if not are_clear_clouds and (unsure or not mixture.stand_apart(attempt.labels)):

@@ -1,5 +1,7 @@
 """The estimator: its parameters, and the order of the steps."""
 
+import warnings
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +21,7 @@ from solutions.estimator.doubts import SAMPLE, warn_if_unclear, warn_if_unlike
 from solutions.estimator.frames import frames_for
 from solutions.estimator.mixture import nearest
 from solutions.estimator.parameters import check_parameters
+from solutions.estimator.subspace import fit_subspace
 
 
 class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
@@ -141,9 +144,8 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         self._frame, self._clouds = frame, best.clouds
         self.labels_ = best.mixture.place(best.labels, self._subspaces)[copies.source]
         self.n_clusters_ = len(self._subspaces)
-        self.bases_ = [frame.basis_outside(subspace.basis) for subspace in self._subspaces]
+        self.bases_, self.offsets_ = map(list, zip(*self._bases_and_offsets(best), strict=True))
         self.dimensions_ = [basis.shape[1] for basis in self.bases_]
-        self.offsets_ = [frame.origin + frame.units * each.offset for each in self._subspaces]
 
         self.graph_, self.graph_scores_ = best.graph, scores
         rows = _scaled(best.rows, best.lengths, 1 / best.lengths)
@@ -155,8 +157,26 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         self.converged_, self.n_iter_ = best.converged, best.n_iter
         some = np.random.default_rng(0).permutation(len(data))[:SAMPLE]
         self._sample = frame.enter(data[some]), self.labels_[some]
+        for caught in best.warnings:
+            warnings.warn(caught.message, stacklevel=2)
         warn_if_unclear(self, self._subspaces, best)
         return self
+
+    def _bases_and_offsets(self, best: Attempt) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        frame, copies, mixture = best.frame, best.copies, best.mixture
+        if self.energy is None:
+            for each in self._subspaces:
+                yield frame.basis_outside(each.basis), frame.origin + frame.units * each.offset
+            return
+        # The share is one of the rows as they were given: all of them, in their own units.
+        labels, unit = self.labels_[copies.kept], frame.units.max()
+        sizes = copies.factors * mixture.lengths[copies.source]
+        for label, group in enumerate(mixture.groups(labels)):
+            rows = self.labels_ == label
+            points = group[np.flatnonzero(labels == label).searchsorted(copies.source[rows])]
+            points *= sizes[rows, None] * frame.units / unit
+            fitted = fit_subspace(points, self.affine, self.energy)
+            yield fitted.basis, frame.origin + unit * fitted.offset
 
     def _attempts(self, data: np.ndarray, graph: Graph, threads: int) -> list[Attempt]:
         """One for each choice of units, the best first."""
@@ -166,7 +186,11 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         if len(copies.kept) < len(data):
             data = data[copies.kept]
         frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
-        attempts = [Attempt(self, graph, data, copies, frame, threads) for frame in frames]
+        attempts = []
+        for frame in frames:  # only the attempt that is kept gets to warn
+            with warnings.catch_warnings(record=True, action="always") as caught:
+                attempts.append(Attempt(self, graph, data, copies, frame, threads))
+            attempts[-1].warnings = caught
         return sorted(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts
 
     def predict(self, X: ArrayLike) -> np.ndarray:

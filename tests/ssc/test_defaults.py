@@ -298,3 +298,28 @@ def test_clean_subspaces_raise_no_doubt(noise, missing):
     X = union([2, 3, 5], n=60, noise=noise)[0]
     X[np.random.default_rng(0).random(X.shape) < missing] = np.nan
     assert fit(X).n_clusters_ == 3
+
+
+@quiet
+@pytest.mark.parametrize("affine", [False, True])
+@pytest.mark.parametrize(
+    ("X", "graph"),
+    [
+        (scale(load_digits().data[:500]), "auto"),
+        (load_digits().data[:20], "precise"),
+        (load_wine().data[[*range(178), *[0] * 50]], "auto"),
+    ],
+    ids=["standardised", "hardly linked", "uneven units and copies"],
+)
+def test_energy_is_a_share_of_the_rows_as_they_were_given(X, graph, affine):
+    model = fit(X, 3, graph=graph, affine=affine, energy=0.9)
+    for label, (basis, offset) in enumerate(zip(model.bases_, model.offsets_, strict=True)):
+        group = X[model.labels_ == label] - offset
+        held, total = np.square(group @ basis).sum(axis=0), np.square(group).sum()
+        assert held[:-1].sum() <= 0.9 * total <= held.sum() + 1e-9
+
+
+@quiet
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+def test_an_attempt_that_is_dropped_gives_no_warning():
+    assert fit(load_wine().data, 3, solver="admm", max_iter=10_000).converged_
