@@ -60,7 +60,7 @@ def command(
         if merged.conflicts:
             raise A4Error(
                 f"The {len(merged.conflicts)} above were not imported. "
-                "Settle them in formgrader, or in a new sheet."
+                "Settle them on the marking page, or in a new sheet."
             )
     else:
         raise click.UsageError("Give either --output FILE, or --import FILE with no other option.")

@@ -152,6 +152,24 @@ def test_keys_behind_a_stopped_save_change_nothing_and_are_listed(both, server):
     assert (kim["#mine"].inner_text(), server.stored(BOB, LAST).marker) == ("0.5 · items 2", "Lee")
 
 
+@pytest.mark.parametrize("both", [0], indirect=True)
+def test_keys_that_edit_are_used_after_a_save_or_else_listed(both, server):
+    kim = both[0].open(BOB, LAST).delay(700)
+    for key in [*"1\ncok", "Home", *"Not ", "End", *" yet", "Control+Backspace", *"now\n"]:
+        kim.page.keyboard.press(key)
+    kim.wait()
+    assert kim["#comment"].input_value() == "Not ok yet"
+    assert kim["#problem"].inner_text().endswith("not used: Ctrl+Backspace now Enter")
+
+
+@pytest.mark.parametrize("both", [0], indirect=True)
+def test_keys_that_wait_for_a_save_are_listed_after_a_reload(both):
+    kim = both[0].open(BOB, LAST).delay(1000)
+    kim.page.keyboard.type("1\n2cWell argued")
+    kim.reload()
+    assert kim["#problem"].inner_text().endswith("not used: 2cWell argued")
+
+
 def test_only_what_is_certainly_empty_gets_zero_and_its_words_go_with_that(both, server):
     kim = both[0].open(ADA, "question_3")
     kim.press("e")

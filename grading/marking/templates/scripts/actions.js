@@ -142,5 +142,6 @@ function taskInAddress() {
 async function start() {
   const action = HAS_LINK && !location.hash ? "onward" : "open";
   await open({ id: document.body.dataset.submission, task: taskInAddress() }, { action });
+  tellOfUnusedKeys();
   if (!marker) askName();
 }

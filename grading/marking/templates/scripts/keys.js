@@ -115,8 +115,8 @@ addEventListener("keydown", (event) => {
   const key = (event.ctrlKey || event.metaKey) && !isAltGr ? `Ctrl+${event.key}` : event.key;
   if (!isBusy) {
     if (handleKey(key, event.shiftKey, event.repeat)) event.preventDefault();
-  } else if (key.length === 1 || actionOf(key) || EDITING.includes(key)) {
-    if (!event.repeat) typeAhead(key, event.shiftKey);
+  } else if (!MODIFIERS.includes(event.key) && !FOR_THE_BROWSER.test(key)) {
+    if (!event.repeat || !actionOf(key)) typeAhead(key, event.shiftKey);
     event.preventDefault();
   }
 });

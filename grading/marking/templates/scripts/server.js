@@ -37,7 +37,7 @@ async function ask(action, fields = {}, { id, task } = answer) {
 
 /** Run `action` unless another is under way, and show why if it fails. */
 async function act(action) {
-  if (isBusy) return;
+  if (isBusy) return warn("The page was still busy, so that click was not used."); // keys wait, see typing.js
   document.body.ariaBusy = isBusy = true;
   for (const box of all(".problem")) box.hidden = true;
   try {

@@ -1,6 +1,15 @@
 // Keys that come while the page waits for the server. They are used afterwards, in their order.
 
-const EDITING = ["Backspace", "Delete", "Tab", "Escape"];
+const MODIFIERS = ["Shift", "Control", "Meta", "Alt", "AltGraph", "CapsLock"];
+const FOR_THE_BROWSER = /^(F\d+|Ctrl\+[clrtvw])$/; // a paste comes as an event of its own
+const UNUSED = `${PREFIX}/unused`;
+// For a key that moves the caret: where to, and how far.
+const MOVES = {
+  ArrowLeft: ["left", "character"], ArrowRight: ["right", "character"],
+  ArrowUp: ["backward", "line"], ArrowDown: ["forward", "line"],
+  Home: ["backward", "lineboundary"], End: ["forward", "lineboundary"],
+};
+const COMMANDS = { Enter: "insertLineBreak", Backspace: "delete", Delete: "forwardDelete", "Ctrl+a": "selectAll", "Ctrl+z": "undo" };
 const typedAhead = []; // each with its name, and a function that uses it
 
 function useTypedAhead() {
@@ -32,12 +41,16 @@ function imitateBrowser(key, shift) {
     target.click();
   } else if (key === "Enter" && !target.matches("textarea")) {
     (target.matches("button") ? target : dialog && one("[type=submit]", dialog))?.click();
-  } else if (key === "ArrowLeft" || key === "ArrowRight") {
-    getSelection().modify(shift ? "extend" : "move", key === "ArrowLeft" ? "left" : "right", "character");
-  } else {
-    const command = { Enter: "insertLineBreak", Backspace: "delete", Delete: "forwardDelete" }[key];
-    if (command) document.execCommand(command);
-    else if (key.length === 1) insertText(key);
+  } else if (key in MOVES) {
+    getSelection().modify(shift ? "extend" : "move", ...MOVES[key]);
+  } else if (key in COMMANDS) {
+    document.execCommand(COMMANDS[key]);
+  } else if ([...key].length === 1) {
+    insertText(key);
+  } else if (target.matches("input, textarea")) {
+    // Without this key, the rest would give another text than the marker meant.
+    typedAhead.unshift({ name: key });
+    warn(`The page was still saving. ${dropTypedAhead()}`);
   }
 }
 
@@ -49,6 +62,15 @@ addEventListener("paste", (event) => {
   const text = event.clipboardData.getData("text");
   typedAhead.push({ name: text, use: () => insertText(text) });
 });
+
+// Keys that are still waiting when the page is left are listed when it opens again.
+addEventListener("beforeunload", () => typedAhead.length && localStorage.setItem(UNUSED, dropTypedAhead()));
+
+function tellOfUnusedKeys() {
+  const listed = localStorage.getItem(UNUSED);
+  localStorage.removeItem(UNUSED);
+  if (listed) warn(`The page was left during a save. ${listed}`);
+}
 
 // After a click into a box, letters are text. They must not become commands on the next answer.
 for (const box of Object.values(boxes)) {
