@@ -17,10 +17,9 @@ from a4kit.report.fonts import families_for, fonts
 from a4kit.report.images import Images
 from a4kit.report.nodes import Node, as_typed, element
 from a4kit.report.sections import ELSEWHERE, NO_ANSWER, Section, draw_sections
+from a4kit.report.style import KEYWORD
 
 __all__ = ["ELSEWHERE", "NO_ANSWER", "Report", "byline", "is_typeset_here", "typeset"]
-
-_KEYWORD = "made-by-a4-report"
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def typeset(
 
         def compile_(sections: list[Section]) -> bytes:
             front = {"title": assignment.title, "author": author, "fonts": families}
-            document = _as_json({**front, "keyword": _KEYWORD, "sections": _with_gaps(sections)})
+            document = _as_json({**front, "keyword": KEYWORD, "sections": _with_gaps(sections)})
             (store / "report.json").write_text(document, encoding="utf-8")
             return cast(bytes, compiler.compile())
 
@@ -85,7 +84,7 @@ def byline(student: str, name: str) -> str:
 
 def is_typeset_here(pdf: bytes) -> bool:
     """Tell a report that can be made again from one that a student made in some other way."""
-    return _KEYWORD.encode() in pdf or not pdf
+    return KEYWORD.encode() in pdf or not pdf
 
 
 def _as_json(document: object) -> str:

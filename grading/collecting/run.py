@@ -1,7 +1,7 @@
 """One run of `a4-grade collect`. Files go into the store first, so a kill loses nothing."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -13,6 +13,7 @@ from grading.collecting.dating import merge_uploads, take_late_times
 from grading.collecting.forgotten import FORMER_MEMBER, Forgotten, without_names
 from grading.collecting.matching import match_uploads
 from grading.course import Course
+from grading.elsewhere import on_all_cores
 from grading.gradebook import kinds
 from grading.gradebook.database import connect
 from grading.gradebook.kinds import Match, Participant, Sender
@@ -27,7 +28,7 @@ from grading.reading.entries import Refused, portable_path, safe_path
 from grading.reading.fetching import Fetched, Fetcher
 from grading.reading.git import without_password
 from grading.reading.repositories import PLACEHOLDER, roster_remotes
-from grading.reading.sources import Sources, read_delivery
+from grading.reading.sources import Delivery, Sources, read_delivery
 from grading.rules.facts import Upload
 from grading.settings import load_settings
 
@@ -88,9 +89,14 @@ def read_sources(
             remotes = [*{remote.sender.id: remote for remote in remotes + listed}.values()]
             harvest.unreachable |= unfit
         worksheet = moodle.Worksheet(harvest.participants)
-        for delivery, key in with_progress("Read", deliveries, len(deliveries)):
+
+        def read(delivery: Delivery) -> tuple[Upload, Match]:
             rows = worksheet.rows_of(delivery.sender) if harvest.participants else None
-            upload, match = read_delivery(delivery, assignment, store, rows)
+            return read_delivery(delivery, assignment, store, rows)
+
+        results = open_files.enter_context(closing(on_all_cores(read, (d for d, _ in deliveries))))
+        counted = with_progress("Read", results, len(deliveries))
+        for (delivery, key), (upload, match) in zip(deliveries, counted, strict=True):
             if key:
                 upload, match = without_names(upload), Match(team=heirs[key])
             harvest.senders[upload.sender] = FORMER_MEMBER if key else delivery.sender

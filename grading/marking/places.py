@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from a4kit.assignment import Assignment, Question
 from a4kit.report.pdf import ELSEWHERE, NO_ANSWER
-from grading.marking.report import DrawnReport, Line
+from grading.marking.rasterise import Line
+from grading.marking.report import DrawnReport
 from grading.tables import fold
 
 _NUMBERED = re.compile(r"\s*(?:question|q)\s*(\d{1,3})(?!\d)\s*(.?)", re.IGNORECASE)

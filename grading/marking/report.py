@@ -4,11 +4,7 @@ Browsers refuse to show a PDF in the sandboxed frame in which JupyterLab opens f
 PDF can carry script. Pictures have neither problem.
 """
 
-import json
 import re
-import subprocess
-import sys
-from base64 import b64decode
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +14,9 @@ import msgspec
 
 from a4kit.errors import A4Error
 from a4kit.report.pdf import is_typeset_here
+from grading.elsewhere import TooSlow, call_elsewhere
 from grading.files import write_atomically
+from grading.marking.rasterise import Bookmark, Page, rasterise
 
 MAX_SECONDS = 30
 _CACHE_VERSION = 3
@@ -27,31 +25,10 @@ _DRAWING: dict[Path, Lock] = defaultdict(Lock)  # so that two threads never draw
 
 
 @dataclass(frozen=True)
-class Line:
-    text: str
-    left: int  # in the pixels of the page's picture
-    right: int
-    top: int
-    bottom: int
-    is_faint: bool  # in the grey of our reports' questions and remarks
-
-    @property
-    def height(self) -> int:
-        return self.bottom - self.top
-
-
-@dataclass(frozen=True)
-class Page:
-    width: int
-    height: int
-    lines: list[Line]
-
-
-@dataclass(frozen=True)
 class DrawnReport:
     digest: str = ""
     pages: list[Page] = field(default_factory=list)
-    bookmarks: list[tuple[str, int, float]] = field(default_factory=list)  # see `rasterise`
+    bookmarks: list[Bookmark] = field(default_factory=list)
     problem: str = ""
     is_as_typeset: bool = False  # made by `a4 report` or `collect`, and not saved by anything since
 
@@ -63,19 +40,18 @@ def draw_report(report: Path, cache: Path) -> DrawnReport:
         if drawn := drawn_before(digest, cache):
             return drawn
         try:
-            data = json.loads(_rasterise(report))
-        except subprocess.TimeoutExpired:
+            found = call_elsewhere(rasterise, report.absolute(), seconds=MAX_SECONDS)
+        except TooSlow:
             problem = f"Drawing this PDF takes more than {MAX_SECONDS} seconds."
             return DrawnReport(digest, problem=problem)
-        except subprocess.CalledProcessError:
+        except A4Error:
             problem = "This PDF cannot be drawn: it is damaged or has a password."
             return DrawnReport(digest, problem=problem)
-        for index, page in enumerate(data["pages"]):
-            write_atomically(_cached(cache, digest, f"{index}.webp"), b64decode(page["image"]))
-        shown, total = len(data["pages"]), data["n_pages"]
+        for index, picture in enumerate(found.pictures):
+            write_atomically(_cached(cache, digest, f"{index}.webp"), picture)
+        shown, total = len(found.pages), found.n_pages
         problem = f"Only the first {shown} of {total} pages are shown." if shown < total else ""
-        data |= {"digest": digest, "problem": problem, "is_as_typeset": _is_as_typeset(report)}
-        drawn = msgspec.convert(data, DrawnReport)
+        drawn = DrawnReport(digest, found.pages, found.bookmarks, problem, _is_as_typeset(report))
         write_atomically(_cached(cache, digest, "json"), msgspec.json.encode(drawn))
         return drawn
 
@@ -103,13 +79,3 @@ def _cached(cache: Path, digest: str, ending: str) -> Path:
     if not re.fullmatch(r"[0-9a-f]{64}", digest):  # it may come from the browser
         raise A4Error("There is no such report.")
     return cache / f"{digest}.v{_CACHE_VERSION}.{ending}"
-
-
-def _rasterise(report: Path) -> bytes:
-    # In its own process, so that a PDF that hangs or crashes the library leaves the server up.
-    command = [sys.executable, "-P", str(Path(__file__).with_name("rasterise.py"))]
-    with report.open("rb") as pdf:
-        run = subprocess.run(
-            command, stdin=pdf, capture_output=True, check=True, timeout=MAX_SECONDS
-        )
-    return run.stdout
