@@ -1,18 +1,21 @@
 """Time stock nbgrader and ours on the same submissions, which all differ.
 
-    python benchmarks/autograde.py --baseline A4.ipynb --students 300
+    python -m benchmarks.autograde --students 300 --stock-sample 30 [--baseline A4.ipynb]
 
-The baseline is stock `nbgrader autograde` on a notebook that imports the student's A4.py and runs
-the `test_*` cells of the notebook given. Every time is that of the whole command, with start-up.
+Stock `nbgrader autograde` gets a notebook that imports the student's A4.py, with a test cell for
+each exercise. `--baseline` adds a run on the `test_*` cells of another notebook. Every time is that
+of the whole command, with start-up.
 """
 
 import argparse
 import os
+import pickle
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,11 +27,12 @@ from nbformat.v4 import new_code_cell, new_notebook
 from a4.checks.pca import assignment as PCA
 from a4.checks.ssc import assignment as SSC
 from a4kit.assignment import Assignment
+from a4kit.checks.records import public_cases
 from benchmarks.timing import children_cpu
 from grading.demo.code import simulated_source
 from grading.nbgrader.setup import init_course
 
-# The baseline's tests fix the sign of each component as scikit-learn does.
+# The tests of A4.ipynb fix the sign of each component as scikit-learn does.
 SIGN_RULE = """
 
 either_sign = svd_to_components_and_score
@@ -39,17 +43,26 @@ def svd_to_components_and_score(U, Sigma_elements, V_transpose, k):
     signs = np.sign(components[np.arange(k), np.abs(components).argmax(axis=1)])
     return components * signs[:, None], score * signs
 """
-# What the baseline's tests use. In its favour, no plot is drawn and a warning costs no marks.
-TEST_IMPORTS = """\
-import os, warnings
+# In stock nbgrader's favour, no plot is drawn and a warning costs no marks.
+IMPORTS = """\
+import os, pickle, warnings
 os.environ["MPLBACKEND"] = "agg"
 warnings.simplefilter("ignore")
 import numpy as np
+from A4 import *
+"""
+BASELINE_IMPORTS = """\
 from sklearn.datasets import load_breast_cancer
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale as sk_scale
-from A4 import *
 from a4.datasets.tumours import create_big_X_y
+"""
+# Signs are left out of the comparison, since those of a component are free.
+TEST = """\
+for arguments, expected in pickle.loads({cases!r}):
+    result = {function}(*arguments)
+    for got, wanted in zip(result if len(expected) > 1 else [result], expected):
+        np.testing.assert_allclose(np.abs(np.asarray(got, float)), np.abs(wanted), atol=1e-6)
 """
 MIX = ("right",) * 6 + ("wrong",) * 3 + ("blank",)
 
@@ -115,11 +128,30 @@ def require_full_marks(root: Path, students: int) -> None:
         sys.exit(f"{root.name}: {full} of {8 * students} exercises have full marks.")
 
 
-def time_stock(root: Path, baseline: Path, sources: list[str]) -> Timing:
+def own_tests() -> list[str]:
+    """What a teacher would write: asserts on the cases of each exercise's first check alone."""
+    tests = []
+    for exercise in PCA.exercises:
+        check = exercise.checks[0]
+        cases = [
+            ([*case.arguments.values()], [*case.expected.values()])
+            for case in public_cases(exercise, check).values()
+        ]
+        tests.append(TEST.format(cases=pickle.dumps(cases), function=check.function))
+    return tests
+
+
+def tests_in(baseline: Path) -> tuple[str, list[str]]:
+    """What its tests need, and the tests."""
     given = [c.source for c in nbformat.read(baseline, 4).cells if c.cell_type == "code"]
     helpers = [source for source in given if "def helpful_eq" in source]
-    cells = [new_code_cell(source) for source in (TEST_IMPORTS, *helpers)]
-    for number, test in enumerate(source for source in given if source.startswith("def test_")):
+    tests = [source for source in given if source.startswith("def test_")]
+    return "\n".join([BASELINE_IMPORTS, *helpers]), tests
+
+
+def time_stock(root: Path, helpers: str, tests: list[str], sources: list[str]) -> Timing:
+    cells = [new_code_cell(IMPORTS + helpers)]
+    for number, test in enumerate(tests):
         graded = {"grade": True, "solution": False, "locked": True, "points": 1}
         graded |= {"grade_id": f"test_{number}", "schema_version": 3}
         cells.append(new_code_cell(test, metadata={"nbgrader": graded}))
@@ -146,16 +178,16 @@ def mixed_class(assignment: Assignment, students: int) -> list[str]:
     return [simulated_source(assignment, MIX[n % len(MIX)], n) for n in range(students)]
 
 
-def show(name: str, timing: Timing, stock: Timing | None = None) -> None:
-    ratio = f"{stock.each / timing.each:.1f}x" if stock else ""
-    wall = f"{timing.seconds:.1f} | {timing.each:.3f} | {ratio}"
+def show(name: str, timing: Timing, stocks: Sequence[Timing] = ()) -> None:
+    ratios = ", ".join(f"{stock.each / timing.each:.1f}x" for stock in stocks)
+    wall = f"{timing.seconds:.1f} | {timing.each:.3f} | {ratios}"
     used = f"{timing.cpu_seconds / timing.students:.3f} | {timing.megabytes:.0f}"
     print(f"| {name} | {timing.students} | {wall} | {used} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--baseline", type=Path, help="the notebook; without it, time only ours")
+    parser.add_argument("--baseline", type=Path, help="a notebook with `test_*` cells for pca")
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--stock-sample", type=int, help="time stock on only this many of them")
     parser.add_argument("--ssc", type=int, help="the size of the ssc class, if it differs; or 0")
@@ -166,10 +198,12 @@ def main() -> None:
     print("| Run | Submissions | Seconds | Each | Speed-up | CPU each | Peak MB |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        root, stock = Path(folder), None
+        root, sample = Path(folder), right[: options.stock_sample]
+        stock = [time_stock(root / "stock", "", own_tests(), sample)]
+        show("Stock nbgrader, `pca`, all right", stock[0])
         if options.baseline:
-            stock = time_stock(root / "stock", options.baseline, right[: options.stock_sample])
-            show("Stock nbgrader, `pca`, all right", stock, stock)
+            stock.append(time_stock(root / "baseline", *tests_in(options.baseline), sample))
+            show(f"Stock nbgrader, with the tests of `{options.baseline.name}`", stock[1])
         show("Ours, the same files", time_ours(root / "right", PCA, right), stock)
         require_full_marks(root / "right", n)
         mixed = time_ours(root / "mixed", PCA, mixed_class(PCA, n))

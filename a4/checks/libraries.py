@@ -3,9 +3,7 @@
 The first use of a library is slow, so the checker has it once, before it runs any student's code.
 """
 
-import inspect
 import sys
-from functools import cache
 from itertools import count
 from typing import Any
 
@@ -16,32 +14,12 @@ def _train_models(svm: Any) -> None:
     import numpy as np
     from sklearn import compose, decomposition, impute, model_selection, pipeline, preprocessing
 
-    _skip_repeated_questions()
     X, y = np.random.RandomState(0).rand(16, 3), np.arange(16) % 2
     scores = pipeline.make_pipeline(preprocessing.StandardScaler(), decomposition.PCA(1))
     columns = compose.make_column_transformer((scores, [0, 1]), remainder="passthrough")
     model = pipeline.make_pipeline(impute.SimpleImputer(), columns, svm.SVC())
     # Python tunes code that has run a few times, and every check inherits that.
     model_selection.cross_val_score(model, X, y, cv=8)
-
-
-def _skip_repeated_questions() -> None:
-    """On small data, scikit-learn spends much of its time on two whose answers never change."""
-    import numpy as np
-
-    ask = inspect.Signature.from_callable
-    remember = cache(ask)
-
-    def signature(function: Any, **options: Any) -> inspect.Signature:
-        is_its_own = inspect.isfunction(function) and "sklearn." in str(function.__module__)
-        is_fixed = (is_its_own or function is np.unique) and not options.get("globals")
-        return (remember if is_fixed else ask)(function, **options)
-
-    inspect.Signature.from_callable = staticmethod(signature)  # type: ignore[method-assign, assignment]
-    if tables := sys.modules.get("narwhals.stable.v2.dependencies"):  # "Is it a data frame?"
-        for name in ("is_into_dataframe", "is_into_series"):
-            test = getattr(tables, name)
-            setattr(tables, name, lambda x, test=test: type(x) is not np.ndarray and test(x))
 
 
 def _find_clusters(cluster: Any) -> None:
