@@ -15,7 +15,7 @@ from solutions.estimator.frames import Frame
 from solutions.estimator.graph import link_tiny_pieces
 from solutions.estimator.mixture import Mixture, lengths_of
 from solutions.estimator.parameters import PROGRAM, SPARSE_GRAPH, changed
-from solutions.estimator.segmentation import MOSTLY, Segmentation
+from solutions.estimator.segmentation import MOSTLY, PARTLY, Segmentation
 
 UNIT_PENALTY = 0.1  # for points of length 1; about the paper's alpha = 20
 SMALL = 100_000  # entries of X, up to which trying the sparse graph first takes little time
@@ -114,13 +114,25 @@ class Attempt:
         self.rows = coefficients(points / self.lengths[:, None], others, model.affine, self.threads)
         steps = self._steps("cut" if graph in NAMED else "cautious")
         self.labels = steps.labels(self.W, self.mixture)
-        if graph == "table":
+        if graph in NAMED and (settled := self._as_clean_subspaces(points)) is not None:
+            self.labels = settled
+        elif graph == "table":
             self.clouds = Ellipsoids(points, self.labels)
             moved = self.clouds.nearest(points)
             if len(np.unique(moved)) > self.labels.max():  # no group was emptied
                 self.labels = moved
             else:
                 self.clouds = Ellipsoids(points, self.labels, is_free=False)
+
+    def _as_clean_subspaces(self, points: np.ndarray) -> np.ndarray | None:
+        """If the groups are subspaces after all, move their strays: each adds a dimension."""
+        mixture = self.mixture
+        is_wide = len(points) <= points.shape[1]  # then any group spans a subspace of its own
+        if is_wide or mixture.clean_share(self.labels) < PARTLY or has_ties(points):
+            return None
+        labels = mixture.settle(self.labels, 4, self.labels.max() + 1)
+        is_clean = mixture.clean_share(labels) > MOSTLY and mixture.stand_apart(labels)
+        return labels if is_clean and labels.max() > 0 else None
 
     def _steps(self, style: str) -> Segmentation:
         model = self.model

@@ -323,3 +323,11 @@ def test_energy_is_a_share_of_the_rows_as_they_were_given(X, graph, affine):
 @pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 def test_an_attempt_that_is_dropped_gives_no_warning():
     assert fit(load_wine().data, 3, solver="admm", max_iter=10_000).converged_
+
+
+@no_doubt
+@pytest.mark.parametrize(("size", "noise"), [(500, 0), (2600, 0), (3000, 0.001)])
+def test_many_clean_points_keep_their_dimensions(size, noise):
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.normal(size=(size, d)) @ rng.normal(size=(d, 20)) for d in (2, 5)])
+    assert sorted(fit(X + noise * rng.normal(size=X.shape)).dimensions_) == [2, 5]
