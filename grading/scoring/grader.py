@@ -137,8 +137,11 @@ class Grader:
         for mending in self._ways(first, faulty) if first.findings else ():
             attempt = self.attempt(worker, exercise, mending)
             # At equal scores, the message should be about this exercise's own mistake.
+            # But what a stand-in does to its arguments is lost, and may be why this one fails.
             is_own = attempt.score == best.score and _mended(attempt, faulty)
-            if attempt.score > best.score or is_own:
+            if attempt.score > best.score or (
+                is_own and attempt.stand_ins_used.isdisjoint(self._with_side_effects)
+            ):
                 best = attempt
             if not best.findings:
                 break

@@ -37,7 +37,9 @@ class Proxies:
         arguments = [*map(_plain, args)], {key: _plain(arg) for key, arg in kwargs.items()}
         with self._one_at_a_time:
             [reply] = self._ask_checker(name, arguments)
-        error, value = _Unpickler(reply, self._namespace).load()
+        error, value, printed = _Unpickler(reply, self._namespace).load()
+        if printed:
+            print(printed, end="")
         if error:
             raise error.__new__(error, value)  # its own constructor may want other arguments
         if not isinstance(value, Handle):

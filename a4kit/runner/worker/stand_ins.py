@@ -6,7 +6,7 @@ import sys
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from a4kit.files import MEGABYTE
@@ -17,6 +17,7 @@ from a4kit.runner.worker.outcomes import Opaque
 from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge
 from a4kit.runner.worker.plan import Mending
 from a4kit.runner.worker.proxies import ON_OBJECT, Handle
+from a4kit.runner.worker.steering import Steered, guarded
 from a4kit.runner.worker.warmup import start_afresh
 
 # No single NumPy or solver call, which cannot be interrupted, takes long on arguments this small.
@@ -54,24 +55,32 @@ class StandIns:
             self._max_axis = max([self._max_axis, *(2 * n for a in own.arrays for n in a.shape)])
 
     def serve(self, name: str, tree: Any, data: bytes, meter: Meter) -> tuple[bytes]:
-        """Reply with (None, result), or with the class and the text of an exception."""
-        started = time.thread_time()
+        """Reply with the result, or the class and the text of an exception, and what it printed."""
+        started, printed = time.thread_time(), io.StringIO()
         try:
             if len(data) > self._max_bytes:
                 raise TooLarge
             args, kwargs = Decoder(data, self._max_axis, MAX_ITEMS).decode(tree)
-            with warnings.catch_warnings(action="ignore"), _memory_cap(), _deadline(meter.cpu_left):
+            with (
+                warnings.catch_warnings(action="ignore"),
+                redirect_stdout(printed),
+                _memory_cap(),
+                _deadline(meter.cpu_left),
+            ):
                 result = self._call(name, args, kwargs)
             if _measure(result).size > MAX_RESULT_BYTES:
                 raise TooLarge
-            return _reply(None, result)
+            return _reply(None, result, printed)
         except (TooLarge, MemoryError):
             raise OverLimit("memory") from None
+        except Steered:
+            self.used.discard(name)
+            return _reply(PermissionError, "a stand-in may not use files", printed)
         except Exception as error:
             if isinstance(error, pickle.PicklingError):
                 self.used.discard(name)  # it was of no help
             known = (c for c in type(error).__mro__ if _package_of(c) in _KNOWN_TO_WORKERS)
-            return _reply(next(known), str(error)[:500])
+            return _reply(next(known), str(error)[:500], printed)
         finally:
             meter.charge(time.thread_time() - started)
 
@@ -82,7 +91,9 @@ class StandIns:
         function = self._use_instance if name == ON_OBJECT else self.functions[name]
         usual = self._examples.get(name, list(self._examples.values()))
         kwargs = {key: self._argument(value, usual) for key, value in kwargs.items()}
-        result = function(*(self._argument(value, usual) for value in args), **kwargs)
+        args = [self._argument(value, usual) for value in args]
+        with guarded([args, *kwargs.values()]):
+            result = function(*args, **kwargs)
         return self._handle_for(result) if isinstance(result, self._classes) else result
 
     def _use_instance(
@@ -121,8 +132,8 @@ class _Pickler(pickle.Pickler):
         return value.__name__ if is_ours else None
 
 
-def _reply(error: type | None, value: Any) -> tuple[bytes]:
-    _Pickler(file := io.BytesIO(), protocol=4).dump((error, value))
+def _reply(error: type | None, value: Any, printed: io.StringIO) -> tuple[bytes]:
+    _Pickler(file := io.BytesIO(), protocol=4).dump((error, value, printed.getvalue()))
     return (file.getvalue(),)
 
 
