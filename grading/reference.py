@@ -9,10 +9,10 @@ from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, SOLUTIONS, explained, material_root
 from a4kit.runner.submission import parse_submission
+from a4kit.runner.submission.exercise_cells import STUB_LINE
 from grading.material import read_source
 
 _REGION = re.compile(r"^( *)#+ BEGIN SOLUTION\n.*?^\1#+ END SOLUTION\n", re.MULTILINE | re.DOTALL)
-STUB_LINE = "raise NotImplementedError  # replace this line with your code"
 
 
 def solution_path(assignment: Assignment) -> Path:

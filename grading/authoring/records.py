@@ -5,9 +5,12 @@ import warnings
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from a4kit.assignment import Assignment
 from a4kit.checks.records import Sketch, case_key, sketch, to_record
-from a4kit.exercise import Case, Check, Exercise
+from a4kit.errors import A4Error
+from a4kit.exercise import Case, Check, Exercise, Values, passed_on, pickled
 from a4kit.runner.worker.leniency import in_terms_of
 from grading.authoring.answers import known_answers
 from grading.reference import given_names, solution_with
@@ -25,6 +28,7 @@ def record_text(assignment: Assignment, exercise: Exercise) -> str:
             solved[first] = fixed_cases(module, exercise, check)
         if not check.is_private:
             cases += [(case_key(exercise, check, n), check, c) for n, c in enumerate(solved[first])]
+    _require_own_cases(exercise, cases)
     expected = {k: f"{json.dumps(k)}: {_compact(to_record(c.expected))}" for k, _, c in cases}
     symptoms = []
     for answer in known_answers(assignment, exercise):
@@ -39,6 +43,27 @@ def record_text(assignment: Assignment, exercise: Exercise) -> str:
         f'{{"expected": {{\n{rows(expected.values())}\n}}, "symptoms": [\n{rows(symptoms)}\n], '
         f'"given": {json.dumps(given)}}}\n'
     )
+
+
+def _require_own_cases(exercise: Exercise, public: list[tuple[str, Check, Case]]) -> None:
+    """A record holds the reference's whole result, however little of it a judge looks at."""
+
+    def call(check: Check, arguments: Values) -> object:
+        return check.function, check.usage.pickled, pickled([*passed_on(arguments).values()])
+
+    private = [check for check in exercise.checks if check.is_private]
+    judged: dict[object, list[Check]] = {}
+    for _, check, case in public if private else ():
+        judged.setdefault(call(check, case.arguments), []).append(check)
+    for check in private:
+        for arguments in check.draw(np.random.RandomState(1)):  # one that is random is not met
+            others = judged.get(call(check, arguments), [])
+            if others and all(other.judge or other.only for other in others):
+                raise A4Error(
+                    f"{exercise.file}, line {others[0].line}: students would get the reference's "
+                    f"result for this case, which passes the private check in line {check.line}. "
+                    "Give the public check other arguments."
+                )
 
 
 def _symptoms(

@@ -2,10 +2,11 @@
 
 import json
 
+import nbformat
 import pytest
 
 from tests.authoring.courses import add_assignment, marked, scores
-from tests.authoring.helpers import succeed
+from tests.authoring.helpers import refuse, succeed
 from tests.handout.helpers import read, replace
 
 GIVEN = """
@@ -27,6 +28,14 @@ SPARSE = "{'A': csr_array(([1, 2], [1, 0], [0, 2]))}, keeps_arguments=True"
 SERIES = "{'s': pd.Series([1.0, 2.0])}, new_arrays=True"
 REFUSING = "if not text:\n        raise BadInput('empty', 0)\n    return int(text)"
 CATCHING = "try:\n        return parse(text)\n    except BadInput:\n        return 0"
+HEARING = """
+import contextlib, io
+def heard(f, n):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        f(n)
+    return printed.getvalue()
+"""
+SAVING = "{'text': 'a', 'path': 'out.txt'}"
 # The reference, the check's case and options, and the student's answer if it differs.
 EXERCISES = {
     "kelvin(c)": ("return c + 273.15", "{'c': 272908.6}, margin=0.01", "return c + 275"),
@@ -47,6 +56,16 @@ EXERCISES = {
     "height(n)": ("return corner(n).y", "{'n': 1}", None),
     "parse(text)": (REFUSING, "{'text': ''}, raises='BadInput'", "return int(text)"),
     "or_zero(text)": (CATCHING, "{'text': ''}", None),
+    "greet(n)": ("print('Hi', n)", "{'n': 'Bo'}, probe=heard", "print('hi', n)"),
+    "twice(n)": ("greet(n), greet(n)", "{'n': 'Bo'}, probe=heard", None),
+    "save(text, path)": ("return open(path, 'w').write(text)", SAVING, "return 0"),
+    "save_two(text, path)": ("return save(text * 2, path)", SAVING, None),
+    "load(path)": ("return open(path).read()[:40]", "{'path': '/dev/null'}", "return 0"),
+    "spy(n)": ("return n", "{'n': 'a'}", "return load('COURSE/solutions/week.py')"),
+    "work_out(text)": ("return eval(text)", "{'text': '1 + 1'}", "return 0"),
+    "ask(n)": ("return n", "{'n': 1}", "return work_out('slope()')"),
+    "turn(a)": ("a.reverse()", "{'a': [1, 2]}, changes='a'", "a.sort()"),
+    "turn_too(a)": ("turn(a)", "{'a': [1, 2]}, changes='a'", None),
     "slope()": ("return 4217", "", "return 1"),
     "predict(x)": ("return slope() * x", "{'x': 3}, private=True", None),
     "rises(x)": ("return predict(x) > 0", "{'x': 1}", "return predict(x)"),
@@ -60,11 +79,26 @@ def results(tmp_path_factory):
     wrong = GIVEN + "".join(marked(head, own[2] or own[0]) for head, own in EXERCISES.items())
     checks = {h.partition("(")[0]: f"exercise.expect('A', {e[1]})" for h, e in EXERCISES.items()}
     checks["most"] = f"from scipy.sparse import csr_array\n{checks['most']}"
+    for name in ("greet", "twice"):
+        checks[name] = f"{HEARING}\n{checks[name]}"
+    wrong = wrong.replace("COURSE", course.as_posix())
     add_assignment(course, "week", right, checks, libraries="MATPLOTLIB, PANDAS, SCIPY")
     succeed(course, "a4-grade build")
     reference, student = scores(course, "week", right, wrong.replace("return 1\n", "return 7\n"))
     assert {each["score"] for each in reference.values()} == {1}
+    assert not (course / "out.txt").exists()
     return student
+
+
+def test_a_stand_in_prints_where_the_answer_does(results):
+    assert (results["greet"]["score"], results["twice"]["score"]) == (0, 1)
+
+
+@pytest.mark.parametrize("name", ["save_two", "spy", "ask", "turn_too"])
+def test_a_stand_in_that_cannot_help_is_not_spoken_of_and_gives_nothing_away(results, name):
+    said = json.dumps(results[name])
+    assert results[name]["score"] == 0
+    assert not any(text in said for text in ("costs only once", "import random", "4217"))
 
 
 @pytest.mark.parametrize("name", ["kelvin", "about", "price", "third"])
@@ -114,3 +148,39 @@ def test_a_mistake_costs_once_with_the_modules_own_classes(results):
 def test_a_private_value_is_not_lent_through_another_exercise(results):
     assert "expected True, got 7" in results["rises"]["message"]
     assert "4217" not in json.dumps(results)
+
+
+def test_a_public_record_may_not_answer_a_private_check(tmp_path):
+    checks = """
+    exercise.expect("Two labels.", {"n": 2}, judge=lambda r, c: len(r["result"]) == 2)
+    exercise.expect("The right ones.", {"n": 2}, private=True)
+    """
+    add_assignment(tmp_path, "week", marked("label(n)", "return ['cat'] * n"), {"label": checks})
+    assert "Give the public check other arguments" in refuse(tmp_path, "a4-grade build")
+    replace(tmp_path / "a4/checks/week/label.py", "2}, private", "3}, private")
+    succeed(tmp_path, "a4-grade build")
+
+
+def test_an_answer_that_needs_an_earlier_module_is_told_so(tmp_path):
+    for number, name in enumerate(("one", "two"), 1):
+        checks = {name: "exercise.expect('A', {'n': 1})"}
+        add_assignment(tmp_path, name, marked(f"{name}(n)", "return n"), checks, number=number)
+    succeed(tmp_path, "a4-grade build")
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/TWO.py").write_text("from a4.one import one\ndef two(n): return one(n)\n")
+    said = succeed(tmp_path, "a4-grade score --assignment two in/TWO.py")
+    assert "hand in your a4/one.py with it" in said
+
+
+def test_a_helper_that_students_write_is_in_the_next_exercises_cell(tmp_path):
+    solution = marked("_half(n)", "return n / 2") + marked("tax(n)", "return _half(n)")
+    add_assignment(tmp_path, "week", solution, {"tax": "exercise.expect('A', {'n': 1})"})
+    succeed(tmp_path, "a4-grade build")
+    succeed(tmp_path, "a4-grade notebook week --output week.ipynb")
+    notebook = nbformat.read(tmp_path / "week.ipynb", 4)
+    [cell] = [cell for cell in notebook.cells if "def _half" in cell.source]
+    assert cell.cell_type == "code" and "def tax" in cell.source
+    cell.source = solution
+    nbformat.write(notebook, tmp_path / "week.ipynb")
+    [exercise] = json.loads(succeed(tmp_path, "a4-grade score --json week.ipynb"))["exercises"]
+    assert exercise["score"] == 1

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from fnmatch import fnmatchcase
 
-from a4kit.assignment import Assignment
+from a4kit.assignment import Assignment, assignments
 from a4kit.files import MEGABYTE
 from a4kit.material import PACKAGE
 from a4kit.runner.submission import provided
@@ -38,6 +38,8 @@ def gather(folder: Folder, file: str, assignment: Assignment) -> Submission:
     """Read `file` with its companions."""
     own = [path for path in folder.sizes if path != file and not provided.is_course_file(path)]
     modules = _modules_by_name(own)
+    others = (each for each in assignments().values() if each.name != assignment.name)
+    earlier = {f"{PACKAGE}.{each.module}": each.file for each in others}
     paths, notes = [file], []
     for importer in paths:
         program = folder.program(importer)
@@ -50,7 +52,10 @@ def gather(folder: Folder, file: str, assignment: Assignment) -> Submission:
                 name.startswith(f"{PACKAGE}.") and beside in places.keys() - near[1:]
             )
             if provided.is_provided(name) and not is_in_own_package:
-                notes += _ignored(folder, name, nearby, home_of(file)) * (name in program.imported)
+                if name in program.imported:
+                    notes += _ignored(folder, name, nearby, home_of(file))
+            elif name in earlier and not places:
+                notes.append(f"Your code imports {name}, so hand in your {earlier[name]} with it.")
             else:  # one that lies elsewhere may be reached through sys.path
                 fresh = [path for path in nearby[:1] or places.values() if path not in paths]
                 paths += fresh[: MAX_MODULES + 1 - len(paths)]

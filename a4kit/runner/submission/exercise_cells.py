@@ -17,11 +17,12 @@ from a4kit.runner.submission.statements import DEFINITIONS
 
 # With an assignment's name, this stands in several places in the edition. One of them is enough.
 EDITION = "The one-notebook edition of "
+STUB_LINE = "raise NotImplementedError  # replace this line with your code"
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A stretch of the handed-out module: the stub of `function`, or with none, given code."""
+    """A stretch of the handed-out module: for the cell of `function`, or with none, given code."""
 
     function: str | None
     text: str
@@ -30,14 +31,19 @@ class Piece:
 def pieces_of(stub: str, assignment: Assignment) -> list[Piece]:
     lines, start = stub.split("\n"), 0
     pieces: list[tuple[str | None, list[str]]] = []
-    for node in (statement.node for statement in Program(stub, "").statements):
-        if isinstance(node, DEFINITIONS) and node.name in assignment.functions:
-            first = min(each.lineno for each in (node, *node.decorator_list)) - 1
-            pieces.append((None, lines[start:first]))
-            start = node.end_lineno or node.lineno
-            while start < len(lines) and not lines[start][:1].strip():  # its closing comments
-                start += 1
-            pieces.append((node.name, lines[first:start]))
+    nodes = [each.node for each in Program(stub, "").statements]
+    definitions = [node for node in nodes if isinstance(node, DEFINITIONS)]
+    exercises = [node for node in definitions if node.name in assignment.functions]
+    for node in definitions if exercises else ():
+        first = min(each.lineno for each in (node, *node.decorator_list)) - 1
+        end = node.end_lineno or node.lineno
+        # A helper that is left to the student goes into the cell of the next exercise.
+        if node in exercises or any(STUB_LINE in line for line in lines[first:end]):
+            owner = next((each for each in exercises if each.lineno >= node.lineno), exercises[-1])
+            while end < len(lines) and not lines[end][:1].strip():  # its closing comments
+                end += 1
+            pieces += [(None, lines[start:first]), (owner.name, lines[first:end])]
+            start = end
     texts = ((name, "\n".join(part).strip()) for name, part in (*pieces, (None, lines[start:])))
     return [Piece(name, text) for name, text in texts if text]
 
