@@ -21,6 +21,8 @@ def earlier_used(submission: Submission, exercise: Exercise) -> list[Exercise]:
 def select(name: str | None) -> list[tuple[Assignment, Exercise]]:
     """The exercises that `name` stands for: an assignment's, a function's, or all for None."""
     everything = [(a, exercise) for a in assignments().values() for exercise in a.exercises]
+    if not everything:  # the checks are closed to an answer
+        raise A4Error("A check cannot run inside an answer. Give it a cell of its own.")
     if name is None:
         return everything
     wanted = str(getattr(name, "__name__", name))  # passing the function itself works too

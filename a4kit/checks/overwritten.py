@@ -4,7 +4,8 @@ import marshal
 
 from a4kit.checks.records import given_functions
 from a4kit.runner.submission import Submission
-from a4kit.runner.submission.program import GIVEN_CODE
+from a4kit.runner.submission.program import GIVEN_CODE, imported_by
+from a4kit.runner.submission.provided import is_course_module
 from a4kit.runner.worker import Mending
 
 
@@ -15,7 +16,8 @@ def overwritten(submission: Submission) -> dict[str, str]:
         *earlier, last = program.bindings[name]
         where = program.where(last.line)
         was_there = any(each.is_function or each.is_import for each in earlier)
-        if was_there and not last.is_import and not where.startswith(GIVEN_CODE):
+        is_the_courses = last.is_import and any(map(is_course_module, imported_by(last)))
+        if was_there and not is_the_courses and not where.startswith(GIVEN_CODE):
             found[name] = where
     return found
 

@@ -17,6 +17,7 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
+from a4kit.assignment import assignments
 from a4kit.cells import STARTED
 from a4kit.colours import BLUE, ORANGE
 from a4kit.errors import A4Error
@@ -43,6 +44,7 @@ class GivenCells(Magics):
         super().__init__(shell)
         self._origins = Origins(shell)
         self._unfinished: set[str] = set()  # the cells whose last run ended in an error
+        self._texts: dict[tuple[str, frozenset[str]], str] = {}  # of the cells, as they first ran
         self._cell: ExecutionInfo | None = None  # None during the cell that starts the lesson
         shell.input_transformers_cleanup.append(_as_magic)
         shell.events.register("pre_run_cell", self._before_cell)
@@ -67,7 +69,7 @@ class GivenCells(Magics):
             standing, lost = standing_of(needed), given_code_lost(tree)
         except A4Error as error:
             raise UsageError(error.message) from None
-        if self._cell and _STUDENTS_ID.fullmatch(self._cell.cell_id or ""):
+        if self._is_copy(cell, written):
             read = written = set()  # what a copy of the cell makes is the student's
 
         made = origin | Origin(needed, frozenset(standing.failing), to_run=(_name_of(cell),))
@@ -94,6 +96,15 @@ class GivenCells(Magics):
             return self._explain(error, is_expected=bool(standing.failing or lost or origin.yours))
         finally:
             self._origins.accept(untouched)
+
+    def _is_copy(self, cell: str, written: set[str]) -> bool:
+        """Where ids tell nothing, a copy begins as an earlier cell does, but has other text."""
+        id_ = (self._cell and self._cell.cell_id) or ""
+        if _STUDENTS_ID.fullmatch(id_):
+            return True
+        if any(id_.startswith(f"{name}-") for name in assignments()):
+            return False
+        return self._texts.setdefault((_name_of(cell), frozenset(written)), cell) != cell
 
     @contextmanager
     def _making(self, names: set[str], origin: Origin, read: set[str]) -> Iterator[None]:

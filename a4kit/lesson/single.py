@@ -34,13 +34,17 @@ class _ModuleWriter:
     def __init__(self, shell: InteractiveShell, assignment: Assignment) -> None:
         self._shell, self._assignment, self._cells = shell, assignment, ExerciseCells(assignment)
         self._ran: dict[str, str] = {}  # each exercise cell's text, by its id, the last one last
+        self._last = ""  # the text of the cell that ran last
         # The stub stays where it is, since the given code is read from it.
         self.path, self._written = material_root() / "yours" / assignment.file, ""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._write()
 
     def before_cell(self, info: ExecutionInfo) -> None:
-        text = info.raw_cell or ""
+        text, last = info.raw_cell or "", self._last
+        if not info.store_history and last.startswith("%%") and text.strip() in last:
+            return  # a magic such as `%%capture` runs its cell's body as another cell
+        self._last = text
         request = getattr(self._shell, "parent_header", {}).get("metadata", {})
         before, id_ = self._cells.work, info.cell_id or text  # not every front end has ids
         self._forget([*request.get("deletedCells", ()), id_])

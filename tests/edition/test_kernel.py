@@ -171,3 +171,28 @@ def test_after_run_all_the_checks_have_the_module_that_collect_takes(first_solve
         results = kernel.value("[result.status for result in a4.check().results]")
     assert module == code_in_edition(saved(new_notebook(cells=moved)), PCA).source
     assert results == [*["passed"] * 3, "failed", "passed", "passed", "waiting", "passed"]
+
+
+def test_a_given_name_that_an_import_overwrites_is_told(editions, tmp_path):
+    with Kernel(tmp_path) as kernel:
+        kernel.execute(editions["pca"].cells[1].source)
+        said = kernel.execute(f"from sklearn.decomposition import PCA as pca\n{ONLY_NUM}")
+    assert "`pca` is overwritten" in text_of(said)
+
+
+def test_a_check_in_an_exercises_cell_is_sent_to_a_cell_of_its_own(kernel):
+    said = checked(kernel, f"{ONLY_NUM}\nimport a4\na4.check('only_num')")
+    assert "a cell of its own" in said and "checks pass" in said
+
+
+def test_a_cell_that_captures_its_output_counts_as_it_is_saved(kernel):
+    kernel.execute(f"%%capture\n{ONLY_NUM}")
+    kernel.execute("from a4kit.material import material_root")
+    module = kernel.execute("print((material_root() / 'yours/a4/reduction.py').read_text())")
+    assert "%%capture" in text_of(module)
+
+
+def test_a_changed_copy_of_a_lessons_cell_is_the_students_without_ids_too(kernel):
+    kernel.execute("# A size\nimport a4.lesson\nsize = 1")
+    kernel.execute("# A size\nimport a4.lesson\nsize = 2")
+    assert "your `size`" in text_of(kernel.execute("# Its use\nimport a4.lesson\nsize"))
