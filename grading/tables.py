@@ -196,6 +196,8 @@ def _cell_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, datetime):
         return value.isoformat(" ")
+    if type(value) in (int, float) and "%" in cell.number_format:
+        return f"{100 * value:.15g}%"  # as it was typed, and as a CSV file has it
     if type(value) in (int, float):
         # Excel keeps the leading zeros of a number in its format, such as 0000000.
         digits = len(cell.number_format) if set(cell.number_format) == {"0"} else 0

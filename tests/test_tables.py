@@ -120,3 +120,13 @@ def test_written_cells_come_back_and_are_never_formulas(tmp_path_factory, text):
 def test_utf_8_without_a_bom_is_not_taken_for_a_code_page(tmp_path, text):
     (path := tmp_path / "list.csv").write_bytes(f"id,name,comment\ns1234567,{text},ok\n".encode())
     assert cells(path) == [("s1234567", text, "ok")]
+
+
+def test_a_percentage_in_a_workbook_reads_as_it_was_typed(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "mark"], ["s1", 1]):
+        book.active.append(row)
+    book.active["B2"].number_format = "0%"
+    book.save(tmp_path / "marks.xlsx")
+    [(_, rows)] = tables._sheets((tmp_path / "marks.xlsx").read_bytes(), tmp_path / "marks.xlsx")
+    assert [list(cells) for _, cells in rows][1] == ["s1", "100%"]

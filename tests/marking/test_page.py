@@ -314,3 +314,17 @@ def act_at_random(marker, chance):
             edit_item(marker, marker[".item"].count())
         case _:
             marker.press("Control+z")
+
+
+def test_undo_says_which_unsaved_comment_it_took_back(both):
+    kim = both[0].open(ADA, "question_3")
+    kim.press("c")
+    kim.type("Well argued")
+    kim.press("Escape", "Control+z")
+    assert "Its comment was: Well argued" in kim["body"].inner_text()
+
+
+def test_full_marks_by_one_key_keep_a_deduction(both, server):
+    kim = both[0].open(ADA, "question_3")
+    kim.type("i-0.25\tno units\n3*\n")
+    assert server.stored(ADA, "question_3").manual == 0.75

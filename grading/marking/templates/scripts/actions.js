@@ -111,7 +111,12 @@ async function overrule() {
 }
 
 async function undo() {
-  if (draft()) return dropDraft();
+  if (draft()) {
+    const { comment } = entry();
+    dropDraft();
+    const lost = comment && comment !== entry().comment ? ` Its comment was: ${comment}` : "";
+    return say(`Undone: what you had not saved here.${lost}`);
+  }
   const last = sitting.saves.at(-1);
   if (!last) return say("There is nothing to undo.");
   const { marks, conflicts } = await ask("undo", { changes: last.changes }, last).catch(asConflicts);

@@ -30,7 +30,7 @@ function focusScore() {
   boxes.score.select();
 }
 
-const applyCriteria = () => applyItems(criteria().map((item) => item.id));
+const applyCriteria = () => applyItems([...entry().items, ...criteria().map((item) => item.id)]);
 const scrollView = (share) => view.scrollBy(0, share * view.clientHeight);
 
 // The keys, how the list shows them, what they do in words, and the action.
