@@ -1,14 +1,12 @@
 """What the rules cannot see: work that was not read, and marks for a task that is gone."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from grading.gradebook import kinds
 from grading.reading.history import DELETED_NOTE
+from grading.reading.parts import WORD_PROCESSORS
 from grading.rules.attempts import digest_of
 from grading.rules.facts import Hold, Mark, Policy, Upload
-
-_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf)$", re.IGNORECASE)
 
 
 def cases_in(uploads: list[Upload], needs_report: bool) -> Iterator[Hold]:
@@ -27,15 +25,23 @@ def _possible_reports(by_age: list[Upload]) -> Iterator[Hold]:
         for note in (note for note in upload.notes if note.startswith(DELETED_NOTE)):
             text = f"There is no report, but {note}. If it counts, put it in their submitted folder"
             yield case("unread work", text, upload.sender, upload)
-    files = [(upload, file) for upload in by_age for file in upload.files]
-    if documents := [(u, f) for u, f in files if not u.commit and _DOCUMENT.search(f.path)]:
+    files = [(upload, file) for upload in by_age for file in upload.files if not upload.commit]
+    documents = [(u, f) for u, f in files if f.path.lower().endswith((".pdf", *WORD_PROCESSORS))]
+    if documents:
         upload, file = documents[-1]
-        text = f"{file.path} is not a PDF. Put a PDF of it in their submitted folder"
+        text = f"{file.path} is not a PDF. Put a PDF of it, of that name, in their submitted folder"
         if file.path.lower().endswith(".pdf"):
             text = (
                 f"{file.path} is empty, or named for another assignment or as something else. If "
                 "it is this report, copy it from unused/ to their submitted folder"
             )
+        yield case("unread work", text, file.digest, upload)
+    elif notebooks := [(u, f) for u, f in files if f.path.lower().endswith(".ipynb")]:
+        upload, file = notebooks[-1]
+        text = (
+            f"There is no report, but {file.path} may hold answers. If they count, put a PDF of "
+            "them in their submitted folder"
+        )
         yield case("unread work", text, file.digest, upload)
 
 

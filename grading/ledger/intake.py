@@ -1,7 +1,6 @@
 """The one place where what was changed in submitted/ or in course.toml becomes a fact."""
 
 from datetime import UTC, datetime
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -34,14 +33,15 @@ def take_in_folders(ledger: Ledger, found: dict[str, Contents], shown: dict[str,
         present, own = found.get(student, {}), shown.get(student, Shown())
         if present == own.files:
             continue
-        folder, before = ledger.course.submitted(student, ledger.name), own.before or {}
+        before = own.before or {}
         changed = [p for p, new in present.items() if new not in (own.files.get(p), before.get(p))]
         if TIMESTAMP in changed:  # another program has put a whole hand-in here
-            changed = [*present]
+            changed, backups = [*present], []
         else:
             changed = [path for path in changed if not repairs.take(student, own, path)]
+            backups = [path for path in changed if present[path] == own.files.get(own.code)]
         if changed:
-            added.append(_by_hand(ledger, student, folder, changed, own))
+            added.append(_by_hand(ledger, student, changed, backups, own))
         if own.before is None and not is_emptied:
             gone = {own.files[path] for path in own.files.keys() - present.keys()}
             _note_removals(ledger, student, gone - {*present.values()})
@@ -56,8 +56,10 @@ def take_in_folders(ledger: Ledger, found: dict[str, Contents], shown: dict[str,
 
 
 def _by_hand(
-    ledger: Ledger, student: str, folder: Path, paths: list[str], shown: Shown
+    ledger: Ledger, student: str, paths: list[str], backups: list[str], shown: Shown
 ) -> tuple[Sender, Upload, Match]:
+    """`backups` are copies of the graded file. They are kept, but are not new work."""
+    folder = ledger.course.submitted(student, ledger.name)
     sender, now = hand_sender(student, ledger.name), datetime.now(UTC)
     entries = [
         file_entry(folder / path, path or folder.name)
@@ -65,7 +67,7 @@ def _by_hand(
         if path not in (TIMESTAMP, RESIT_FILE)
     ]
     sorter = Sorter(ledger.assignment, FileStore(ledger.course.file_store))
-    sorter.sort(entries, is_deliberate=True)
+    sorter.sort([entry for entry in entries if entry.path not in backups], is_deliberate=True)
     # What is not used moves to unused/, so nothing may be left out.
     taken = {entry.path for entry in sorter.entries.values()}
     sorter.keep(entry for entry in entries if entry.path not in taken)

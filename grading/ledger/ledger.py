@@ -21,6 +21,7 @@ from grading.ledger.leftovers import rivals, without_leftovers
 from grading.ledger.owners import Ownership, participants_by_student, roster_teams
 from grading.ledger.passes import lost_passes
 from grading.ledger.standings import Standing, Standings
+from grading.reading.parts import WORD_PROCESSORS
 from grading.rules.facts import (
     PARTS,
     EnteredTime,
@@ -97,11 +98,13 @@ class Ledger:
     def _repaired(self, file: File, upload: Upload) -> File:
         """A repair holds however often, and by whichever route, the team hands that file in."""
         repairs, ownership = self[kinds.REPAIRS], self.ownership
-        holders = ownership.holders.get(upload.key, ()) if repairs else ()
+        if not repairs:
+            return file
+        holders = ownership.holders.get(upload.key, ())
         others = (kinds.sender_of(key) for id_ in holders for key in ownership.held[id_])
         keys = (f"{sender}/{file.digest}" for sender in (upload.sender, *others))
         repair = next((repairs[key] for key in keys if key in repairs), file)
-        may_change_kind = file.path.lower().endswith(".pdf")
+        may_change_kind = file.path.lower().endswith((".pdf", *WORD_PROCESSORS))
         if repair.kind != file.kind:
             return repair if may_change_kind else file
         return replace(repair, path=file.path)

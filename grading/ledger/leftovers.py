@@ -55,6 +55,7 @@ def _may_be_code(file: File, assignment: Assignment) -> bool:
 
 def _as_report(file: File, upload: Upload, assignment: Assignment) -> int:
     """A repository holds much else, and a PDF that we made from a notebook has its own case."""
-    is_own = not (upload.doubts or (upload.commit and not named_for(file.path)))
-    is_pdf = file.kind == "other" and candidates([file.path], ".pdf", assignment)
-    return plausibility(file.path, assignment) if is_own and is_pdf else 0
+    if upload.doubts or file.kind != "other" or not candidates([file.path], ".pdf", assignment):
+        return 0
+    chance = plausibility(file.path, assignment)
+    return 0 if upload.commit and chance < 2 and not named_for(file.path) else chance

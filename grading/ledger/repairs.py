@@ -10,6 +10,7 @@ from grading.gradebook.shown import Shown
 from grading.gradebook.store import FileStore
 from grading.ledger.ledger import Ledger
 from grading.reading.entries import Refused, file_entry
+from grading.reading.parts import WORD_PROCESSORS
 from grading.reading.sorting import describe
 from grading.rules.attempts import Timeline
 from grading.rules.facts import BLANK, FULL, File, Record, Upload
@@ -42,6 +43,10 @@ class Repairs:
                 elif each.kind == "report" and since <= upload.latest <= max(since, until):
                     self._replace(student, upload, each, File("other", each.path, each.digest))
             return True
+        if originals := [(u, f) for u, f in files if _is_converted(f, path)]:
+            upload, each = max(originals, key=lambda pair: pair[0].latest)
+            self._replace(student, upload, each, File("report", path, new, FULL, is_sure=True))
+            return True
         old = [(u, f) for u, f in files if (f.path, f.digest) == (path, shown.digest(path))]
         if any(each.kind == "code" and each.rank == BLANK for _, each in old):
             return False  # it is their first work
@@ -62,3 +67,10 @@ class Repairs:
         for key in earlier or [f"{upload.sender}/{old.digest}"]:
             if self.found.setdefault(key, new).digest != new.digest:
                 self.disputed.append((student, new))
+
+
+def _is_converted(file: File, path: str) -> bool:
+    """Whether `path` is named as a PDF of this document. It then keeps the document's time."""
+    original = Path(file.path)
+    is_document = file.kind == "other" and original.suffix.lower() in WORD_PROCESSORS
+    return is_document and f"{original.stem}.pdf".lower() == path.lower()

@@ -7,6 +7,8 @@ from pathlib import PurePosixPath
 from a4kit.assignment import Assignment, assignments
 from grading.tables import fold
 
+WORD_PROCESSORS = (".doc", ".docx", ".odt", ".pages", ".rtf")
+
 _ASSIGNMENT_WORDS = "assignment homework lab opdracht aufgabe"
 _REPORT_WORDS = "report answers submission verslag rapport bericht informe"
 _VERSION_WORDS = "pdf my final version new copy revised updated fixed corrected draft"

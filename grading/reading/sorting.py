@@ -235,13 +235,12 @@ class Sorter:
             entry = self._left[path]
             if (data := self._read(entry)) is None:
                 continue
-            doubts = []
             if kind == "report" and self._shared and not named_for(path):
-                doubts.append("its name does not say which assignment it is for")
-            if kind == "report" and b"%PDF" not in data[:1024]:
-                doubts.append("it does not look like a PDF")
-            self.notes += [f"check {entry.name}: {doubt}" for doubt in doubts]
-            self._take(kind, entry, entry.name, rank=BLANK if doubts else FULL)
+                doubt = "its name does not say which assignment it is for"
+                self.notes.append(f"check {entry.name}: {doubt}")
+            if is_fake := kind == "report" and b"%PDF" not in data[:1024]:
+                self.notes.append(f"check {entry.name}: it does not look like a PDF")
+            self._take(kind, entry, entry.name, rank=BLANK if is_fake else FULL)
             return
 
 

@@ -206,9 +206,15 @@ def test_a_later_pdf_beside_the_earlier_one_is_a_case(term, name, is_new):
 
 
 @pytest.mark.parametrize(
-    ("name", "status"), [("A4_final.pdf", "unclear"), ("A4 (2).pdf", "final"), ("x.pdf", "final")]
+    ("name", "status"),
+    [
+        ("A4_final.pdf", "unclear"),
+        ("report_v2.pdf", "unclear"),
+        ("A4 (2).pdf", "final"),
+        ("x.pdf", "final"),
+    ],
 )
-def test_in_git_only_a_pdf_that_is_named_for_the_assignment_is_a_rival(term, name, status):
+def test_in_git_only_a_pdf_that_is_named_like_a_report_is_a_rival(term, name, status):
     repo = Repo(term.root.parent / ADA)
     repo.commit({"a4/reduction.py": code(8), "A4.pdf": report(0)}, "2023-04-20T12:00:00+02:00")
     repo.commit({name: report(9)}, BEFORE)
@@ -300,3 +306,39 @@ def test_a_report_that_was_deleted_in_git_is_not_simply_missing(term, is_uploade
     term.settle()
     assert ("There is no report, but they deleted A4 é.pdf" in said) != is_uploaded
     assert term.grade() == outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "grade"), [("report_final.pdf", ("9.0", "final")), ("main.pdf", ("", "unclear"))]
+)
+def test_in_git_a_report_may_be_replaced_under_any_name(term, name, grade):
+    repo = Repo(term.root.parent / ADA)
+    repo.commit({"a4/reduction.py": code(8), "A4.pdf": report(0)}, "2023-04-20T12:00:00+02:00")
+    (repo.folder / "A4.pdf").unlink()
+    repo.commit({name: report(9)}, "2023-05-02T12:00:00+02:00")
+    term.collect(repo.folder)
+    term.settle()
+    assert term.grade() == grade
+
+
+@pytest.mark.parametrize("is_repaired", [False, True])
+def test_a_backup_of_late_code_leaves_it_late(term, is_repaired):
+    term.collect(term.upload(0, report=9), term.upload(3, files={"A4.py": code(8)}))
+    put(term, "A4 - Copy.py", code(8))
+    if is_repaired:
+        put(term, "A4.py", code(8, "mended"))
+    term.settle()
+    assert term.grade() == ("7.0", "final")
+
+
+def test_a_pdf_of_a_late_document_is_late_too(term):
+    term.collect(term.upload(0, code=8), term.upload(3, files={"A4.docx": b"text"}))
+    put(term, "A4.pdf", report(9))
+    term.settle()
+    assert term.grade() == ("7.0", "final")
+
+
+def test_a_notebook_without_a_report_holds_the_grade(term):
+    term.collect(term.upload(0, code=8, files={"mine.ipynb": b'{"cells": []}'}))
+    term.settle()
+    assert term.grade()[0] == ""
