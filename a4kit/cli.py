@@ -14,7 +14,7 @@ import click
 
 from a4kit import commands
 from a4kit.material import PACKAGE, use_material
-from a4kit.workspace import has_other_kit
+from a4kit.workspace.folder import has_other_kit
 
 _SPELLED = str.maketrans({"✓": "[ok]", "✗": "[X]", "○": "[ ]", "−": "-"})
 

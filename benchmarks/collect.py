@@ -23,7 +23,7 @@ from grading.authoring.handout import write_handout
 from grading.collecting.roster import import_roster
 from grading.course import Course
 from grading.demo.code import simulated_source
-from grading.demo.download import Upload, write_brightspace_zip
+from grading.demo.download import SimulatedUpload, write_brightspace_zip
 from grading.ledger.rebuild import load_standings
 from grading.nbgrader.setup import init_course
 from grading.tables import csv_bytes
@@ -59,7 +59,7 @@ def simulate_class(root: Path, students: int) -> Course:
         git("clone", "--bare", "--template=", root / "handout", root / "repositories" / id_)
         push_work(root / "repositories" / id_, branch, seed)
     uploads = (
-        Upload(
+        SimulatedUpload(
             n,
             f"{id_} Simulated Student",
             datetime(2023, 5, 1, 21, 26),

@@ -54,7 +54,7 @@ def main() -> None:
                             solution_with(assignment, mutant), "A4.py", assignment
                         )
                         with launcher.worker(submission, Limits(cpu_seconds=3)) as worker:
-                            result = grader.attempt(worker, exercise)
+                            result = grader.trial(worker, exercise)
                         total += 1
                         if not result.findings:
                             changed = set(mutant.splitlines()) - set(code.splitlines())

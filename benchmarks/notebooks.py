@@ -23,7 +23,7 @@ from grading.authoring.lessons import marking_guide
 from grading.authoring.single_notebook import write_single_notebook
 from grading.demo.answers import simulated_answers
 from grading.demo.code import simulated_source
-from grading.demo.download import Upload, write_brightspace_zip
+from grading.demo.download import SimulatedUpload, write_brightspace_zip
 from grading.tables import csv_bytes
 
 COMMANDS = {
@@ -54,7 +54,9 @@ def write_download(root: Path, students: int) -> None:
     ids = [f"s{1_000_000 + n}" for n in range(students)]
     when = datetime(2023, 5, 1, 21, 26)
     uploads = (
-        Upload(n, f"{id_} Simulated Student", when, {"pca.ipynb": worked_on(blank, guides, n)})
+        SimulatedUpload(
+            n, f"{id_} Simulated Student", when, {"pca.ipynb": worked_on(blank, guides, n)}
+        )
         for n, id_ in enumerate(ids)
     )
     write_brightspace_zip(root / "download.zip", uploads)

@@ -23,8 +23,8 @@ from pathlib import Path
 
 import numpy as np
 
-from grading.similarity.ranking import Comparison
-from grading.similarity.works import Work
+from grading.similarity.ranking import Ranking
+from grading.similarity.works import Writing
 
 SIZE, PLANTED, TOP = 100, 10, 12
 
@@ -63,8 +63,8 @@ def is_real_copy(one, other):
 
 
 def by_similar(sources, given):
-    works = [Work(str(at), code, team=frozenset([str(at)])) for at, code in enumerate(sources)]
-    pairs = Comparison(works, [path.read_text("utf-8") for path in given]).ranked()
+    works = [Writing(str(at), code, team=frozenset([str(at)])) for at, code in enumerate(sources)]
+    pairs = Ranking(works, [path.read_text("utf-8") for path in given]).ranked()
     return [tuple(int(work.name) for work in pair.works) for pair in pairs]
 
 

@@ -41,7 +41,7 @@ def main() -> None:
                 grader = Grader(assignment, f"course {secret}".encode())
                 for exercise, n, answer, submission in answers:
                     with launcher.worker(submission) as worker:
-                        score = grader.attempt(worker, exercise).score
+                        score = grader.trial(worker, exercise).score
                     scores[f"{exercise.name} {n}, {answer.name}"].add(score)
                     misjudged += answer.right != (score == exercise.points)
 

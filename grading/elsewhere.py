@@ -17,8 +17,8 @@ from contextlib import suppress
 from threading import Timer
 from typing import Any, TypeVar
 
+from a4kit.basics.files import MEGABYTE
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE
 from a4kit.runner.worker import Limits
 from a4kit.runner.worker.child import apply_limits
 from a4kit.runner.worker.process import Interpreter

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from uuid import uuid4
 
+from a4kit.basics.files import read_start
 from a4kit.errors import A4Error
-from a4kit.files import read_start
 
 
 def write_atomically(path: Path, data: bytes, private: bool = False) -> None:

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from a4kit.assignment import Assignment, assignments
+from a4kit.basics.files import digest
 from a4kit.errors import A4Error
-from a4kit.files import digest
 from a4kit.material import PACKAGE, SOLUTIONS, material_root, use_material
 
 BUNDLED = Path(__file__).resolve().parents[1]

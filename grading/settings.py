@@ -14,9 +14,9 @@ from msgspec import Meta, Struct, ValidationError, convert, field
 from msgspec.structs import fields, replace
 
 from a4kit.assignment import Assignment, assignments
+from a4kit.basics.files import MEGABYTE
+from a4kit.basics.text import decode
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE
-from a4kit.text import decode
 from grading.dates import read_moment
 from grading.rules.facts import PARTS, LateRule, Number, Part, Scale
 from grading.students import student_key

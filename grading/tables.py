@@ -14,9 +14,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from a4kit.basics.files import MEGABYTE
+from a4kit.basics.text import guess_encoding
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE
-from a4kit.text import guess_encoding
 
 MAX_BYTES = 50 * MEGABYTE
 MAX_ROWS = 200_000
@@ -136,7 +136,7 @@ def _readings(path: Path, encoding: str | None) -> Iterator[tuple[Table, Iterato
     if data.startswith(b"PK\x03\x04"):
         tabs = dict(_sheets(data, path))
         for tab, rows in tabs.items():
-            yield replace(table, tab=tab * (len(tabs) > 1)), _filled(rows)
+            yield replace(table, tab=tab if len(tabs) > 1 else ""), _filled(rows)
         return
     table = replace(table, encoding=(encoding or guess_encoding(data)).lower())
     try:

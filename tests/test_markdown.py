@@ -5,8 +5,8 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from a4kit.latex import Macros
-from a4kit.markdown import macros_in, read_markdown
+from a4kit.markup.latex import Macros
+from a4kit.markup.markdown import macros_in, read_markdown
 from grading.marking.markup import cell, comment, markdown
 from tests.report.helpers import report_of
 

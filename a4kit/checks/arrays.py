@@ -11,7 +11,7 @@ from a4kit.exercise import TOLERANCE, Mismatch
 
 NOISE = 1e-12  # beside an array's largest value, anything smaller is a 0 with a rounding error
 
-Place = Callable[[tuple[int, ...]], str]  # how to write the index of an entry
+Labeller = Callable[[tuple[int, ...]], str]  # how to write the index of an entry
 
 
 def kind_of(value: Any) -> str:
@@ -65,7 +65,7 @@ def same_numbers(
     wanted: np.ndarray,
     tolerance: float,
     margin: float,
-    place: Place = position,
+    place: Labeller = position,
 ) -> None:
     """Whole numbers must be equal, unless the check allows more than is usual."""
     is_real = wanted.dtype.kind != "c"

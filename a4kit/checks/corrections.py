@@ -8,7 +8,7 @@ from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, material_root
 from a4kit.runner.worker.loader import Loader
-from a4kit.workspace import KIT_FOLDER, MANIFEST
+from a4kit.workspace.folder import KIT_FOLDER, MANIFEST
 
 
 def _edition() -> bytes:

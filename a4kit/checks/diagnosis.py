@@ -6,9 +6,9 @@ from itertools import permutations
 import numpy as np
 
 from a4kit.checks.advice import mistake_behind
-from a4kit.checks.attempt import Attempt, Finding, SideEffect, judge_result
-from a4kit.checks.places import Place, place_of
+from a4kit.checks.places import Spot, place_of
 from a4kit.checks.records import public_arguments, recognise, sketch
+from a4kit.checks.trial import Finding, SideEffect, Trial, judge_result
 from a4kit.exercise import Exercise, Mismatch, Values
 from a4kit.runner.submission import Submission
 from a4kit.runner.worker import Failed
@@ -23,14 +23,14 @@ class Diagnosis:
     finding: Finding
     mistake: str | None = None
     is_guess: bool = False
-    place: Place | None = None  # where a call that did not return went wrong
+    place: Spot | None = None  # where a call that did not return went wrong
 
 
-def diagnose(attempt: Attempt, submission: Submission) -> Diagnosis:
+def diagnose(trial: Trial, submission: Submission) -> Diagnosis:
     """Go from the most specific evidence to the least."""
-    exercise = attempt.exercise
-    written = [each for each in attempt.findings if not submission.is_stub(each.check.function)]
-    candidates = written or attempt.findings
+    exercise = trial.exercise
+    written = [each for each in trial.findings if not submission.is_stub(each.check.function)]
+    candidates = written or trial.findings
     # Secret cases speak only if no public one fails, since nothing of them may be shown.
     shown = [each for each in candidates if not each.case.secret] or candidates
     first = min(shown, key=lambda each: each.check.is_private)
@@ -54,8 +54,8 @@ def diagnose(attempt: Attempt, submission: Submission) -> Diagnosis:
     stopped = isinstance(problem, Failed) and problem.kind != "exception"  # says why by itself
     if named not in _VAGUE or stopped:
         return Diagnosis(first, named, place=place)
-    basic = attempt.first_check(first.check.function)
-    if basic not in attempt.failed:
+    basic = trial.first_check(first.check.function)
+    if basic not in trial.failed:
         usual = _integer_arrays(next(iter(public_arguments(basic)), {}))
         wrong = [each for each in findings.values() if not isinstance(each.problem, SideEffect)]
         if wrong and all(_integer_arrays(finding.case.arguments) - usual for finding in wrong):

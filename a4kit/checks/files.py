@@ -4,7 +4,7 @@ from pathlib import Path
 
 from a4kit.assignment import Assignment
 from a4kit.material import material_root
-from a4kit.workspace import MANIFEST, handout_around
+from a4kit.workspace.folder import MANIFEST, handout_around
 
 _elsewhere: dict[str, Path] = {}
 

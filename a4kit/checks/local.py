@@ -10,7 +10,6 @@ from typing import Any
 
 from a4kit.assignment import Assignment, find_assignment
 from a4kit.checks import messages, next_steps
-from a4kit.checks.attempt import Attempt
 from a4kit.checks.catalogue import earlier_used, select
 from a4kit.checks.corrections import follow_corrections, until_corrected
 from a4kit.checks.diagnosis import Diagnosis, diagnose
@@ -19,14 +18,15 @@ from a4kit.checks.notebook import defined_in_notebook
 from a4kit.checks.overwritten import given_again
 from a4kit.checks.records import public_cases
 from a4kit.checks.report import AssignmentResults, CheckReport
+from a4kit.checks.results import ExerciseResult
+from a4kit.checks.trial import Trial
 from a4kit.errors import A4Error, calm_interrupt
 from a4kit.exercise import Case, Exercise
-from a4kit.results import ExerciseResult
 from a4kit.runner.submission import Submission, read_submission
 from a4kit.runner.worker import Call, Failed, Launcher, Limits, Worker, WorkerFault, local_launcher
 from a4kit.runner.worker.leniency import in_terms_of
 from a4kit.runner.worker.plan import Recovery
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
 
 
 @cache
@@ -52,7 +52,7 @@ class SavedWork:
     """What is known about one version of the student's file."""
 
     submission: Submission
-    attempts: dict[str, Attempt] = field(default_factory=dict)
+    trials: dict[str, Trial] = field(default_factory=dict)
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)  # of the exercises that fail
     _worker: Worker | None = None
 
@@ -85,7 +85,7 @@ class SavedWork:
                 results[position] = messages.extended(result, [next_steps.last_saved(submission)])
         notes = self._notes(chosen)
         return AssignmentResults(
-            submission, tuple(results), notes, self.attempts, self.diagnoses, self._deprecations()
+            submission, tuple(results), notes, self.trials, self.diagnoses, self._deprecations()
         )
 
     def _deprecations(self) -> tuple[str, ...]:
@@ -109,7 +109,7 @@ class SavedWork:
 
     def _result(self, exercise: Exercise, in_notebook: frozenset[str]) -> ExerciseResult:
         submission = self.submission
-        tried = self._attempt(exercise)
+        tried = self._trial(exercise)
         to_start = next_steps.to_start(exercise, submission, in_notebook)
         if tried is None:
             return messages.extended(messages.not_started(exercise, submission), to_start)
@@ -128,30 +128,30 @@ class SavedWork:
         """Work on a later exercise does not make this one run again."""
         code = self.submission.code_for(exercise.functions), self.submission.data
         if _passed_with.get(exercise.name) != (exercise.checks, code):
-            tried = self._attempt(exercise)
+            tried = self._trial(exercise)
             if tried is None or tried.findings:
                 return False
             _passed_with[exercise.name] = exercise.checks, code
         return True
 
-    def _attempt(self, exercise: Exercise) -> Attempt | None:
+    def _trial(self, exercise: Exercise) -> Trial | None:
         """None if the exercise is not started."""
         if self.submission.is_unstarted(exercise):
             return None
         is_blank = self.submission.looks_unstarted(exercise)
-        if exercise.name not in self.attempts:
+        if exercise.name not in self.trials:
             is_alone = self.worker.is_fresh
-            tried = Attempt(exercise).run(self.worker, public_cases)
+            tried = Trial(exercise).run(self.worker, public_cases)
             if tried.deserves_retry and not is_alone and not is_blank:
                 self.worker.reset()
-                tried = Attempt(exercise).run(self.worker, public_cases)
+                tried = Trial(exercise).run(self.worker, public_cases)
             if tried.deserves_retry and (mending := given_again(self.submission)):
                 self.worker.reset()
-                mended = Attempt(exercise, mending).run(self.worker, public_cases)
+                mended = Trial(exercise, mending).run(self.worker, public_cases)
                 tried = mended if mended.score >= tried.score else tried
                 self.worker.reset()
-            self.attempts[exercise.name] = tried
-        tried = self.attempts[exercise.name]
+            self.trials[exercise.name] = tried
+        tried = self.trials[exercise.name]
         return None if is_blank and not tried.shows_work else tried
 
 

@@ -1,4 +1,4 @@
-"""Put an attempt into words. The terminal, the notebook and the feedback page share this text."""
+"""Put a trial into words. The terminal, the notebook and the feedback page share this text."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from a4kit.checks.advice import advice_on, undefined_name
-from a4kit.checks.attempt import Attempt, Finding, SideEffect
 from a4kit.checks.diagnosis import Diagnosis, diagnose
+from a4kit.checks.results import ExerciseResult, Status
+from a4kit.checks.trial import Finding, SideEffect, Trial
 from a4kit.checks.values import brief
 from a4kit.exercise import Exercise, Mismatch, passed_on
 from a4kit.libraries import is_sparse, is_table
-from a4kit.results import ExerciseResult, Status
 from a4kit.runner.submission import Submission
 from a4kit.runner.worker import Failed
-from a4kit.runner.worker.plain import printable
+from a4kit.runner.worker.plain import excerpt
 
 MARKS: dict[Status, str] = {"passed": "✓", "failed": "✗", "waiting": "…", "not started": "○"}
 PRIVATE_FAILURE = "A private check fails. Its inputs and its expected results are not shown."
@@ -42,7 +42,7 @@ def _result(
 def not_started(exercise: Exercise, submission: Submission | None) -> ExerciseResult:
     if submission is None:
         return _result(exercise, "not started", 0, "no code was found")
-    lines = [*_misspelt([exercise.name], submission), *_private(Attempt(exercise))]
+    lines = [*_misspelt([exercise.name], submission), *_private(Trial(exercise))]
     return _result(exercise, "not started", 0, "not started", lines)
 
 
@@ -54,49 +54,49 @@ def _misspelt(functions: Sequence[str], submission: Submission) -> list[str]:
 
 
 def partly_written(
-    attempt: Attempt, submission: Submission, unwritten: Sequence[str]
+    trial: Trial, submission: Submission, unwritten: Sequence[str]
 ) -> ExerciseResult:
     """All that is written passes."""
-    done = _listed([name for name in attempt.exercise.functions if name not in unwritten])
+    done = _listed([name for name in trial.exercise.functions if name not in unwritten])
     summary = f"waiting for {_listed(unwritten)}"
     lines = [f"✓ Done: {done}.", *_misspelt(unwritten, submission)]
-    return _result(attempt.exercise, "waiting", attempt.score, summary, lines)
+    return _result(trial.exercise, "waiting", trial.score, summary, lines)
 
 
 def _listed(functions: Sequence[str]) -> str:
     return " and ".join(f"`{name}`" for name in functions)
 
 
-def waiting(attempt: Attempt, blockers: Sequence[Exercise]) -> ExerciseResult:
+def waiting(trial: Trial, blockers: Sequence[Exercise]) -> ExerciseResult:
     names = ", ".join(f"exercise {blocker.number} ({blocker.name})" for blocker in blockers)
     lines = ["Your code uses that, so get it to pass first. In grading, a mistake costs only once."]
-    return _result(attempt.exercise, "waiting", attempt.score, f"waiting for {names}", lines)
+    return _result(trial.exercise, "waiting", trial.score, f"waiting for {names}", lines)
 
 
-def describe(attempt: Attempt, submission: Submission, remark: str | None = None) -> ExerciseResult:
-    if attempt.findings:
-        result = failed(attempt, diagnose(attempt, submission), submission)
+def describe(trial: Trial, submission: Submission, remark: str | None = None) -> ExerciseResult:
+    if trial.findings:
+        result = failed(trial, diagnose(trial, submission), submission)
     else:
-        tips = [f"Optional, for no points: {check.description}" for check in attempt.advice]
-        lines = [*tips, *_private(attempt)]
-        result = _result(attempt.exercise, "passed", attempt.score, _tally(attempt), lines)
+        tips = [f"Optional, for no points: {check.description}" for check in trial.advice]
+        lines = [*tips, *_private(trial)]
+        result = _result(trial.exercise, "passed", trial.score, _tally(trial), lines)
     return extended(result, [remark] if remark else [])
 
 
-def _tally(attempt: Attempt) -> str:
-    n_passed, total = len(attempt.passed), len(attempt.counted) - len(attempt.open)
-    checks = "public checks" if attempt.open else "checks"
-    if attempt.findings:
+def _tally(trial: Trial) -> str:
+    n_passed, total = len(trial.passed), len(trial.counted) - len(trial.open)
+    checks = "public checks" if trial.open else "checks"
+    if trial.findings:
         return f"{n_passed} of {total} {checks} pass"
     return f"all {total} {checks} pass" if total else "answered, but not judged here"
 
 
-def _private(attempt: Attempt) -> list[str]:
-    if not attempt.open:
+def _private(trial: Trial) -> list[str]:
+    if not trial.open:
         return []
-    count, exercise = len(attempt.open), attempt.exercise
+    count, exercise = len(trial.open), trial.exercise
     checks = "1 private check" if count == 1 else f"{count} private checks"
-    worth = f"{exercise.worth(attempt.open):g} of {exercise.points:g} points"
+    worth = f"{exercise.worth(trial.open):g} of {exercise.points:g} points"
     return [f"Grading adds {checks}, worth {worth}."]
 
 
@@ -105,29 +105,29 @@ def extended(result: ExerciseResult, lines: Iterable[str]) -> ExerciseResult:
 
 
 def failed(
-    attempt: Attempt,
+    trial: Trial,
     diagnosis: Diagnosis,
     submission: Submission,
     in_notebook: Collection[str] = (),
 ) -> ExerciseResult:
     """Tell of one mistake: what was tried, the first difference, the likely cause and the line."""
-    exercise, finding = attempt.exercise, diagnosis.finding
+    exercise, finding = trial.exercise, diagnosis.finding
     lines = []
     if not submission.is_stub(finding.check.function):
-        lines += [finding.check.description] if _is_to_blame(attempt, finding) else []
+        lines += [finding.check.description] if _is_to_blame(trial, finding) else []
         lines += [f"  {line}" for line in _evidence(finding)]
         lines += _cause(diagnosis, exercise, submission, in_notebook)
         lines += _places(diagnosis, submission)
-    for function in dict.fromkeys(check.function for check in attempt.failed):
+    for function in dict.fromkeys(check.function for check in trial.failed):
         if submission.is_stub(function):
             lines += _misspelt([function], submission) or [f"`{function}` is not started."]
         elif function != finding.check.function:
             lines.append(f"`{function}` does not pass either.")
-    lines += _private(attempt)
-    return _result(exercise, "failed", attempt.score, _tally(attempt), lines, diagnosis.mistake)
+    lines += _private(trial)
+    return _result(exercise, "failed", trial.score, _tally(trial), lines, diagnosis.mistake)
 
 
-def _is_to_blame(attempt: Attempt, finding: Finding) -> bool:
+def _is_to_blame(trial: Trial, finding: Finding) -> bool:
     """Whether the check's description is the promise that was broken.
 
     A wrong value fails every check, also one about integers or about the arguments. And where a
@@ -140,9 +140,9 @@ def _is_to_blame(attempt: Attempt, finding: Finding) -> bool:
         return finding.case.secret
     if check.usage.probe or check.usage.raises:  # nothing else says what was looked at
         return True
-    first = attempt.first_check(check.function)
+    first = trial.first_check(check.function)
     watches = check.is_watching or check.repeatable
-    return check is first or not (watches or first in attempt.failed)
+    return check is first or not (watches or first in trial.failed)
 
 
 def _cause(
@@ -173,7 +173,7 @@ def _evidence(finding: Finding) -> Iterator[str]:
         yield from ["    ".join(shown)] if 0 < sum(map(len, shown)) < 70 else shown
         yield from finding.check.usage.calls
         text = problem if isinstance(problem, Mismatch) else f"{problem.error}: {problem.message}"
-        yield from printable(str(text), 4 * _LONGEST_SHOWN).rstrip(": ").splitlines()[:4]
+        yield from excerpt(str(text), 4 * _LONGEST_SHOWN).rstrip(": ").splitlines()[:4]
 
 
 def _show(value: Any) -> str:

@@ -5,10 +5,10 @@ import time
 from collections.abc import Collection, Iterator
 from datetime import date, datetime
 
-from a4kit.checks.attempt import Finding
 from a4kit.checks.files import checked_file
 from a4kit.checks.notebook import running_shell
 from a4kit.checks.records import numbered_cases
+from a4kit.checks.trial import Finding
 from a4kit.exercise import Exercise
 from a4kit.material import PACKAGE
 from a4kit.runner.submission import Submission

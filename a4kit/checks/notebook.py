@@ -11,7 +11,7 @@ from typing import Any
 from a4kit.assignment import Assignment
 from a4kit.checks.files import work_folder
 from a4kit.errors import A4Error
-from a4kit.notebook_file import MAX_BYTES, read_notebook, source_of
+from a4kit.notebooks.file import MAX_BYTES, read_notebook, source_of
 from a4kit.runner.submission.notebooks import edition_in
 
 _MAX_NOTEBOOKS = 10

@@ -14,12 +14,12 @@ from itertools import islice
 import numpy as np
 
 from a4kit.assignment import Assignment, find_assignment
-from a4kit.checks.attempt import Attempt, CasesOf
+from a4kit.basics.files import digest
 from a4kit.checks.compare import same_arrays
 from a4kit.checks.records import public_cases, sketch
+from a4kit.checks.results import Passes
+from a4kit.checks.trial import CasesOf, Trial
 from a4kit.exercise import Exercise, passed_on
-from a4kit.files import digest
-from a4kit.results import Passes
 from a4kit.runner.submission.program import Program
 
 MAX_RECORDS = 500
@@ -60,13 +60,13 @@ def _outline(value: object) -> str:
     return f"{size} {round(magnitude, 6):.4g}"
 
 
-def record_of(attempt: Attempt, program: Program) -> str:
+def record_of(trial: Trial, program: Program) -> str:
     """For an output's HTML. Only the one notebook is handed in with the code that it checked."""
     if not program.is_from_cells:
         return ""
-    exercise = attempt.exercise
+    exercise = trial.exercise
     known = check_ids(exercise, public_cases).items()
-    ids = [id_ for position, id_ in known if exercise.checks[position] in attempt.passed]
+    ids = [id_ for position, id_ in known if exercise.checks[position] in trial.passed]
     found = ",".join(f"{name}:{each}" for name, each in _versions(exercise.assignment).items())
     details = f"code={code_of(exercise, program)} checks={','.join(ids)} versions={found}"
     return f"<!-- a4-passed {exercise.number} {details} -->" if ids else ""

@@ -3,8 +3,8 @@
 import ast
 from dataclasses import dataclass
 
-from a4kit.checks.attempt import Finding
 from a4kit.checks.records import given_functions
+from a4kit.checks.trial import Finding
 from a4kit.exercise import Exercise
 from a4kit.runner.submission import Submission
 from a4kit.runner.submission.statements import DEFINITIONS
@@ -14,14 +14,14 @@ _MAX_ORIGINS = 3
 
 
 @dataclass(frozen=True)
-class Place:
+class Spot:
     file: str
     line: int
     callee: str = ""  # the other exercise or the given function in which it ended
     origins: tuple[int, ...] = ()  # the lines that made the arguments for `callee`
 
 
-def place_of(finding: Finding, exercise: Exercise, submission: Submission) -> Place | None:
+def place_of(finding: Finding, exercise: Exercise, submission: Submission) -> Spot | None:
     """The innermost line that was written for this exercise, in a helper if need be."""
     if not isinstance(finding.problem, Failed) or finding.case.secret:
         return None
@@ -33,8 +33,8 @@ def place_of(finding: Finding, exercise: Exercise, submission: Submission) -> Pl
     for depth in range(own[-1], len(frames) - 1) if own else ():
         if (callee := names[depth + 1]) in others:
             file, line, _ = frames[depth]
-            return Place(file, line, callee, _origins(owners[depth], line, callee))
-    return Place(frames[-1].file, frames[-1].line) if frames else None
+            return Spot(file, line, callee, _origins(owners[depth], line, callee))
+    return Spot(frames[-1].file, frames[-1].line) if frames else None
 
 
 def _owner(frame: Frame, submission: Submission) -> ast.stmt | None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from a4kit.assignment import Assignment
 from a4kit.checks import html
-from a4kit.checks.attempt import Attempt
 from a4kit.checks.diagnosis import Diagnosis
 from a4kit.checks.passes import record_of
+from a4kit.checks.results import ExerciseResult
+from a4kit.checks.trial import Trial
 from a4kit.exercise import Exercise
-from a4kit.results import ExerciseResult
 from a4kit.runner.submission import Submission
 
 
@@ -20,7 +20,7 @@ class AssignmentResults:
     submission: Submission
     results: tuple[ExerciseResult, ...]
     notes: tuple[str, ...]
-    attempts: Mapping[str, Attempt]
+    trials: Mapping[str, Trial]
     diagnoses: Mapping[str, Diagnosis]
     deprecations: tuple[str, ...]
 
@@ -51,8 +51,8 @@ class AssignmentResults:
 
     def record(self, result: ExerciseResult) -> str:
         """The checks that passed, for the saved notebook."""
-        attempt = self.attempts.get(result.name)
-        return record_of(attempt, self.submission.program) if attempt else ""
+        trial = self.trials.get(result.name)
+        return record_of(trial, self.submission.program) if trial else ""
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,7 +3,7 @@
 from html import escape
 
 from a4kit.checks.report import AssignmentResults, CheckReport
-from a4kit.results import ExerciseResult
+from a4kit.checks.results import ExerciseResult
 
 _STATUS = {
     "passed": "✅ passed",

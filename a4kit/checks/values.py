@@ -11,16 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from a4kit.checks.arrays import NOISE, Place, is_strict, kind_of, position, same_numbers
+from a4kit.checks.arrays import NOISE, Labeller, is_strict, kind_of, position, same_numbers
 from a4kit.exercise import TOLERANCE, Mismatch
 from a4kit.libraries import columns_of, is_gap, is_sparse, is_table, sparse_entries
-from a4kit.runner.worker.plain import items_of, printable
+from a4kit.runner.worker.plain import excerpt, items_of
 
 _LONGEST_SHOWN = 80  # characters of one value
 
 
 def brief(value: Any, length: int = _LONGEST_SHOWN) -> str:
-    return printable(repr(value), length)
+    return excerpt(repr(value), length)
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Comparison:
     tolerance: float
     margin: float
 
-    def same(self, name: str, got: Any, wanted: Any, place: Place = position) -> None:
+    def same(self, name: str, got: Any, wanted: Any, place: Labeller = position) -> None:
         """Lists, tuples and arrays count alike."""
         if is_table(wanted):
             self._tables(name, got, wanted)
@@ -71,7 +71,7 @@ class Comparison:
             return False
         return True
 
-    def _sequences(self, name: str, got: Any, wanted: Any, place: Place) -> None:
+    def _sequences(self, name: str, got: Any, wanted: Any, place: Labeller) -> None:
         if isinstance(wanted, np.ndarray) and not wanted.ndim:
             is_alike = isinstance(got, np.ndarray) and not got.ndim
             self.same(name, items_of(got)[0] if is_alike else got, items_of(wanted)[0])

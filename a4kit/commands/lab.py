@@ -13,8 +13,8 @@ def command(arguments: tuple[str, ...]) -> None:
     Without an ASSIGNMENT it opens the first lesson. Other options, such as --no-browser, go
     to JupyterLab.
     """
-    from a4kit.lab import open_lab
-    from a4kit.workspace import find_workspace
+    from a4kit.workspace.folder import find_workspace
+    from a4kit.workspace.lab import open_lab
 
     name, options = None, list(arguments)
     if options and not options[0].startswith("-"):

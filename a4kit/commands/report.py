@@ -31,7 +31,7 @@ def command(assignment_name: str, student: str, name: str, template: bool) -> No
 
     Save the notebook first.
     """
-    from a4kit.workspace import find_workspace
+    from a4kit.workspace.folder import find_workspace
 
     assignment, root = find_assignment(assignment_name), find_workspace()
     pdf = root / f"{assignment.stem}_{student}.pdf"
@@ -66,7 +66,7 @@ def command(assignment_name: str, student: str, name: str, template: bool) -> No
 
 
 def _write_pdf(pdf: Path, assignment: Assignment, student: str, name: str) -> Iterable[str]:
-    from a4kit.notebook_file import read_notebook
+    from a4kit.notebooks.file import read_notebook
     from a4kit.report import obstacles
     from a4kit.report.answers import find_answers
     from a4kit.report.pdf import typeset

@@ -11,7 +11,7 @@ def command(address: str | None) -> None:
     ADDRESS is that of your teacher's repository. It is needed once at most.
     """
     from a4kit.update import update
-    from a4kit.workspace import find_workspace
+    from a4kit.workspace.folder import find_workspace
 
     done = update(find_workspace(), address)
     lines = ["Updated, with your work kept:" if done.changed else "There is no new correction."]

@@ -18,14 +18,14 @@ from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, Intera
 from IPython.core.magic import Magics, cell_magic, magics_class, no_var_expand
 
 from a4kit.assignment import assignments
-from a4kit.cells import STARTED
-from a4kit.colours import BLUE, ORANGE
+from a4kit.basics.colours import BLUE, ORANGE
 from a4kit.errors import A4Error
 from a4kit.lesson.names import names_in, reached_from
-from a4kit.lesson.needs import exercises_called, given_code_lost, standing_of
+from a4kit.lesson.needs import exercises_called, given_code_lost, readiness_of
 from a4kit.lesson.notes import show_note
 from a4kit.lesson.origins import Origin, Origins, fingerprint
 from a4kit.material import PACKAGE
+from a4kit.notebooks.cells import STARTED
 
 _IMPORT = rf"(?:import|%reload_ext) (?:{STARTED}, )?{PACKAGE}\.lesson"
 _MARK = re.compile(rf"^{_IMPORT}(?: +# needs ([^#\n]+))? *(?:#.*)?$", re.M)
@@ -58,7 +58,7 @@ class GivenCells(Magics):
         __tracebackhide__ = True
         # Only `%%needs` takes up a line of the cell. The mark keeps its place as a comment.
         is_typed = self._cell is not None and str(self._cell.raw_cell).lstrip().startswith("%%")
-        source = "\n" * is_typed + self.shell.transform_cell(cell)
+        source = ("\n" if is_typed else "") + self.shell.transform_cell(cell)
         tree, variables = ast.parse(source, "this cell"), self.shell.user_ns
         variables[PACKAGE] = sys.modules[PACKAGE]  # as the mark's import would
         read, written = names_in(compile(tree, "this cell", "exec"))
@@ -66,34 +66,34 @@ class GivenCells(Magics):
         origin = self._origins.behind(read)
         try:
             needed = origin.exercises.union(exercises_called(tree), line.split())
-            standing, lost = standing_of(needed), given_code_lost(tree)
+            readiness, lost = readiness_of(needed), given_code_lost(tree)
         except A4Error as error:
             raise UsageError(error.message) from None
         if self._is_copy(cell, written):
             read = written = set()  # what a copy of the cell makes is the student's
 
-        made = origin | Origin(needed, frozenset(standing.failing), to_run=(_name_of(cell),))
+        made = origin | Origin(needed, frozenset(readiness.failing), to_run=(_name_of(cell),))
         for name in written:
             self._origins.expect(name, made)
-        if standing.waiting:
-            show_note(standing.reason_to_wait)
+        if readiness.waiting:
+            show_note(readiness.reason_to_wait)
             return None
 
-        if mended := origin.failing - standing.failing.keys():
+        if mended := origin.failing - readiness.failing.keys():
             show_note(f"This uses results from before `{min(mended)}` passed. {_RUN_ABOVE}", ORANGE)
-        if standing.failing or lost:
-            show_note(lost or standing.notice, ORANGE)
+        if readiness.failing or lost:
+            show_note(lost or readiness.notice, ORANGE)
         if origin.yours:
             show_note(_whose(origin), BLUE)
         # A change in place is the lesson's own doing, unless a failing exercise had a hand in it.
-        untouched = [] if standing.failing else list(filter(self._origins.is_lessons, read))
+        untouched = [] if readiness.failing else list(filter(self._origins.is_lessons, read))
         self._unfinished.discard(_name_of(cell))
         try:
             with self._making(written, made, read):
                 return self._run(tree, source)
         except Exception as error:
             self._unfinished.add(_name_of(cell))
-            return self._explain(error, is_expected=bool(standing.failing or lost or origin.yours))
+            return self._explain(error, is_expected=bool(readiness.failing or lost or origin.yours))
         finally:
             self._origins.accept(untouched)
 
@@ -152,9 +152,9 @@ class GivenCells(Magics):
                 f"`{name}` has no value yet. If a cell above sets it, and has not run since the "
                 f"last restart, choose {_MENU}."
             )
-        standing = standing_of(origin.exercises)
-        if standing.waiting or standing.failing:
-            return f"`{name}` comes from a cell above, which waits for {standing.unfinished}."
+        readiness = readiness_of(origin.exercises)
+        if readiness.waiting or readiness.failing:
+            return f"`{name}` comes from a cell above, which waits for {readiness.unfinished}."
         if (maker := origin.to_run[-1]) in self._unfinished:
             return f"`{name}` comes from {maker}, which could not finish. See why there."
         return f"To get `{name}`, run {_in_turn(origin.to_run)}."

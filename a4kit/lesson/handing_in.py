@@ -9,7 +9,7 @@ from a4kit.checks.notebook import own_notebook
 from a4kit.checks.passes import code_of
 from a4kit.checks.report import AssignmentResults
 from a4kit.errors import A4Error
-from a4kit.notebook_file import parse_notebook
+from a4kit.notebooks.file import parse_notebook
 from a4kit.report import obstacles
 from a4kit.report.answers import find_answers
 from a4kit.runner.submission.notebooks import code_in_edition

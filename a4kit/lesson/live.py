@@ -15,9 +15,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
 from a4kit.assignment import Assignment, assignments
+from a4kit.basics.colours import ORANGE
 from a4kit.checks.files import checked_file
 from a4kit.checks.local import SavedWork, saved_work
-from a4kit.colours import ORANGE
 from a4kit.errors import A4Error
 from a4kit.lesson.notes import show_note
 from a4kit.material import PACKAGE

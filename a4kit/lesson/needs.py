@@ -12,7 +12,7 @@ from a4kit.runner.worker import Failed
 
 
 @dataclass(frozen=True)
-class Standing:
+class Readiness:
     """The exercises that do not pass, by name, each as a note should call it."""
 
     waiting: dict[str, str]  # they cannot be used at all
@@ -67,23 +67,23 @@ def _reached(tree: ast.Module) -> Iterator[tuple[Submission, set[str]]]:
             yield submission, called | submission.uses(called)
 
 
-def standing_of(exercises: Collection[str]) -> Standing:
-    standing = Standing({}, {})
+def readiness_of(exercises: Collection[str]) -> Readiness:
+    readiness = Readiness({}, {})
     sections = [section for name in exercises for section in check(name).sections]
     results = [(result, section) for section in sections for result in section.results]
     for result, section in sorted(results, key=lambda pair: pair[0].number):
         label = f"exercise {result.number}, `{result.name}`"
         if result.status == "not started":
-            standing.waiting[result.name] = f"{label} (not started)"
+            readiness.waiting[result.name] = f"{label} (not started)"
         elif result.status != "passed":
-            attempt = section.attempts.get(result.name)
-            problems = [finding.problem for finding in attempt.findings] if attempt else []
+            trial = section.trials.get(result.name)
+            problems = [finding.problem for finding in trial.findings] if trial else []
             # What hung or ended the check's process would do the same to the kernel.
             if any(isinstance(problem, Failed) and problem.is_fatal for problem in problems):
-                standing.waiting[result.name] = f"{label} (its check had to stop it)"
+                readiness.waiting[result.name] = f"{label} (its check had to stop it)"
             else:
-                standing.failing[result.name] = label
-    return standing
+                readiness.failing[result.name] = label
+    return readiness
 
 
 def _listed(exercises: dict[str, str]) -> str:

@@ -5,7 +5,7 @@ import re
 
 from IPython.display import display
 
-from a4kit.colours import GREY
+from a4kit.basics.colours import GREY
 
 
 def note(text: str, colour: str = GREY) -> dict[str, str]:

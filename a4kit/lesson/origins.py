@@ -11,7 +11,7 @@ from types import FunctionType, ModuleType
 from IPython.core.interactiveshell import InteractiveShell
 from ipywidgets import Widget
 
-from a4kit.files import digest
+from a4kit.basics.files import digest
 
 _CODE = (FunctionType, ModuleType, type)
 

@@ -6,13 +6,13 @@ from itertools import starmap
 from typing import Any
 
 from a4kit.assignment import Assignment, find_assignment
+from a4kit.basics.colours import GREEN, GREY, ORANGE, RED
 from a4kit.checks.local import check, saved_work
 from a4kit.checks.overwritten import overwritten
-from a4kit.colours import GREEN, GREY, ORANGE, RED
+from a4kit.checks.results import Status
 from a4kit.lesson.handing_in import before_handing_in
 from a4kit.lesson.needs import overwriting_notice
 from a4kit.lesson.notes import note
-from a4kit.results import Status
 from a4kit.runner.submission import Submission
 
 _LABELS: dict[Status, str] = {
@@ -39,7 +39,7 @@ cells_with_errors: dict[str, str] = {}  # by cell: how the board names it
 
 
 @dataclass(frozen=True)
-class Row:
+class BoardRow:
     number: int
     title: str
     function: str
@@ -51,7 +51,7 @@ class Row:
 @dataclass(frozen=True)
 class Board:
     assignment: Assignment
-    rows: tuple[Row, ...]
+    rows: tuple[BoardRow, ...]
     errors: tuple[str, ...]
     warnings: tuple[str, ...]
     record: str  # of the passes, for the saved notebook
@@ -85,7 +85,7 @@ class Board:
             ),
         }
 
-    def _html_row(self, row: Row) -> str:
+    def _html_row(self, row: BoardRow) -> str:
         symbol, colour = _BADGES[row.status]
         label, code = row.label.replace(" ", "&nbsp;"), row.function
         if row.line:
@@ -109,7 +109,7 @@ def board(assignment_name: str) -> Board:
         name = exercise.name
         line = None if in_cells else _last_line(submission, name)
         label = _NOT_RUN if in_cells and not submission.line_of(name) else _LABELS[result.status]
-        rows.append(Row(exercise.number, exercise.title, name, line, result.status, label))
+        rows.append(BoardRow(exercise.number, exercise.title, name, line, result.status, label))
     warnings = list(checked.deprecations)
     if in_cells and checked.started:  # which spares the board at the top, in a new kernel
         warnings += starmap(overwriting_notice, overwritten(submission).items())

@@ -7,15 +7,15 @@ from types import ModuleType
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 
 from a4kit.assignment import Assignment, find_assignment
-from a4kit.cells import STARTED
+from a4kit.basics.colours import ORANGE
 from a4kit.checks.files import use_file
 from a4kit.checks.local import saved_work
 from a4kit.checks.overwritten import overwritten
-from a4kit.colours import ORANGE
 from a4kit.lesson.needs import overwriting_notice
 from a4kit.lesson.notes import show_note
 from a4kit.lesson.progress import cells_with_errors
 from a4kit.material import PACKAGE, material_root
+from a4kit.notebooks.cells import STARTED
 from a4kit.runner.submission.exercise_cells import EDITION, ExerciseCell, ExerciseCells
 
 _GONE = (

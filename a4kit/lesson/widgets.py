@@ -15,10 +15,10 @@ import ipywidgets
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from a4kit.colours import BLUE, GREEN, ORANGE
-from a4kit.lab import CONTROL_MARK
+from a4kit.basics.colours import BLUE, GREEN, ORANGE
 from a4kit.lesson.names import Namespace, is_defined_in, names_in, reached_from
 from a4kit.lesson.notes import note, show_note
+from a4kit.workspace.lab import CONTROL_MARK
 
 # A slider copies its data. Colab's ipywidgets 7 would copy the kernel along with a widget.
 if not hasattr(ipywidgets.Widget, "__deepcopy__"):

@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass, field
 
 from a4kit.assignment import Assignment, Question
-from a4kit.cells import ends_an_answer, identify, is_edited, role_of
-from a4kit.notebook_file import Cell, source_of
+from a4kit.notebooks.cells import ends_an_answer, identify, is_edited, role_of
+from a4kit.notebooks.file import Cell, source_of
 
 # The picture that a plot question asks for must never pass for the student's own.
 _TARGET = re.compile(

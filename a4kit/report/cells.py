@@ -8,10 +8,10 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from a4kit.html_tree import printable
-from a4kit.latex import Macros
-from a4kit.markdown import read_html, read_markdown
-from a4kit.notebook_file import Cell, printed_by, source_of
+from a4kit.markup.html_tree import without_controls
+from a4kit.markup.latex import Macros
+from a4kit.markup.markdown import read_html, read_markdown
+from a4kit.notebooks.file import Cell, printed_by, source_of
 from a4kit.report.images import IMAGE_TYPES, Bundle, Images
 from a4kit.report.nodes import Node, as_typed, element
 from a4kit.report.prose import INTERACTIVE, Prose
@@ -85,4 +85,4 @@ class Cells:
             kept[half:-half] = [f"[{len(lines) - 2 * half} lines left out]"]
         if kept != lines:
             self.flaws.append("a very long output is shortened")
-        return element("output", printable("\n".join(kept))) if any(kept) else ""
+        return element("output", without_controls("\n".join(kept))) if any(kept) else ""

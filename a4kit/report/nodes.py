@@ -6,7 +6,7 @@ character in an answer can act as a command.
 
 from typing import Any, TypeAlias
 
-from a4kit.html_tree import printable
+from a4kit.markup.html_tree import without_controls
 
 Node: TypeAlias = str | list[Any] | dict[str, Any]  # text, a sequence of nodes, or an element
 
@@ -17,4 +17,4 @@ def element(kind: str, *parts: Node, **options: Any) -> Node:
 
 
 def as_typed(text: str, *, block: bool = False, language: str | None = None) -> Node:
-    return element("code", printable(text), block=block, lang=language)
+    return element("code", without_controls(text), block=block, lang=language)

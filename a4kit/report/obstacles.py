@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from a4kit.assignment import Assignment, Question, assignments
-from a4kit.cells import question_named
 from a4kit.checks.files import use_file
 from a4kit.checks.local import check
 from a4kit.errors import A4Error
-from a4kit.git import Repository
-from a4kit.notebook_file import source_of
+from a4kit.notebooks.cells import question_named
+from a4kit.notebooks.file import source_of
 from a4kit.report.answers import Answer, Answers
+from a4kit.workspace.git import Repository
 
 if TYPE_CHECKING:
     from a4kit.report.pdf import Report

@@ -10,8 +10,8 @@ from typing import cast
 import typst
 
 from a4kit.assignment import Assignment
-from a4kit.html_tree import printable
-from a4kit.notebook_file import Cell, source_of
+from a4kit.markup.html_tree import without_controls
+from a4kit.notebooks.file import Cell, source_of
 from a4kit.report.answers import Answers
 from a4kit.report.fonts import families_for, fonts
 from a4kit.report.images import Images
@@ -79,7 +79,7 @@ def typeset(
 
 
 def byline(student: str, name: str) -> str:
-    return printable(f"{name} ({student})" if name else student)
+    return without_controls(f"{name} ({student})" if name else student)
 
 
 def is_typeset_here(pdf: bytes) -> bool:
@@ -88,7 +88,7 @@ def is_typeset_here(pdf: bytes) -> bool:
 
 
 def _as_json(document: object) -> str:
-    return printable(json.dumps(document, default=vars, ensure_ascii=False))
+    return without_controls(json.dumps(document, default=vars, ensure_ascii=False))
 
 
 def _with_gaps(sections: list[Section]) -> list[Section]:

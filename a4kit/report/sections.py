@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from textwrap import shorten
 
 from a4kit.assignment import Assignment
-from a4kit.markdown import macros_in
+from a4kit.markup.markdown import macros_in
 from a4kit.report.answers import Answer, Answers
 from a4kit.report.cells import Cells
 from a4kit.report.images import Images

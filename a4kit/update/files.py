@@ -6,7 +6,7 @@ import textwrap
 import warnings
 
 from a4kit.errors import A4Error
-from a4kit.notebook_file import notebook_bytes, parse_notebook
+from a4kit.notebooks.file import notebook_bytes, parse_notebook
 from a4kit.update.module import merge_module
 from a4kit.update.notebook import merge_notebook
 from a4kit.update.text import merge_text

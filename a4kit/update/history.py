@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from a4kit.errors import A4Error
-from a4kit.git import Repository
-from a4kit.update.editions import editions_in, with_corrections
 from a4kit.update.files import merge_file, without_conflicts
 from a4kit.update.leftovers import remove_bytecode_folders, remove_stale_locks
 from a4kit.update.records import note_replaced
-from a4kit.workspace import KIT_FOLDER, MANIFEST
+from a4kit.update.versions import versions_in, with_corrections
+from a4kit.workspace.folder import KIT_FOLDER, MANIFEST
+from a4kit.workspace.git import Repository
 
 _SETTING = "a4.handout"  # where git remembers the address
 _ASK_FOR_ADDRESS = "Run `a4 update ADDRESS`, with the address of your teacher's repository."
@@ -81,9 +81,9 @@ def _known_address(repository: Repository) -> str | None:
 
 def _fetch(repository: Repository, source: str) -> str:
     fetch = ("fetch", "--no-tags", "--", source)
-    fetched = repository.attempt(*fetch, "HEAD")
+    fetched = repository.run(*fetch, "HEAD")
     # A new bare repository's HEAD may name a branch that it lacks.
-    if fetched.returncode and repository.attempt(*fetch, "main").returncode:
+    if fetched.returncode and repository.run(*fetch, "main").returncode:
         reason = fetched.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise A4Error(
             f"Cannot fetch the handout from {source} ({reason}). Are you online, and is there room "
@@ -133,7 +133,7 @@ def _merge(repository: Repository, new: str, done: Update) -> None:
 
 def _tell_editors(repository: Repository, new: str, saved: Files, merged: Files) -> None:
     """Only of the handout's own changes, as no others can be put back after a save."""
-    commits = [new, *editions_in(repository, new)[:1]]
+    commits = [new, *versions_in(repository, new)[:1]]
     pairs = [
         (before, after)
         for name, after in merged.items()
@@ -146,8 +146,8 @@ def _starting_point(repository: Repository, new: str) -> str:
     """A copy of a template shares no commit with the handout, but it began as one of them."""
     first = repository.output("rev-list", "--first-parent", "HEAD").decode().split()
     start = next((c for c in reversed(first) if _content(repository, c, MANIFEST)), first[0])
-    editions = repository.output("rev-list", "--reverse", new).decode().split()
-    return min(editions, key=lambda edition: len(_differences(repository, edition, start)))
+    versions = repository.output("rev-list", "--reverse", new).decode().split()
+    return min(versions, key=lambda version: len(_differences(repository, version, start)))
 
 
 def _undo_conflicts(repository: Repository) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from a4kit.errors import A4Error
-from a4kit.git import Repository
+from a4kit.workspace.git import Repository
 
 _PATIENCE = 5  # seconds to wait for a git that is at work
 _BRIEF = 1  # seconds for which an editor with git built in may hold a lock

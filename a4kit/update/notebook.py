@@ -4,8 +4,8 @@ from difflib import SequenceMatcher
 from typing import Any
 from uuid import uuid4
 
-from a4kit.cells import id_of
-from a4kit.notebook_file import Cell, source_of
+from a4kit.notebooks.cells import id_of
+from a4kit.notebooks.file import Cell, source_of
 from a4kit.update.pairing import id_and_text, pair, successors
 from a4kit.update.text import merge_text
 

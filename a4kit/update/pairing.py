@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable
 from difflib import SequenceMatcher
 from itertools import product
 
-from a4kit.cells import id_of, role_of
-from a4kit.notebook_file import Cell, source_of
+from a4kit.notebooks.cells import id_of, role_of
+from a4kit.notebooks.file import Cell, source_of
 
 Key = Callable[[Cell], Hashable | None]
 _ALIKE = 0.5  # the share of its words that a cell keeps, at the least, when it is corrected
@@ -27,7 +27,7 @@ def pair(left: list[Cell], right: list[Cell], *keys: Key) -> dict[int, int]:
 
 
 def successors(old: list[Cell], new: list[Cell]) -> dict[int, int]:
-    """Pair two editions. A lesson cell goes by its text: adding a cell shifts the ids below it."""
+    """Pair two versions. A lesson cell goes by its text: adding a cell shifts the ids below it."""
     pairs = pair(old, new, id_and_text, _question_id, _lesson_text)
     gone = [i for i, cell in enumerate(old) if i not in pairs and _lesson_text(cell)]
     come = [j for j, cell in enumerate(new) if j not in pairs.values() and _lesson_text(cell)]

@@ -2,8 +2,8 @@
 
 import json
 
-from a4kit.files import digest
-from a4kit.git import Repository
+from a4kit.basics.files import digest
+from a4kit.workspace.git import Repository
 
 _REPLACED, _OPENED = "a4-replaced.json", "a4-opened.json"
 
@@ -25,8 +25,8 @@ def opened_at(repository: Repository, name: str) -> str | None:
     return _read(repository, _OPENED).get(name)
 
 
-def note_opened(repository: Repository, name: str, edition: str) -> None:
-    _add(repository, _OPENED, {name: edition})
+def note_opened(repository: Repository, name: str, version: str) -> None:
+    _add(repository, _OPENED, {name: version})
 
 
 def _read(repository: Repository, record: str) -> dict[str, str]:

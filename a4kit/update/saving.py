@@ -12,10 +12,10 @@ from typing import Any
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 
 from a4kit.errors import A4Error
-from a4kit.git import Repository
-from a4kit.notebook_file import notebook_bytes
-from a4kit.update.editions import note_corrections_seen, with_corrections
+from a4kit.notebooks.file import notebook_bytes
 from a4kit.update.records import replaced
+from a4kit.update.versions import note_corrections_seen, with_corrections
+from a4kit.workspace.git import Repository
 
 
 class CorrectedFiles(AsyncLargeFileManager):

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from a4kit.git import Repository
+from a4kit.workspace.git import Repository
 
 _MARKER_SIZE = 41  # longer than the markers that an earlier conflict may have left in the text
 _CONFLICT = re.compile(
@@ -22,7 +22,7 @@ def merge_text(base: bytes, mine: bytes, new: bytes) -> tuple[bytes, list[bytes]
         for name, content in versions.items():
             Path(folder, name).write_bytes(content.replace(b"\r\n", b"\n"))
         options = ("--stdout", "--diff3", f"--marker-size={_MARKER_SIZE}")
-        done = Repository(Path(folder)).attempt("merge-file", *options, *versions)
+        done = Repository(Path(folder)).run("merge-file", *options, *versions)
     if not 0 <= done.returncode < 128:  # git takes one of them for a binary file
         return mine, [b""]
 

@@ -20,14 +20,14 @@ _ANSWER = re.compile(
 
 
 @dataclass(frozen=True)
-class Answer:
+class KnownAnswer:
     exercise: str
     right: bool
     name: str
     code: str
 
 
-def known_answers(assignment: Assignment, exercise: Exercise) -> list[Answer]:
+def known_answers(assignment: Assignment, exercise: Exercise) -> list[KnownAnswer]:
     page = material_root() / SOLUTIONS / "answers" / assignment.name / f"{exercise.name}.md"
     text = read_source(page) if page.is_file() else ""
     found = list(_ANSWER.finditer(text))
@@ -37,4 +37,4 @@ def known_answers(assignment: Assignment, exercise: Exercise) -> list[Answer]:
         )
     for answer in found:  # so that a typo is reported with its line on the page
         compile("\n" * text.count("\n", 0, answer.start(3)) + answer[3], page, "exec")
-    return [Answer(exercise.name, a[1] == "Right", a[2].strip(), a[3]) for a in found]
+    return [KnownAnswer(exercise.name, a[1] == "Right", a[2].strip(), a[3]) for a in found]

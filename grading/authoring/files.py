@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping
 from pathlib import Path
 from string import Template
 
-from a4kit.files import walk
+from a4kit.basics.files import walk
 from grading.files import write_atomically
 
 Files = dict[str, bytes]

@@ -9,10 +9,10 @@ import nbformat
 from packaging.requirements import Requirement
 
 from a4kit.assignment import Assignment
-from a4kit.cells import seal_of
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE
-from a4kit.notebook_file import read_notebook, source_of
+from a4kit.notebooks.cells import seal_of
+from a4kit.notebooks.file import read_notebook, source_of
 from a4kit.runner.submission.exercise_cells import EDITION, Piece, built_pieces, pieces_of
 from grading.authoring.files import Files, filled, read_tree, zipped
 from grading.authoring.handout.files import course_files_for

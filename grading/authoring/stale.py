@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import judge_result
 from a4kit.checks.records import public_cases, record_path
+from a4kit.checks.trial import judge_result
 from a4kit.errors import A4Error
 from a4kit.exercise import Exercise, Mismatch
 from a4kit.material import material_root

@@ -7,12 +7,12 @@ from numpy.random import RandomState
 
 from a4kit.assignment import Assignment
 from a4kit.checks.messages import PRIVATE_FAILURE
+from a4kit.checks.results import ExerciseResult, SubmissionResult
 from a4kit.exercise import Check, Exercise, pickled
 from a4kit.material import explained
-from a4kit.results import ExerciseResult, SubmissionResult
 from a4kit.runner.submission import parse_submission
-from grading.authoring.answers import Answer, known_answers
-from grading.authoring.trial import Trial
+from grading.authoring.answers import KnownAnswer, known_answers
+from grading.authoring.rehearsal import Trial
 from grading.reference import solution_with, stub_source
 from grading.scoring.cases import (
     FINE_NUDGE,
@@ -54,7 +54,7 @@ def problems_of(
     return problems
 
 
-def misjudgements(answer: Answer, results: dict[str, ExerciseResult]) -> Iterator[str]:
+def misjudgements(answer: KnownAnswer, results: dict[str, ExerciseResult]) -> Iterator[str]:
     title = f"The {'right' if answer.right else 'wrong'} answer '{answer.name}'"
     for name, result in results.items():
         if answer.right or name != answer.exercise:

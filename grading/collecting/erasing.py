@@ -12,8 +12,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from a4kit.assignment import assignments
+from a4kit.basics.text import decode
 from a4kit.errors import A4Error
-from a4kit.text import decode
 from grading.collecting.forgotten import FORMER_MEMBER, Forgotten, without_names
 from grading.collecting.traces import holds_mention, mentions_of
 from grading.course import Course

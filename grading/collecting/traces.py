@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from a4kit.files import MEGABYTE, read_start
+from a4kit.basics.files import MEGABYTE, read_start
 from grading.reading.entries import MAX_HAND_IN, Refused, zip_entries
 from grading.students import Student, name_words, student_key
 

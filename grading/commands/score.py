@@ -13,7 +13,7 @@ from a4kit.assignment import find_assignment
 from a4kit.errors import A4Error
 
 if TYPE_CHECKING:
-    from a4kit.results import SubmissionResult
+    from a4kit.checks.results import SubmissionResult
     from grading.scoring.pool import ClassRules, Outcome
 
 _SECRET = b"a4-grade score"  # outside a course; fixed, so that the same file gets the same score

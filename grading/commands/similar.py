@@ -59,7 +59,7 @@ def command(
     from grading.similarity.evidence import Evidence
     from grading.similarity.given import answer_texts, handout_texts, reference_work, texts_under
     from grading.similarity.page import side_by_side
-    from grading.similarity.ranking import Comparison
+    from grading.similarity.ranking import Ranking
     from grading.similarity.works import class_works, earlier_works, read_reports
 
     course, assignment = open_course(), find_assignment(name)
@@ -72,9 +72,9 @@ def command(
     works += [work for folder in folders for work in earlier_works(folder, assignment)]
     read_reports(works)
     if reference:
-        comparison = Comparison([*works, reference_work(assignment)], handout)
+        comparison = Ranking([*works, reference_work(assignment)], handout)
     else:
-        comparison = Comparison(works, handout, answer_texts(assignment))
+        comparison = Ranking(works, handout, answer_texts(assignment))
     pairs = comparison.ranked()
     shown = (pair for rank, pair in enumerate(pairs) if rank < top or pair.identical)
     found = [Evidence(comparison, pair) for pair in shown]

@@ -22,8 +22,8 @@ def command(name: str | None, secret: str | None) -> None:
     from a4kit.checks.catalogue import select
     from grading.authoring.build import use_material_here
     from grading.authoring.libraries import require_declared
+    from grading.authoring.rehearsal import Trial
     from grading.authoring.stale import require_built
-    from grading.authoring.trial import Trial
     from grading.authoring.verify import problems_of
     from grading.scoring.isolation import can_confine
 

@@ -12,7 +12,7 @@ from a4kit.report import render_pdf
 from grading.authoring.lessons import marking_guide
 from grading.demo.answers import simulated_answers
 from grading.demo.code import Kind, simulated_source
-from grading.demo.download import Upload, write_brightspace_zip
+from grading.demo.download import SimulatedUpload, write_brightspace_zip
 from grading.tables import csv_bytes
 
 
@@ -93,12 +93,12 @@ def upload_reports(
 ) -> None:
     guides = marking_guide(assignment)
 
-    def upload(student: SimulatedStudent) -> Upload:
+    def upload(student: SimulatedStudent) -> SimulatedUpload:
         written = simulated_answers(assignment, guides, student.number)
         answers = {number: answer.text for number, answer in written.items() if answer.text}
         report = render_pdf(assignment, student.id, answers, name=student.name)
         time = deadline + timedelta(days=student.habit.days_late, hours=-3)
         files = {f"{assignment.stem}_{student.id}.pdf": report}
-        return Upload(41000 + student.number, student.name, time, files)
+        return SimulatedUpload(41000 + student.number, student.name, time, files)
 
     write_brightspace_zip(path, map(upload, students))

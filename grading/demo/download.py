@@ -10,7 +10,7 @@ _ASSIGNMENT_ID = 7702
 
 
 @dataclass(frozen=True)
-class Upload:
+class SimulatedUpload:
     user: int  # the platform's id, which is not the student number
     name: str
     time: datetime  # as the course's wall clock shows it
@@ -24,7 +24,7 @@ class Upload:
         return f"{self.user}-{_ASSIGNMENT_ID} - {self.name} - {day} {clock}"
 
 
-def write_brightspace_zip(path: Path, uploads: Iterable[Upload]) -> Path:
+def write_brightspace_zip(path: Path, uploads: Iterable[SimulatedUpload]) -> Path:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("index.html", "<p>A simulated download.</p>")
         for upload in uploads:

@@ -27,7 +27,7 @@ _ADD = """INSERT INTO a4_fact (time, author, assignment, kind, key, content)
 _ABOUT = "kind = :kind AND (key = :name OR key BETWEEN :name || '/' AND :name || '/\U0010ffff')"
 
 
-class Entry(NamedTuple):
+class HistoryLine(NamedTuple):
     """One line of the history."""
 
     id: int
@@ -62,12 +62,12 @@ class Facts(Generic[T]):
         row["time"] = time or f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
         db.executemany(_ADD, (row | {"key": k, "content": _encoded(v)} for k, v in facts.items()))
 
-    def history(self, db: Connection, assignment: str, names: Iterable[str]) -> list[Entry]:
+    def history(self, db: Connection, assignment: str, names: Iterable[str]) -> list[HistoryLine]:
         query = (
             f"SELECT id, time, author, key, content FROM a4_fact WHERE assignment = :a AND {_ABOUT}"
         )
         asked = ({"a": assignment, "kind": self.kind, "name": name} for name in names)
-        return sorted(Entry(*row) for each in asked for row in db.execute(query, each))
+        return sorted(HistoryLine(*row) for each in asked for row in db.execute(query, each))
 
     def keys_naming(self, db: Connection, assignment: str, text: str) -> set[str]:
         query = "SELECT key FROM a4_fact WHERE assignment = ? AND kind = ? AND instr(content, ?)"

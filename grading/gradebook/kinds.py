@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from a4kit.files import digest
-from a4kit.results import SubmissionResult
+from a4kit.basics.files import digest
+from a4kit.checks.results import SubmissionResult
 from grading.gradebook.facts import Facts
 from grading.rules.facts import Clock, EnteredTime, File, Mark, Ruling, Span, Upload
 from grading.students import Student

@@ -6,8 +6,8 @@ import os
 import zipfile
 from pathlib import Path
 
+from a4kit.basics.files import digest
 from a4kit.errors import A4Error
-from a4kit.files import digest
 from grading.course import Course
 from grading.files import write_atomically
 from grading.gradebook.database import Connection, connect

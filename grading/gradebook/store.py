@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from a4kit.basics.files import digest
 from a4kit.errors import A4Error
-from a4kit.files import digest
 from grading.files import write_atomically
 
 

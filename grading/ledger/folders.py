@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from a4kit.files import digest, read_start, walk
+from a4kit.basics.files import digest, read_start, walk
 from grading.files import write_atomically
 from grading.gradebook.store import FileStore
 from grading.reading.entries import MAX_FILE

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from a4kit.assignment import Assignment
-from a4kit.results import SubmissionResult
+from a4kit.checks.results import SubmissionResult
 from grading.course import Course
 from grading.gradebook.kinds import Score, Sender
 from grading.gradebook.timestamps import EXCHANGE_SECRET

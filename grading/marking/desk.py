@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from a4kit.assignment import Assignment, Question
+from a4kit.basics.files import digest
 from a4kit.errors import A4Error
-from a4kit.files import digest
 from grading.course import Course
 from grading.gradebook.database import Connection
 from grading.gradebook.kinds import EXCUSALS, Item
@@ -19,7 +19,7 @@ from grading.rules.grade import summed
 
 
 @dataclass(frozen=True, eq=False)
-class Submission:
+class NbgraderSubmission:
     number: int  # its place in nbgrader's order, which is random and fixed
     id: str
     student: str
@@ -78,30 +78,33 @@ class Desk:
         return book
 
     @cached_property
-    def submissions(self) -> dict[str, Submission]:
+    def submissions(self) -> dict[str, NbgraderSubmission]:
         ids = sorted(
             (self.book.id_of(s), s, shown) for s, shown in self.book.students.items() if shown.files
         )
-        return {row[0]: Submission(number, *row) for number, row in enumerate(ids, start=1)}
+        return {row[0]: NbgraderSubmission(number, *row) for number, row in enumerate(ids, start=1)}
 
-    def submission(self, id_: str) -> Submission:
+    def submission(self, id_: str) -> NbgraderSubmission:
         if id_ not in self.submissions:
             raise A4Error("This submission is not in the gradebook.")
         return self.submissions[id_]
 
-    def mark(self, submission: Submission) -> Mark:
+    def mark(self, submission: NbgraderSubmission) -> Mark:
         if (mark := self.book.students[submission.student].marks.get(self.task)) is None:
             raise A4Error(f"The assignment has no {self.task}. Reload the page.")
         return mark
 
-    def answer(self, submission: Submission) -> str:
+    def answer(self, submission: NbgraderSubmission) -> str:
         """What is being marked. Teammates have the same."""
         return " ".join((self.assignment.name, *self.book.answer(submission.student, self.task)))
 
     @cached_property
-    def answers(self) -> list[Submission]:
+    def answers(self) -> list[NbgraderSubmission]:
         """The submissions in which there is something to mark. A team's work comes once."""
-        excusals, found = EXCUSALS.load(self.db, self.assignment.name), dict[str, Submission]()
+        excusals, found = (
+            EXCUSALS.load(self.db, self.assignment.name),
+            dict[str, NbgraderSubmission](),
+        )
         for each in self.submissions.values():
             if self.mark(each).work and self.task not in excusals.get(each.student, ()):
                 found.setdefault(self.answer(each) if each.shown.partners else each.id, each)

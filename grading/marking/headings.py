@@ -31,14 +31,15 @@ def mark_columns(table: Table, assignment: Assignment) -> tuple[dict[int, Column
     """The columns of marks by position, and the headings of the filled ones that hold none."""
     columns: dict[int, Column] = {}
     unread = []
+    known = {*_ABOUT_THE_STUDENT, "report", "sheet"}
     for index, heading in enumerate(table.header):
         key = fold(heading)
         if column := _column(heading, table, assignment):
             if column in columns.values():
                 raise A4Error(f"{table.name} has a second column like {heading!r}. Remove one.")
             columns[index] = column
-        elif key not in {*_ABOUT_THE_STUDENT, "report", "sheet"}:
-            unread += [heading] * any(row.cells[index] for row in table.rows)
+        elif key not in known and any(row.cells[index] for row in table.rows):
+            unread.append(heading)
     for heading in unread:
         if re.search(rf"\d|^{_REMARK}$|^$", fold(heading)):
             raise A4Error(

@@ -10,8 +10,8 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from a4kit.checks.html import card
-from a4kit.latex import Macros
-from a4kit.markdown import read_comment, read_markdown
+from a4kit.markup.latex import Macros
+from a4kit.markup.markdown import read_comment, read_markdown
 
 # The attributes that a page gets. Colours are not among them, so that no text can hide.
 _ATTRIBUTES = {"align", "colspan", "rowspan", "start", "src", "alt", "href"}

@@ -11,11 +11,11 @@ from typing import Any
 from click import unstyle
 
 from a4kit.assignment import Assignment
-from a4kit.cells import identify
 from a4kit.errors import A4Error
-from a4kit.latex import Macros
-from a4kit.markdown import macros_in
-from a4kit.notebook_file import Cell, printed_by, read_notebook, source_of
+from a4kit.markup.latex import Macros
+from a4kit.markup.markdown import macros_in
+from a4kit.notebooks.cells import identify
+from a4kit.notebooks.file import Cell, printed_by, read_notebook, source_of
 from a4kit.runner.submission.exercise_cells import EDITION
 
 MAX_BYTES = 30_000_000

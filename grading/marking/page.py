@@ -8,8 +8,8 @@ from threading import Thread
 from typing import Any, Literal
 
 from a4kit.assignment import Assignment, assignments, find_assignment
+from a4kit.basics.files import digest
 from a4kit.errors import A4Error
-from a4kit.files import digest
 from grading.authoring.lessons import marking_guide
 from grading.course import Course
 from grading.gradebook.database import connect

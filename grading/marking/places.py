@@ -16,7 +16,7 @@ _MENTION = re.compile(
 )
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     page: int
     down: float  # from 0 to 1
 
@@ -27,12 +27,12 @@ class Gap(NamedTuple):
     remark: float
 
 
-def find_starts(report: DrawnReport, assignment: Assignment) -> dict[int, Place]:
+def find_starts(report: DrawnReport, assignment: Assignment) -> dict[int, Position]:
     """By the question's number: at its bookmark, or else at the line most like its heading."""
-    starts: dict[int, Place] = {}
+    starts: dict[int, Position] = {}
     for title, page, down in report.bookmarks:
         if numbered := _NUMBERED.match(title):
-            starts.setdefault(int(numbered[1]), Place(page, down))
+            starts.setdefault(int(numbered[1]), Position(page, down))
     for question in assignment.questions:
         if question.number not in starts:
             # Of equals the last wins, since a table of contents comes first.
@@ -49,8 +49,10 @@ def find_starts(report: DrawnReport, assignment: Assignment) -> dict[int, Place]
 def _likeness(text: str, question: Question) -> int:
     """2 for a heading, 1 for a sentence that starts like one, and otherwise 0."""
     if numbered := _NUMBERED.match(text):
-        return (int(numbered[1]) == question.number) * (1 if numbered[2].islower() else 2)
-    return 2 * (fold(text.lstrip("0123456789.) ")) == fold(question.title))
+        if int(numbered[1]) != question.number:
+            return 0
+        return 1 if numbered[2].islower() else 2
+    return 2 if fold(text.lstrip("0123456789.) ")) == fold(question.title) else 0
 
 
 def find_gap(report: DrawnReport, assignment: Assignment, question: Question) -> Gap | None:
@@ -81,9 +83,9 @@ def _may_answer(text: str, question: Question) -> bool:
     return is_named or fold(question.title) == fold(text)
 
 
-def _lines(report: DrawnReport) -> list[tuple[Place, Line]]:
+def _lines(report: DrawnReport) -> list[tuple[Position, Line]]:
     return [
-        (Place(index, line.top / page.height), line)
+        (Position(index, line.top / page.height), line)
         for index, page in enumerate(report.pages)
         for line in page.lines
     ]

@@ -9,25 +9,25 @@ from msgspec.structs import asdict
 
 from grading.gradebook.claims import Claim, load_claims, set_claims
 from grading.gradebook.students import name_of
-from grading.marking.desk import Desk, Submission, version
+from grading.marking.desk import Desk, NbgraderSubmission, version
 from grading.marking.markup import comment, markdown
 
 _MOST_COMMENTS = 200
 
 
-def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, Any]:
+def open_answer(desk: Desk, submission: NbgraderSubmission, onward: bool) -> dict[str, Any]:
     """Give the marker this answer, or with `onward` the next one that waits, and all about it."""
     claims = load_claims(desk.db)
     waiting = [each for each in desk.answers if desk.mark(each).score is None]
 
     @cache
-    def claim(each: Submission) -> Claim:
+    def claim(each: NbgraderSubmission) -> Claim:
         return claims.get(desk.answer(each), Claim(desk.marker, is_open=False))
 
-    def is_free(each: Submission) -> bool:
+    def is_free(each: NbgraderSubmission) -> bool:
         return claim(each).marker == desk.marker
 
-    def after(current: Submission) -> Submission | None:
+    def after(current: NbgraderSubmission) -> NbgraderSubmission | None:
         """One that is only kept for another marker is taken last."""
         others = [each for each in waiting if each.number > current.number]
         others += [each for each in waiting if each.number < current.number]
@@ -50,7 +50,7 @@ def open_answer(desk: Desk, submission: Submission, onward: bool) -> dict[str, A
     }
 
 
-def _describe(desk: Desk, submission: Submission) -> dict[str, Any]:
+def _describe(desk: Desk, submission: NbgraderSubmission) -> dict[str, Any]:
     ids, student, mark = list(desk.submissions), submission.student, desk.mark(submission)
     team = [each for each in (student, *submission.shown.partners) if each in desk.book.students]
     comments = Counter(filter(None, (desk.mark(each).comment for each in desk.answers)))

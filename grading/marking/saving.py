@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from a4kit.errors import A4Error
 from grading.gradebook.kinds import ITEMS, MARKS, Item, sender_of
 from grading.gradebook.rubric import add_item
-from grading.marking.desk import Desk, Submission, version
+from grading.marking.desk import Desk, NbgraderSubmission, version
 from grading.rules.facts import Mark
 
 
@@ -31,7 +31,7 @@ class Change:
 class Move:
     """What a change to an item did to a mark that has it."""
 
-    submission: Submission
+    submission: NbgraderSubmission
     before: Mark
     after: Mark
 
@@ -75,7 +75,7 @@ def _store_all(desk: Desk, changes: list[Change], is_undo: bool) -> Saved:
     return saved
 
 
-def _store(desk: Desk, submission: Submission, change: Change, is_undo: bool) -> Mark:
+def _store(desk: Desk, submission: NbgraderSubmission, change: Change, is_undo: bool) -> Mark:
     stored = desk.mark(submission)
     if change.work != stored.work:
         raise Conflict("The work was replaced while you marked it.")
@@ -116,13 +116,13 @@ def _check(desk: Desk, mark: Mark) -> None:
         raise A4Error("Give the reason for changing the automatic score.")
 
 
-def _check_was_given(desk: Desk, submission: Submission, mark: Mark) -> None:
+def _check_was_given(desk: Desk, submission: NbgraderSubmission, mark: Mark) -> None:
     """An undo brings back a marker's name too, so it must not be able to invent one's mark."""
     if mark not in _marks_given(desk, submission):
         raise A4Error("This answer never had that mark.")
 
 
-def _marks_given(desk: Desk, submission: Submission) -> Iterator[Mark]:
+def _marks_given(desk: Desk, submission: NbgraderSubmission) -> Iterator[Mark]:
     """Each that the answer may have shown, in terms of today's work and rubric."""
     history = MARKS.history(desk.db, desk.assignment.name, submission.shown.senders[""])
     earlier = (
@@ -136,7 +136,7 @@ def _marks_given(desk: Desk, submission: Submission) -> Iterator[Mark]:
         yield desk.scored(replace(mark, outdated=outdated))
 
 
-def flag(desk: Desk, submission: Submission, seen: str | None, note: str | None) -> None:
+def flag(desk: Desk, submission: NbgraderSubmission, seen: str | None, note: str | None) -> None:
     if submission.flag not in (seen, note):
         now = "taken off" if submission.flag is None else f"set, with the note “{submission.flag}”"
         raise Conflict(f"Meanwhile the flag was {now}. To overrule that, do it again.")
@@ -175,9 +175,9 @@ def edit_item(desk: Desk, seen: Item | None, item: Item | None) -> list[Move]:
     return [Move(each, before, desk.scored(before)) for each, before in marked]
 
 
-def _marks_with(desk: Desk, item: int) -> list[tuple[Submission, Mark]]:
+def _marks_with(desk: Desk, item: int) -> list[tuple[NbgraderSubmission, Mark]]:
     """On any version of anyone's report."""
-    holders: dict[str, list[Submission]] = {}
+    holders: dict[str, list[NbgraderSubmission]] = {}
     for each in desk.submissions.values():
         for sender in each.shown.senders[""]:
             holders.setdefault(sender, []).append(each)

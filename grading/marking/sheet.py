@@ -31,7 +31,7 @@ Cell = str | float | None
 
 
 def score_heading(question: Question) -> str:
-    return f"{question.name} ({'bonus, ' * question.bonus}max {question.points:g})"
+    return f"{question.name} ({'bonus, ' if question.bonus else ''}max {question.points:g})"
 
 
 def write_sheet(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import fmean
 
-from grading.marking.desk import Desk, Submission, page_cache, version
+from grading.marking.desk import Desk, NbgraderSubmission, page_cache, version
 from grading.marking.markup import render
 from grading.marking.places import find_gap
 from grading.marking.report import drawn_before
@@ -29,13 +29,13 @@ def class_table(desk: Desk) -> str:
     )
 
 
-def unmarked_answers(desk: Desk) -> dict[Submission, Mark]:
+def unmarked_answers(desk: Desk) -> dict[NbgraderSubmission, Mark]:
     """Those to which no marker has given anything yet."""
     marks = {each: desk.mark(each) for each in desk.answers}
     return {each: mark for each, mark in marks.items() if mark.manual is None and not mark.comment}
 
 
-def empty_answers(desk: Desk, unmarked: dict[Submission, Mark]) -> str:
+def empty_answers(desk: Desk, unmarked: dict[NbgraderSubmission, Mark]) -> str:
     """Of the reports that have been drawn so far."""
     rows, unread = [], 0
     for each, mark in unmarked.items():

@@ -49,8 +49,9 @@ def read_sheet(
     reader = _Reader(course, assignment)
     cells = [cell for table in tables for cell in reader.read(table, table is tables[0])]
     if errors := reader.errors:
-        more = [f"... and {len(errors) - _ERRORS_SHOWN} more."] * (len(errors) > _ERRORS_SHOWN)
-        raise A4Error("\n".join(["Nothing was imported.", *errors[:_ERRORS_SHOWN], *more]))
+        if len(errors) > _ERRORS_SHOWN:
+            errors = [*errors[:_ERRORS_SHOWN], f"... and {len(errors) - _ERRORS_SHOWN} more."]
+        raise A4Error("\n".join(["Nothing was imported.", *errors]))
     return cells, [*tables[0].remarks, *reader.remarks]
 
 

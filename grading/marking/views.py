@@ -11,7 +11,7 @@ from grading.course import Course
 from grading.gradebook.kinds import Score
 from grading.gradebook.shown import Shown
 from grading.gradebook.store import FileStore
-from grading.marking.desk import Submission, page_cache
+from grading.marking.desk import NbgraderSubmission, page_cache
 from grading.marking.markup import render
 from grading.marking.notebook import Block, read_blocks
 from grading.marking.places import find_starts
@@ -55,7 +55,7 @@ def notebook_view(folder: Path, assignment: Assignment, shown: Shown) -> str:
     return render("notebook.html", blocks=blocks)
 
 
-def draw_class(course: Course, submissions: list[Submission]) -> None:
+def draw_class(course: Course, submissions: list[NbgraderSubmission]) -> None:
     """Draw the reports before a marker gets to them."""
     with _DRAWING_CLASS:
         for submission in submissions:

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from nbgrader.converters import Autograde
 
 from a4kit.assignment import Assignment
+from a4kit.checks.results import SubmissionResult
 from a4kit.errors import A4Error
-from a4kit.results import SubmissionResult
 from grading.course import Course
 from grading.files import holds, replace_folder
 from grading.gradebook import kinds

@@ -13,8 +13,8 @@ from nbgrader.exchange.default import Exchange, ExchangeCollect, ExchangeRelease
 from nbgrader.utils import ignore_patterns, temp_attrs
 
 from a4kit.assignment import Assignment, find_assignment
+from a4kit.basics.files import MAX_DEPTH
 from a4kit.errors import A4Error
-from a4kit.files import MAX_DEPTH
 from grading.collecting.forgotten import Forgotten
 from grading.collecting.run import Harvest, collect
 from grading.course import Course

@@ -8,7 +8,7 @@ import json
 from typing import Any
 
 from a4kit.assignment import Assignment, Question
-from a4kit.results import SubmissionResult
+from a4kit.checks.results import SubmissionResult
 
 Cell = dict[str, Any]
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from a4kit.files import digest
+from a4kit.basics.files import digest
 from grading.gradebook import kinds
 from grading.ledger.ledger import Ledger
 from grading.opening.old_formats import Old

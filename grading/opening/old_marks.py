@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from a4kit.files import digest, regular_files
+from a4kit.basics.files import digest, regular_files
 from grading.gradebook import kinds
 from grading.gradebook.store import FileStore
 from grading.ledger.folders import Contents

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from a4kit.assignment import Assignment
 from a4kit.checks.passes import saved_passes
+from a4kit.checks.results import Passes
 from a4kit.errors import A4Error
-from a4kit.results import Passes
 from a4kit.runner.submission.notebooks import choose_edition
 from a4kit.runner.submission.program import Program
 from grading.gradebook.store import FileStore

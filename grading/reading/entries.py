@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from a4kit.files import MAX_DEPTH, MEGABYTE, is_clutter, walk
+from a4kit.basics.files import MAX_DEPTH, MEGABYTE, is_clutter, walk
 
 MAX_FILE = 100 * MEGABYTE
 MAX_HAND_IN = 500 * MEGABYTE  # one student's files, unpacked

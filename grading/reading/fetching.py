@@ -15,7 +15,7 @@ from grading.gradebook.kinds import Fetch, Match, Stamp
 from grading.gradebook.store import FileStore
 from grading.progress import with_progress
 from grading.reading.entries import Refused
-from grading.reading.git import Repository, cloned, is_url, without_password
+from grading.reading.git import BareClone, cloned, is_url, without_password
 from grading.reading.history import History
 from grading.reading.repositories import Remote
 from grading.reading.sorting import Sorter, make_upload
@@ -68,7 +68,7 @@ class Fetcher:
             pool.shutdown(cancel_futures=True)
 
     def _fetch(
-        self, remote: Remote, repository: Repository, copies: list[str]
+        self, remote: Remote, repository: BareClone, copies: list[str]
     ) -> tuple[list[tuple[Upload, Match]], Fetch]:
         sender, branches = remote.sender, repository.branches()
         fetch, uploads = self.fetches.get(sender.id, Fetch(sender.name)), []
@@ -124,7 +124,7 @@ class Fetcher:
             yield from self._uploads(remote, earlier, sorter, code, None)
 
     def _absent(
-        self, repository: Repository, head: str, sender: str, copies: list[str]
+        self, repository: BareClone, head: str, sender: str, copies: list[str]
     ) -> datetime | None:
         """When the repository was last seen without what is new in it."""
         times = [self.looks[sender]] if sender in self.looks else []

@@ -16,8 +16,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from a4kit.basics.files import MAX_DEPTH, MEGABYTE, is_clutter
 from a4kit.errors import A4Error
-from a4kit.files import MAX_DEPTH, MEGABYTE, is_clutter
+from a4kit.workspace.git import git_environment
 from grading.reading.entries import LINK, MAX_FILE, TOO_DEEP, Entry, Refused, safe_path
 
 TIMEOUT = 120  # seconds for one repository
@@ -36,8 +37,6 @@ _ENVIRONMENT = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "LC_ALL": "C",
 }
-# Set within a git hook, and would point every command at the wrong repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 
 
 def is_repository(folder: Path) -> bool:
@@ -67,10 +66,10 @@ class Commit:
 
 
 @contextmanager
-def cloned(url: str, stop: threading.Event, timeout: float = TIMEOUT) -> Iterator["Repository"]:
+def cloned(url: str, stop: threading.Event, timeout: float = TIMEOUT) -> Iterator["BareClone"]:
     """A temporary bare clone. Raises Refused if it cannot be had."""
     with TemporaryDirectory(prefix="a4-clone-") as folder:
-        repository = Repository(Path(folder), stop, timeout)
+        repository = BareClone(Path(folder), stop, timeout)
         # --shared borrows a local repository's objects rather than copying them.
         repository.git(
             "clone", "-q", "--bare", "--shared", "--no-tags", "--template=", "--", url, "."
@@ -79,7 +78,7 @@ def cloned(url: str, stop: threading.Event, timeout: float = TIMEOUT) -> Iterato
             yield repository
 
 
-class Repository:
+class BareClone:
     def __init__(self, folder: Path, stop: threading.Event, timeout: float) -> None:
         self._folder, self._stop, self._timeout = folder, stop, timeout
         self._give_up = time.monotonic() + timeout
@@ -100,13 +99,12 @@ class Repository:
         return output
 
     def _start(self, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
-        environment = {k: v for k, v in os.environ.items() if k not in _INHERITED} | _ENVIRONMENT
         place = () if arguments[0] == "clone" else ("--git-dir=.",)
         try:
             return subprocess.Popen(
                 [*_GIT, *place, *arguments],
                 cwd=self._folder,
-                env=environment,
+                env=git_environment() | _ENVIRONMENT,
                 stdout=subprocess.PIPE,
                 start_new_session=True,  # so ssh has no terminal to ask on
                 **streams,
@@ -189,7 +187,8 @@ class Repository:
             if kind == "blob" and not any(map(is_clutter, raw.replace("\\", "/").split("/"))):
                 if not size.isdigit():
                     raise Refused("it is damaged")
-                obstacle = LINK if mode == "120000" else TOO_DEEP * (raw.count("/") > MAX_DEPTH)
+                is_too_deep = raw.count("/") > MAX_DEPTH
+                obstacle = LINK if mode == "120000" else TOO_DEEP if is_too_deep else ""
                 opener = partial(self.read, blob)
                 entries.append(Entry(safe_path(raw), int(size), commit.committed, opener, obstacle))
         return entries

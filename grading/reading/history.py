@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import cached_property
 
 from a4kit.assignment import Assignment
-from a4kit.files import digest
+from a4kit.basics.files import digest
 from grading.reading import work
 from grading.reading.entries import safe_path
-from grading.reading.git import MAX_HISTORY, Repository
+from grading.reading.git import MAX_HISTORY, BareClone
 from grading.reading.parts import candidates, named_for
 from grading.rules.facts import File, Span
 
@@ -18,7 +18,7 @@ DELETED_NOTE = "they deleted"
 
 @dataclass
 class History:
-    repository: Repository
+    repository: BareClone
     head: str
     assignment: Assignment
 

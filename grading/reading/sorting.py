@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import structs
 
 from a4kit.assignment import Assignment, assignments
-from a4kit.files import MEGABYTE, digest
+from a4kit.basics.files import MEGABYTE, digest
 from a4kit.runner.submission import Folder, find_submission
 from a4kit.runner.submission.notebooks import edition_in, may_be_edition
 from a4kit.runner.submission.provided import is_course_file, is_library

@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from a4kit.assignment import Assignment, assignments
+from a4kit.basics.files import digest, is_clutter
 from a4kit.errors import A4Error
-from a4kit.files import digest, is_clutter
 from a4kit.runner.submission.provided import is_course_file
 from grading.gradebook.kinds import Match, Participant, Sender
 from grading.gradebook.store import FileStore

@@ -9,9 +9,9 @@ from threading import Lock
 import msgspec
 
 from a4kit.assignment import Assignment, find_assignment
+from a4kit.basics.files import MEGABYTE, digest
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE, digest
-from a4kit.notebook_file import parse_notebook
+from a4kit.notebooks.file import parse_notebook
 from grading.elsewhere import MAX_FILE_BYTES, call_elsewhere
 from grading.files import write_atomically
 from grading.gradebook.store import FileStore
@@ -53,7 +53,7 @@ def _recalled(path: Path, store: FileStore) -> StoredReport | None:
 
 def _typeset(notebook: bytes, assignment_name: str) -> tuple[StoredReport, bytes, str]:
     """The report, its PDF, and a digest of the answers in it."""
-    from a4kit.html_tree import printable
+    from a4kit.markup.html_tree import without_controls
     from a4kit.report.answers import find_answers
     from a4kit.report.pdf import typeset
 
@@ -73,7 +73,7 @@ def _typeset(notebook: bytes, assignment_name: str) -> tuple[StoredReport, bytes
     if not answers.can_tell_own_cells and n_answered < len(assignment.questions):
         doubts.append("its cells have lost their marks, so an answer may be missing")
     gaps = [
-        printable(f"{f'question {each.number}' if each.number else each.heading}: {gap}")
+        without_controls(f"{f'question {each.number}' if each.number else each.heading}: {gap}")
         for each in report.sections
         for gap in each.gaps
     ]

@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import ask_judge, judge_result, require_no_side_effects
 from a4kit.checks.compare import name_results
 from a4kit.checks.records import public_arguments, unjudged_cases
+from a4kit.checks.trial import ask_judge, judge_result, require_no_side_effects
 from a4kit.checks.values import is_all_noise
 from a4kit.errors import A4Error
 from a4kit.exercise import TOLERANCE, Case, Check, Exercise, Mismatch, Values, passed_on, pickled

@@ -9,9 +9,9 @@ from textwrap import indent
 import numpy as np
 
 from a4kit.assignment import Assignment
-from a4kit.checks.attempt import Attempt, Finding
+from a4kit.checks.results import SubmissionResult
+from a4kit.checks.trial import Finding, Trial
 from a4kit.errors import A4Error
-from a4kit.results import SubmissionResult
 from a4kit.runner.submission import Submission, read_submission
 from a4kit.runner.worker import Failed, Limits
 from grading.course import Course
@@ -28,13 +28,13 @@ def failed_cases(
     """Grade `folder` again. With `replay`, tell only of that case, and in full."""
     settings = load_settings(course.root)
     seconds = settings.assignments[assignment.name].cpu_seconds
-    attempts: list[Attempt] = []
+    trials: list[Trial] = []
     with grading_launcher(assignment, settings.confine, (course.root,)) as launcher:
         grader = Grader(assignment, course.secret, Limits(seconds, seconds))
-        result = grader.grade(folder, launcher, attempts)
+        result = grader.grade(folder, launcher, trials)
     submission = read_submission(folder, assignment)
     cases: dict[str, list[Finding]] = {}
-    for finding in (finding for attempt in attempts for finding in attempt.findings):
+    for finding in (finding for trial in trials for finding in trial.findings):
         cases.setdefault(f"{finding.check.function}.{finding.key}", []).append(finding)
     if replay and replay not in cases:
         raise A4Error(f"{replay!r} is not among the cases that fail now.")

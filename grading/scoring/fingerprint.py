@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from a4kit.assignment import Assignment
-from a4kit.files import digest, regular_files
+from a4kit.basics.files import digest, regular_files
 from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from a4kit.runner.submission.provided import closed_modules, open_entries, text_digest
 from grading.reference import given_names, solution_path
@@ -66,7 +66,9 @@ def _files_of(modules: Iterable[str]) -> list[Path]:
         is_group = len(parts) == 1 or (parts[:2] == [PACKAGE, "checks"] and len(parts) <= 3)
         if parts[0] in (PACKAGE, SOLUTIONS):
             place = material_root().joinpath(*parts)
-            files += [place.with_suffix(".py")] + [place / "__init__.py"] * (not is_group)
+            files.append(place.with_suffix(".py"))
+            if not is_group:
+                files.append(place / "__init__.py")
     return [file for file in files if file.is_file()]
 
 
@@ -116,7 +118,8 @@ def _blank_messages(nodes: list[ast.AST], is_check: bool) -> None:
                 node.keywords = [each for each in node.keywords if each.arg not in _WORDING]
             if node.args and name in (*_DECLARING, *comparing):
                 first, node.args[0] = node.args[0], _without_text(node.args[0])
-                removed += [first] * (first is not node.args[0])
+                if first is not node.args[0]:
+                    removed.append(first)
 
     # A variable that only such messages read is a message too.
     in_messages = {id(inner) for message in removed for inner in ast.walk(message)}

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from a4kit.assignment import Assignment
 from a4kit.checks import messages
-from a4kit.checks.attempt import Attempt
 from a4kit.checks.passes import check_ids, saved_passes
 from a4kit.checks.records import case_key
+from a4kit.checks.results import ExerciseResult, SubmissionResult
+from a4kit.checks.trial import Trial
 from a4kit.exercise import Case, Check, Exercise, Values
-from a4kit.results import ExerciseResult, SubmissionResult
 from a4kit.runner.submission import Submission, parse_submission, read_submission
 from a4kit.runner.submission.choosing import editions_at
 from a4kit.runner.submission.notebooks import choose_edition
@@ -63,11 +63,11 @@ class Grader:
         return {} if check.optional else self._cases[*_draw_of(exercise, check), True]
 
     def grade(
-        self, path: Path, launcher: Launcher, counted: list[Attempt] | None = None
+        self, path: Path, launcher: Launcher, counted: list[Trial] | None = None
     ) -> SubmissionResult:
         """Grade a file or a folder. A fault of the grader raises, and never becomes a score.
 
-        `counted` is given the attempt behind each score.
+        `counted` is given the trial behind each score.
         """
         name = self.assignment.name
         submission = read_submission(Path(path), self.assignment)
@@ -89,20 +89,20 @@ class Grader:
         return SubmissionResult(str(path), name, results, submission.file, notes, flags, imports)
 
     def grade_exercises(
-        self, worker: Worker, counted: list[Attempt] | None = None
+        self, worker: Worker, counted: list[Trial] | None = None
     ) -> tuple[ExerciseResult, ...]:
         """One process serves all that is right: every public case, and then the secret ones."""
         submission, exercises = worker.submission, self.assignment.exercises
         started = [each for each in exercises if not submission.is_unstarted(each)]
-        attempts = {each.name: Attempt(each, None, self.with_private) for each in started}
-        for attempt in attempts.values():
-            attempt.run(worker, self.public_cases)
-        for attempt in attempts.values():
-            attempt.run(worker, self.secret_cases)
+        trials = {each.name: Trial(each, None, self.with_private) for each in started}
+        for trial in trials.values():
+            trial.run(worker, self.public_cases)
+        for trial in trials.values():
+            trial.run(worker, self.secret_cases)
 
         results: list[ExerciseResult] = []
         for exercise in exercises:
-            first = attempts.get(exercise.name)
+            first = trials.get(exercise.name)
             if first is None or (not first.shows_work and submission.looks_unstarted(exercise)):
                 results.append(self._with_ids(messages.not_started(exercise, submission), first))
             else:
@@ -115,39 +115,37 @@ class Grader:
                     counted.append(best)
         return tuple(results)
 
-    def _with_ids(self, result: ExerciseResult, attempt: Attempt | None) -> ExerciseResult:
+    def _with_ids(self, result: ExerciseResult, trial: Trial | None) -> ExerciseResult:
         """Name the checks that fail a public case, to compare with a notebook's saved passes."""
         ids = self._ids[result.name]
-        if attempt:
-            failed = {finding.check for finding in attempt.findings if not finding.case.secret}
-            ids = {n: id_ for n, id_ in ids.items() if attempt.exercise.checks[n] in failed}
+        if trial:
+            failed = {finding.check for finding in trial.findings if not finding.case.secret}
+            ids = {n: id_ for n, id_ in ids.items() if trial.exercise.checks[n] in failed}
         return replace(result, failed_public=tuple(ids.values()))
 
-    def attempt(
-        self, worker: Worker, exercise: Exercise, mending: Mending | None = None
-    ) -> Attempt:
+    def trial(self, worker: Worker, exercise: Exercise, mending: Mending | None = None) -> Trial:
         """One exercise alone, in a new process."""
         worker.reset()
-        attempt = Attempt(exercise, mending, self.with_private).run(worker, self.public_cases)
-        return attempt.run(worker, self.secret_cases)
+        trial = Trial(exercise, mending, self.with_private).run(worker, self.public_cases)
+        return trial.run(worker, self.secret_cases)
 
-    def _best(self, worker: Worker, first: Attempt, faulty: list[Exercise]) -> Attempt:
+    def _best(self, worker: Worker, first: Trial, faulty: list[Exercise]) -> Trial:
         """Try an exercise that loses points again, each time in a new process. The best counts."""
         best, exercise = first, first.exercise
         for mending in self._ways(first, faulty) if first.findings else ():
-            attempt = self.attempt(worker, exercise, mending)
+            trial = self.trial(worker, exercise, mending)
             # At equal scores, the message should be about this exercise's own mistake.
             # But what a stand-in does to its arguments is lost, and may be why this one fails.
-            is_own = attempt.score == best.score and _mended(attempt, faulty)
-            if attempt.score > best.score or (
-                is_own and attempt.stand_ins_used.isdisjoint(self._with_side_effects)
+            is_own = trial.score == best.score and _mended(trial, faulty)
+            if trial.score > best.score or (
+                is_own and trial.stand_ins_used.isdisjoint(self._with_side_effects)
             ):
-                best = attempt
+                best = trial
             if not best.findings:
                 break
         return best
 
-    def _ways(self, first: Attempt, faulty: list[Exercise]) -> Iterator[Mending | None]:
+    def _ways(self, first: Trial, faulty: list[Exercise]) -> Iterator[Mending | None]:
         """With the faulty earlier exercises replaced, with all of them replaced, and as it is.
 
         Later exercises are never replaced: their references may call the one under test.
@@ -213,11 +211,11 @@ def _compiled_handout(assignment: Assignment) -> bytes:
     return marshal.dumps(compile(stub_source(assignment), "<given>", "exec", dont_inherit=True))
 
 
-def _mended(attempt: Attempt, faulty: list[Exercise]) -> list[str]:
-    return [each.name for each in faulty if attempt.stand_ins_used.intersection(each.functions)]
+def _mended(trial: Trial, faulty: list[Exercise]) -> list[str]:
+    return [each.name for each in faulty if trial.stand_ins_used.intersection(each.functions)]
 
 
-def _describe(attempt: Attempt, submission: Submission, faulty: list[Exercise]) -> ExerciseResult:
-    mended = ", ".join(_mended(attempt, faulty)) or "the code that it calls"
+def _describe(trial: Trial, submission: Submission, faulty: list[Exercise]) -> ExerciseResult:
+    mended = ", ".join(_mended(trial, faulty)) or "the code that it calls"
     remark = f"Graded with a correct version of {mended}: a mistake costs only once."
-    return messages.describe(attempt, submission, remark=remark if attempt.mending else None)
+    return messages.describe(trial, submission, remark=remark if trial.mending else None)

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from a4kit.assignment import Assignment, find_assignment
+from a4kit.checks.results import ExerciseResult, SubmissionResult
 from a4kit.exercise import Case, Check, Exercise
 from a4kit.material import use_material
-from a4kit.results import ExerciseResult, SubmissionResult
 from a4kit.runner.worker import Limits
 from grading.files import write_atomically
 from grading.material import BUNDLED

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from packaging.version import Version
 from ruff import find_ruff_bin
 
+from a4kit.checks.results import ExerciseResult
 from a4kit.errors import A4Error
-from a4kit.results import ExerciseResult
 from a4kit.runner.submission import Submission
 from grading.material import PYTHON
 

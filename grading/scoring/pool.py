@@ -19,9 +19,9 @@ from uuid import uuid4
 
 from joblib import cpu_count
 
+from a4kit.checks.results import SubmissionResult
 from a4kit.errors import A4Error
 from a4kit.material import material_root
-from a4kit.results import SubmissionResult
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _GRACE = 10  # seconds that a process gets to clean up

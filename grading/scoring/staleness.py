@@ -1,8 +1,8 @@
 """Whether a stored score still holds."""
 
 from a4kit.assignment import Assignment, find_assignment
-from a4kit.files import digest
-from a4kit.results import SubmissionResult
+from a4kit.basics.files import digest
+from a4kit.checks.results import SubmissionResult
 from grading.course import Course
 from grading.scoring.fingerprint import fingerprint
 from grading.settings import load_settings

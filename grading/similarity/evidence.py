@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from grading.similarity.fingerprints import GIVEN, Runs
-from grading.similarity.ranking import Comparison, Pair
+from grading.similarity.ranking import Pair, Ranking
 
 _QUOTED = 70  # characters
 
-Row = tuple[int, int]  # a line of the one, and the line of the other that goes with it
+LinePair = tuple[int, int]  # a line of the one, and the line of the other that goes with it
 
 
 @dataclass(frozen=True)
-class Section:
+class SideBySide:
     """The code or the report of both."""
 
     sides: tuple[list[str], list[str]]
-    rows: list[Row]
+    rows: list[LinePair]
 
-    def is_identical(self, row: Row) -> bool:
+    def is_identical(self, row: LinePair) -> bool:
         one, other = ("".join(side[at].split()) for side, at in zip(self.sides, row, strict=True))
         return one == other
 
@@ -31,13 +31,13 @@ class Section:
 
 
 class Evidence:
-    def __init__(self, comparison: Comparison, pair: Pair) -> None:
+    def __init__(self, comparison: Ranking, pair: Pair) -> None:
         self.pair, (one, other) = pair, pair.works
         first, second = map(comparison.rare_runs, pair.works)
         shared = {kind: _shared_words(first[kind], second[kind]) for kind in first}
         code = one.code.split("\n"), other.code.split("\n")
-        self.code = Section(code, _rows(shared["shape"] + shared["code"] + shared["comments"]))
-        self.report = Section((one.sentences, other.sentences), _rows(shared["prose"]))
+        self.code = SideBySide(code, _rows(shared["shape"] + shared["code"] + shared["comments"]))
+        self.report = SideBySide((one.sentences, other.sentences), _rows(shared["prose"]))
         self._most_shared = {
             "comment": [code[0][at].split("#", 1)[-1] for at in _fullest(shared["comments"])],
             "sentence": [one.sentences[at] for at in _fullest(shared["prose"])],
@@ -58,7 +58,7 @@ class Evidence:
         ]
 
 
-def _shared_words(one: Runs, other: Runs) -> Counter[Row]:
+def _shared_words(one: Runs, other: Runs) -> Counter[LinePair]:
     """For any two lines, how many of their words are in a run that both have."""
     _, here, there = np.intersect1d(one.hashes, other.hashes, return_indices=True)
     starts = zip(one.starts[here], other.starts[there], strict=True)
@@ -69,7 +69,7 @@ def _shared_words(one: Runs, other: Runs) -> Counter[Row]:
     return Counter({row: n for row, n in rows.items() if GIVEN not in row and n >= enough[row[0]]})
 
 
-def _rows(shared: Counter[Row]) -> list[Row]:
+def _rows(shared: Counter[LinePair]) -> list[LinePair]:
     """Each line goes with the one that it shares most with, so that none is counted twice."""
     rows: dict[int, int] = {}
     taken: set[int] = set()
@@ -80,9 +80,9 @@ def _rows(shared: Counter[Row]) -> list[Row]:
     return sorted(rows.items())
 
 
-def _most_first(shared: Counter[Row]) -> list[Row]:
+def _most_first(shared: Counter[LinePair]) -> list[LinePair]:
     return sorted(shared, key=lambda row: (-shared[row], row))
 
 
-def _fullest(shared: Counter[Row]) -> list[int]:
+def _fullest(shared: Counter[LinePair]) -> list[int]:
     return [one for one, _ in _most_first(shared)[:1]]

@@ -10,15 +10,15 @@ from zipfile import BadZipFile
 import docx
 
 from a4kit.assignment import Assignment
+from a4kit.basics.files import MEGABYTE, regular_files
+from a4kit.basics.text import decode
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE, regular_files
-from a4kit.git import Repository
 from a4kit.material import PACKAGE, material_root
-from a4kit.notebook_file import parse_notebook, printed_by, source_of
+from a4kit.notebooks.file import parse_notebook, printed_by, source_of
 from a4kit.report.template import template_docx
 from a4kit.runner.submission.exercise_cells import pieces_of
 from a4kit.runner.submission.program import Program
-from a4kit.text import decode
+from a4kit.workspace.git import Repository
 from grading.authoring.answers import known_answers
 from grading.authoring.files import filled
 from grading.authoring.lessons.master import QuestionBlock, read_master
@@ -27,7 +27,7 @@ from grading.authoring.lessons.single import single_notebook
 from grading.authoring.libraries import KIT
 from grading.reference import solution_with, stub_source
 from grading.similarity.pdf_text import pdf_texts
-from grading.similarity.works import Work, own_code, sentences_in
+from grading.similarity.works import Writing, own_code, sentences_in
 
 MAX_GIVEN_BYTES = 20 * MEGABYTE  # of text
 _TEXTS = (".py", ".md", ".txt", ".tex", ".rst", ".html", ".ipynb", ".docx")
@@ -56,10 +56,10 @@ def answer_texts(assignment: Assignment) -> list[str]:
     return _also_as_printed(texts)
 
 
-def reference_work(assignment: Assignment) -> Work:
+def reference_work(assignment: Assignment) -> Writing:
     code = own_code(Program(solution_with(assignment), ""), assignment)
     answers = "\n\n".join(block.model_answer for block in _questions(assignment))
-    return Work("the reference", code, sentences=sentences_in(_NOT_IN_PRINT.sub(" ", answers)))
+    return Writing("the reference", code, sentences=sentences_in(_NOT_IN_PRINT.sub(" ", answers)))
 
 
 def texts_under(path: Path, assignment: Assignment) -> list[str]:

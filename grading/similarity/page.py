@@ -6,7 +6,7 @@ from itertools import count
 from markupsafe import Markup
 
 from grading.marking.markup import templates
-from grading.similarity.evidence import Evidence, Row, Section
+from grading.similarity.evidence import Evidence, LinePair, SideBySide
 from grading.similarity.ranking import Pair
 
 _CONTEXT = 2  # lines
@@ -22,7 +22,7 @@ def side_by_side(title: str, found: list[Evidence]) -> bytes:
     return page.encode(errors="replace")
 
 
-def _passages(section: Section) -> list[list[tuple[Row, str]]]:
+def _passages(section: SideBySide) -> list[list[tuple[LinePair, str]]]:
     """The shared rows with their neighbours, in stretches that run on in both hand-ins."""
     kinds = {row: "identical" if section.is_identical(row) else "similar" for row in section.rows}
     free = [
@@ -34,7 +34,7 @@ def _passages(section: Section) -> list[list[tuple[Row, str]]]:
                 kinds[one, other] = "context"
                 free[0].remove(one)
                 free[1].remove(other)
-    passages: list[list[tuple[Row, str]]] = []
+    passages: list[list[tuple[LinePair, str]]] = []
     for one, other in sorted(kinds):
         if (one - 1, other - 1) not in kinds:
             passages.append([])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grading.similarity.fingerprints import Prints, fingerprints, hashes_in, is_among
-from grading.similarity.works import Work
+from grading.similarity.works import Writing
 
 # What a run is worth that two hand-ins have, and no other. docs/benchmarks.md says how these
 # numbers were chosen.
@@ -23,13 +23,13 @@ Indices = tuple[int, int]
 
 @dataclass(frozen=True)
 class Pair:
-    works: tuple[Work, Work]
+    works: tuple[Writing, Writing]
     identical: tuple[str, ...]  # "code files", "reports", both or neither
 
 
-class Comparison:
+class Ranking:
     def __init__(
-        self, works: list[Work], handout: Iterable[str], answers: Iterable[str] = ()
+        self, works: list[Writing], handout: Iterable[str], answers: Iterable[str] = ()
     ) -> None:
         """Both texts are left out. But files that are identical may hold just the `answers`."""
         self._works, self._handout = works, hashes_in(handout)
@@ -105,15 +105,15 @@ class Comparison:
                     found[first, other].append(name)
         return found
 
-    def _is_worked_on(self, work: Work, kind: str) -> bool:
+    def _is_worked_on(self, work: Writing, kind: str) -> bool:
         is_scanned = kind == "prose" and not work.has_text
         return is_scanned or len(_own_runs(work, self._handout)[kind].hashes) >= _OWN_RUNS
 
-    def rare_runs(self, work: Work) -> Prints:
+    def rare_runs(self, work: Writing) -> Prints:
         own = _own_runs(work, self._given).items()
         return {kind: runs.only(is_among(runs.hashes, self._rare[kind])) for kind, runs in own}
 
 
-def _own_runs(work: Work, given: np.ndarray) -> Prints:
+def _own_runs(work: Writing, given: np.ndarray) -> Prints:
     prints = fingerprints(work.code, work.sentences)
     return {kind: runs.without(given) for kind, runs in prints.items()}

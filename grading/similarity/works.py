@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from a4kit.assignment import Assignment
+from a4kit.basics.files import digest, is_clutter, regular_files
 from a4kit.errors import A4Error
-from a4kit.files import digest, is_clutter, regular_files
 from a4kit.runner.submission import read_submission
 from a4kit.runner.submission.program import Program, part_of_notebook
 from a4kit.runner.submission.statements import DEFINITIONS
@@ -26,7 +26,7 @@ _HYPHEN = re.compile("[\x02\xad\ufffe]")  # where the typesetter broke a word
 
 
 @dataclass(eq=False)
-class Work:
+class Writing:
     name: str
     code: str = ""  # with empty lines where the handout stood
     code_digest: str = ""
@@ -37,14 +37,14 @@ class Work:
     team: frozenset[str] = frozenset()  # the owners, if they are in the class
     signatures: list[str] = field(default_factory=list)  # their names and numbers
 
-    def is_apart_from(self, other: "Work") -> bool:
+    def is_apart_from(self, other: "Writing") -> bool:
         """Whether one of the two is in the class, and they are no team."""
         return bool(self.team or other.team) and self.team.isdisjoint(other.team)
 
 
-def class_works(course: Course, assignment: Assignment) -> list[Work]:
+def class_works(course: Course, assignment: Assignment) -> list[Writing]:
     """One for each student or team."""
-    works: dict[object, Work] = {}
+    works: dict[object, Writing] = {}
     for each in load_standings(course, assignment).students:
         id_, team = each.student.id, frozenset((each.student.id, *each.partners))
         key = team, *(work.key for work in each.lead.works)
@@ -60,7 +60,7 @@ def class_works(course: Course, assignment: Assignment) -> list[Work]:
     return list(works.values())
 
 
-def earlier_works(folder: Path, assignment: Assignment) -> list[Work]:
+def earlier_works(folder: Path, assignment: Assignment) -> list[Writing]:
     """From another course folder, or from one with a subfolder or a file for each hand-in."""
     places = sorted(folder.glob(f"submitted/*/{assignment.name}")) or sorted(folder.iterdir())
     works = (_read(str(place), place, assignment) for place in places if not is_clutter(place.name))
@@ -72,7 +72,7 @@ def earlier_works(folder: Path, assignment: Assignment) -> list[Work]:
     return found
 
 
-def read_reports(works: list[Work]) -> None:
+def read_reports(works: list[Writing]) -> None:
     reports = {work: work.report for work in works if work.report}
     for (work, path), text in zip(reports.items(), pdf_texts([*reports.values()]), strict=True):
         work.sentences, work.has_text = sentences_in(text or ""), text is not None
@@ -85,12 +85,12 @@ def sentences_in(text: str) -> list[str]:
     return [" ".join(words) for sentence in sentences if (words := sentence.split())]
 
 
-def _read(name: str, place: Path, assignment: Assignment) -> Work:
-    work = Work(name)
+def _read(name: str, place: Path, assignment: Assignment) -> Writing:
+    work = Writing(name)
     if place.is_symlink() or place.parent.is_symlink():
         return work
     if place.is_file() and place.suffix.lower() == ".pdf":
-        return Work(name, report=place)
+        return Writing(name, report=place)
     code = read_submission(place, assignment)
     if code and not all(map(code.is_unstarted, assignment.exercises)):
         work.code = "\n".join(own_code(program, assignment) for program in code.programs)

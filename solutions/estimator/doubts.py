@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from solutions.estimator.attempt import Attempt
 from solutions.estimator.choice import CLEAR
+from solutions.estimator.clustering import Clustering
 from solutions.estimator.subspace import Subspace
 
 SAMPLE = 100  # fitted points on which `predict` tests itself
@@ -17,27 +17,31 @@ class UnclearSubspacesWarning(UserWarning):
     """The groups do not look like subspaces plus even noise."""
 
 
-def warn_if_unclear(model: BaseEstimator, subspaces: list[Subspace], attempt: Attempt) -> None:
-    mixture = attempt.mixture
+def warn_if_unclear(
+    model: BaseEstimator, subspaces: list[Subspace], clustering: Clustering
+) -> None:
+    mixture = clustering.mixture
     # Repaired entries have no noise, which makes the noise uneven whatever the data.
     sure = np.array([each.fit.clear if mixture.damaged else each.fit.clean for each in subspaces])
     k, unsure = len(sure), sure[model.labels_].mean() <= 0.5
     score, messages = model.graph_scores_.get(model.graph_, np.inf), []
-    if np.mean(attempt.labels < 0) > 0.5:
+    if np.mean(clustering.labels < 0) > 0.5:
         messages.append(
             "Most points have no link in this graph, so many labels are likely to be wrong. "
             "Try another graph."
         )
     elif model.n_clusters is None:
         guess = f"so n_clusters_={k} is a guess. Pass n_clusters"
-        are_clear_clouds = attempt.clouds and CLEAR <= score < np.inf
-        if not are_clear_clouds and (unsure or not mixture.stand_apart(attempt.labels)):
+        are_clear_clouds = clustering.clouds and CLEAR <= score < np.inf
+        if not are_clear_clouds and (unsure or not mixture.stand_apart(clustering.labels)):
             messages.append(f"The data shows no clear number of subspaces, {guess}.")
         elif k == model.max_clusters:
             messages.append(f"The count reached its limit, {guess}, or a higher max_clusters.")
     # The score counts one eigenvalue that is always zero, so with few groups even noise scores.
     elif (
-        k > 1 and score < (k + 1) / (k - 1) and (unsure or not mixture.stand_apart(attempt.labels))
+        k > 1
+        and score < (k + 1) / (k - 1)
+        and (unsure or not mixture.stand_apart(clustering.labels))
     ):
         messages.append(
             f"The graph hardly falls into {k} groups (its score is {score:.1f}), so many labels "

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from a4.solvers import InputError
 from a4.solvers.program import Errors
 from a4.solvers.runtime import library_threads, thread_count
-from solutions.estimator.attempt import Attempt
+from solutions.estimator.clustering import Clustering
 from solutions.estimator.copies import find_copies
 from solutions.estimator.cosines import NAMED, CosineGraph, Graph
 from solutions.estimator.doubts import SAMPLE, warn_if_unclear, warn_if_unlike
@@ -131,13 +131,13 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         threads = thread_count(self.n_jobs)
         with library_threads(1):  # outside the solvers, the matrices are too small to share out
             graph = self.graph if isinstance(self.graph, str) else CosineGraph(*self.graph)
-            best, *others = self._attempts(data, graph, threads)
+            best, *others = self._clusterings(data, graph, threads)
             scores, has_multiples = best.scores, (best.copies.factors != 1).any()
             # The result must be the one that naming its graph gives.
             if any(each.graph != best.graph for each in others) or (
                 best.graph in NAMED and has_multiples
             ):
-                best, *_ = self._attempts(data, best.graph, threads)
+                best, *_ = self._clusterings(data, best.graph, threads)
             self._subspaces = best.mixture.subspaces(best.labels, self.energy)
 
         frame, copies = best.frame, best.copies
@@ -162,7 +162,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         warn_if_unclear(self, self._subspaces, best)
         return self
 
-    def _bases_and_offsets(self, best: Attempt) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _bases_and_offsets(self, best: Clustering) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         frame, copies, mixture = best.frame, best.copies, best.mixture
         if self.energy is None:
             for each in self._subspaces:
@@ -178,7 +178,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             fitted = fit_subspace(points, self.affine, self.energy)
             yield fitted.basis, frame.origin + unit * fitted.offset
 
-    def _attempts(self, data: np.ndarray, graph: Graph, threads: int) -> list[Attempt]:
+    def _clusterings(self, data: np.ndarray, graph: Graph, threads: int) -> list[Clustering]:
         """One for each choice of units, the best first."""
         # In a table, (2, 2) and (8, 8) are far apart. In a subspace, they say the same.
         multiples = not (self.affine or graph in NAMED)
@@ -186,12 +186,12 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         if len(copies.kept) < len(data):
             data = data[copies.kept]
         frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
-        attempts = []
-        for frame in frames:  # only the attempt that is kept gets to warn
+        clusterings = []
+        for frame in frames:  # only the one that is kept gets to warn
             with warnings.catch_warnings(record=True, action="always") as caught:
-                attempts.append(Attempt(self, graph, data, copies, frame, threads))
-            attempts[-1].warnings = caught
-        return sorted(attempts, key=Attempt.cost) if len(attempts) > 1 else attempts
+                clusterings.append(Clustering(self, graph, data, copies, frame, threads))
+            clusterings[-1].warnings = caught
+        return sorted(clusterings, key=Clustering.cost) if len(clusterings) > 1 else clusterings
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Number the fitted subspace, or the cloud of a table, in which each row is most likely."""

@@ -13,7 +13,6 @@ from click.testing import CliRunner
 from hatchling.builders.wheel import WheelBuilder
 
 from a4kit.assignment import assignments
-from grading.authoring import trial
 from grading.cli import main
 from grading.material import BUNDLED
 from grading.scoring import isolation

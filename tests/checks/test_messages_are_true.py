@@ -13,9 +13,9 @@ import pytest
 
 import a4
 from a4kit.checks.advice import advice_on, undefined_name
-from a4kit.checks.attempt import judge_result
 from a4kit.checks.catalogue import select
 from a4kit.checks.records import numbered_cases, public_cases
+from a4kit.checks.trial import judge_result
 from a4kit.exercise import Mismatch
 from a4kit.runner.submission.program import Program
 from grading.authoring.answers import known_answers

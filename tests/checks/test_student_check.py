@@ -6,7 +6,7 @@ import a4
 from a4.checks.pca import assignment as PCA
 from a4kit.cli import main
 from a4kit.errors import A4Error
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
 from grading.reference import solution_with, stub_source
 
 LEAKY = """

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from a4.checks.pca import assignment as PCA
 from a4.checks.ssc import assignment as SSC
 from a4kit.errors import A4Error
-from grading.demo.download import Upload
+from grading.demo.download import SimulatedUpload
 from grading.reading import entries
 from grading.reading.platforms import parse_label
 from tests.collecting.helpers import (
@@ -63,7 +63,7 @@ def test_every_layout(course, download, prefix):
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.datetimes(datetime(2020, 1, 1), datetime(2040, 1, 1)), st.sampled_from(["A", "A - B"]))
 def test_brightspace_names_round_trip(time, name):
-    label = parse_label(Upload(1, name, time, {}).folder + " - x - y.pdf")
+    label = parse_label(SimulatedUpload(1, name, time, {}).folder + " - x - y.pdf")
     assert label.time == time.replace(second=0, microsecond=0)
     assert (label.name, label.file) == (name, "x - y.pdf")
 

@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from a4.checks.pca import assignment as PCA
+from a4kit.basics.files import digest
 from a4kit.errors import A4Error
-from a4kit.files import digest
 from grading.ledger.wording import clock
 from grading.reading.entries import Refused
 from grading.reading.git import cloned, without_password

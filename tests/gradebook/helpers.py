@@ -18,7 +18,7 @@ from nbgrader.utils import capture_log
 from traitlets.config.loader import PyFileConfigLoader
 
 from a4.checks.pca import assignment as PCA
-from grading.demo.download import Upload
+from grading.demo.download import SimulatedUpload
 from grading.gradebook import facts
 from tests.collecting.helpers import zipped
 from tests.grades import record_marks, standings_by_id
@@ -77,7 +77,7 @@ class Term:
     def upload(self, days_late, who="Ada", code=None, report=None, files=None, time=None):
         """A Brightspace download with one entry, from three hours before the end of that day."""
         time = time or DEADLINE + timedelta(days=days_late, hours=-3)
-        folder = Upload(41001 + list(NAMES).index(who), NAMES[who], time, {}).folder
+        folder = SimulatedUpload(41001 + list(NAMES).index(who), NAMES[who], time, {}).folder
         files = work(code, report) | (files or {})
         return self.zip({f"{folder}/{name}": content for name, content in files.items()})
 

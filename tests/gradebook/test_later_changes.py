@@ -309,7 +309,7 @@ def test_a_report_that_was_deleted_in_git_is_not_simply_missing(term, is_uploade
 
 
 @pytest.mark.parametrize(
-    ("name", "grade"), [("report_final.pdf", ("9.0", "final")), ("main.pdf", ("", "unclear"))]
+    ("name", "grade"), [("report_final.pdf", ("9.0", "final")), ("main.pdf", ("", "not collected"))]
 )
 def test_in_git_a_report_may_be_replaced_under_any_name(term, name, grade):
     repo = Repo(term.root.parent / ADA)

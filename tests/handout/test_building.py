@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from a4kit.errors import A4Error
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
 from grading.authoring.handout import handout_files, needs, write_handout
 from grading.commands.handout import command
 from tests.authoring.helpers import snapshot

@@ -13,10 +13,10 @@ from click.testing import CliRunner
 from a4.checks.pca import assignment as PCA
 from a4kit.commands.update import command
 from a4kit.errors import A4Error
-from a4kit.git import Repository
 from a4kit.report.answers import find_answers
 from a4kit.update import leftovers, update
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
+from a4kit.workspace.git import Repository
 from grading.authoring.handout import write_handout
 from tests.handout.helpers import (
     MODULE,

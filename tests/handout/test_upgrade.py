@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 
 from a4kit.assignment import assignments
-from a4kit.notebook_file import read_notebook, source_of
+from a4kit.notebooks.file import read_notebook, source_of
 from a4kit.report.answers import find_answers
 from grading.authoring.handout import write_handout
 from tests.handout.helpers import NOTEBOOK, commit, git, python, run_and_answer

@@ -13,7 +13,7 @@ from traitlets.config.loader import PyFileConfigLoader
 from a4.checks.pca import assignment as PCA
 from a4kit.report import render_pdf
 from grading.course import Course
-from grading.demo.download import Upload, write_brightspace_zip
+from grading.demo.download import SimulatedUpload, write_brightspace_zip
 from grading.nbgrader.setup import init_course
 from grading.reference import solution_path
 from tests.marking.helpers import (
@@ -77,7 +77,7 @@ def download(tmp_path_factory):
         "Dee Reportonly": {f"A4_{DEE}.pdf": pdf},
     }
     uploads = [
-        Upload(user, name, datetime(2024, 3, 30, 21, 26), theirs)
+        SimulatedUpload(user, name, datetime(2024, 3, 30, 21, 26), theirs)
         for user, (name, theirs) in enumerate(files.items(), start=41001)
     ]
     return write_brightspace_zip(tmp_path_factory.mktemp("download") / "pca.zip", uploads)

@@ -12,7 +12,7 @@ import openpyxl
 
 from a4.checks.pca import assignment as PCA
 from a4kit.report import render_pdf
-from grading.demo.download import Upload, write_brightspace_zip
+from grading.demo.download import SimulatedUpload, write_brightspace_zip
 from grading.reference import solution_path
 from tests.marking.helpers import ADA, BOB, a4_grade, jupyter_lab, nbgrader, read_rows
 
@@ -38,7 +38,7 @@ def students_hand_in(home):
         (clone / "a4" / "reduction.py").write_bytes(solution_path(PCA).read_bytes())
         git("commit", "-am", "Solve the exercises", "--date=2024-03-20T12:00Z", cwd=clone)
     files = {f"A4_{ADA}.pdf": render_pdf(PCA, ADA, {1: "They lie on a line."})}
-    upload = Upload(41001, "Ada Voorbeeld", datetime(2024, 3, 27, 21, 26), files)
+    upload = SimulatedUpload(41001, "Ada Voorbeeld", datetime(2024, 3, 27, 21, 26), files)
     write_brightspace_zip(home / "course" / "reports.zip", [upload])
 
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from a4.checks.pca import assignment as PCA
-from a4kit.files import digest
+from a4kit.basics.files import digest
 from grading.marking.page import Request
 from grading.marking.server import ROUTES
 from tests.grades import load_marks, submission_id

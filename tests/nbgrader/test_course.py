@@ -13,8 +13,8 @@ from nbgrader.nbgraderformat import MetadataValidator
 
 from a4.checks.pca import assignment as PCA
 from a4kit.assignment import assignments
+from a4kit.checks.results import ExerciseResult, SubmissionResult
 from a4kit.errors import A4Error
-from a4kit.results import ExerciseResult, SubmissionResult
 from grading.course import Course
 from grading.gradebook.database import open_gradebook
 from grading.gradebook.kinds import storable

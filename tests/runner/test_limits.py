@@ -7,8 +7,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from a4kit.basics.files import MEGABYTE
 from a4kit.exercise import Case
-from a4kit.files import MEGABYTE
 from a4kit.runner.worker import Call, Limits, Returned
 from tests.runner.helpers import call, linux_only, run, submit, value
 

@@ -7,9 +7,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from a4.checks.pca import assignment as PCA
-from a4kit.git import Repository
 from a4kit.report.answers import Answer, Answers
 from a4kit.report.pdf import typeset
+from a4kit.workspace.git import Repository
 from benchmarks.similar import pdf
 from grading.reference import STUB_LINE
 from grading.similarity import given

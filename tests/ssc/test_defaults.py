@@ -15,7 +15,7 @@ from sklearn.preprocessing import scale
 
 from a4.datasets.subspaces import circles, rigid_motions
 from solutions import SparseSubspaceClustering
-from solutions.estimator import UnclearSubspacesWarning, attempt, choice
+from solutions.estimator import UnclearSubspacesWarning, choice, clustering
 from solutions.estimator.cosines import Cosines
 from tests.ssc.helpers import same_groups, union
 
@@ -259,7 +259,7 @@ def test_cosines_are_the_coefficients_of_ridge_regression():
     ids=["many features", "crossing planes", "affine", "just one"],
 )
 def test_large_data_needs_no_solver_and_chooses_on_a_sample(dimensions, D, n, shift, monkeypatch):
-    monkeypatch.setattr(attempt, "SMALL", 0)
+    monkeypatch.setattr(clustering, "SMALL", 0)
     monkeypatch.setattr(choice, "SAMPLE", 150)
     monkeypatch.setattr(choice, "SAMPLE_PER_CLUSTER", 1)
     X, truth, _, _ = union(dimensions, D, n, noise=0.01 * (D > 3), shift=shift)

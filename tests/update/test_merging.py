@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from a4kit.notebook_file import source_of
+from a4kit.notebooks.file import source_of
 from a4kit.update.files import merge_file
 from a4kit.update.notebook import merge_notebook
 

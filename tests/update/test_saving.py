@@ -6,7 +6,7 @@ import pytest
 
 from a4kit.update import update
 from a4kit.update.saving import CorrectedFiles
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
 from tests.handout.helpers import commit, git, read
 
 OLD = "import a\n\n\ndef f():\n    pass\n"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from fnmatch import fnmatchcase
 
 from a4kit.assignment import Assignment, assignments
-from a4kit.files import MEGABYTE
+from a4kit.basics.files import MEGABYTE
 from a4kit.material import PACKAGE
 from a4kit.runner.submission import provided
 from a4kit.runner.submission.folder import Folder, shown

@@ -8,12 +8,12 @@ from pathlib import Path
 from tokenize import detect_encoding
 from typing import Self
 
+from a4kit.basics.files import MEGABYTE, read_start, walk
+from a4kit.basics.text import decode
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE, read_start, walk
 from a4kit.runner.submission import notebooks
 from a4kit.runner.submission.program import Program, plain_lines
 from a4kit.runner.submission.provided import is_course_file
-from a4kit.text import decode
 
 MAX_FILE_BYTES = 500_000
 MAX_TOTAL_BYTES = 1_000_000

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from a4kit.assignment import Assignment, assignments
+from a4kit.basics.files import MEGABYTE
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE
-from a4kit.notebook_file import parse_notebook, source_of
+from a4kit.notebooks.file import parse_notebook, source_of
 from a4kit.runner.submission.exercise_cells import EDITION, ExerciseCells
 from a4kit.runner.submission.parsing import parse_statements
 from a4kit.runner.submission.statements import DEFINITIONS, Statement

@@ -1,5 +1,6 @@
 """One Python file as a list of top-level statements."""
 
+import ast
 import re
 from functools import cached_property
 from importlib.util import resolve_name
@@ -92,8 +93,10 @@ def imported_by(statement: Statement) -> set[str]:
     """
     names = []
     for node in statement.imports():
-        prefix = "." * bool(getattr(node, "level", 0)) + (getattr(node, "module", None) or "")
-        prefix = prefix and resolve_name(prefix, PACKAGE) + "."
+        prefix = ""
+        if isinstance(node, ast.ImportFrom):
+            module = f".{node.module or ''}" if node.level else node.module or ""
+            prefix = resolve_name(module, PACKAGE) + "."
         names += [(prefix + alias.name).split(".", 8) for alias in node.names]
     return {".".join(parts[:end]) for parts in names for end in range(1, len(parts) + 1)}
 

@@ -5,9 +5,9 @@ import sys
 from functools import cache
 
 from a4kit.assignment import assignments, course_libraries
-from a4kit.files import digest, regular_files
+from a4kit.basics.files import digest, regular_files
 from a4kit.material import PACKAGE, SOLUTIONS, material_root
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
 
 # These come with a4kit itself.
 _ALWAYS_THERE = {"a4kit", "numpy", "PIL", "IPython", "ipywidgets", "pytest", "rich", "click"}

@@ -25,7 +25,7 @@ from a4kit.runner.worker.loader import Loader
 from a4kit.runner.worker.meter import address_space
 from a4kit.runner.worker.outcomes import MAX_PRINTED, Failed, Frame, Kind, Limits, over_limit
 from a4kit.runner.worker.plain import Encoder, TooLarge
-from a4kit.runner.worker.plan import Place, Plan
+from a4kit.runner.worker.plan import Plan, StatementId
 from a4kit.runner.worker.proxies import Proxies
 from a4kit.runner.worker.snapshot import Snapshot
 from a4kit.runner.worker.warmup import restore_defaults, start_afresh
@@ -144,7 +144,7 @@ class Child:
         stack = reversed(list(traceback.walk_stack(sys._getframe())))
         return self._loader.frames(stack) if self._loader else ()
 
-    def _announce(self, place: Place) -> None:
+    def _announce(self, place: StatementId) -> None:
         if self._terminal.is_loading:
             self._send(pack_reply(["running", self._request, place]))
 

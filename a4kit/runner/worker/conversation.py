@@ -18,8 +18,8 @@ from a4kit.runner.worker.outcomes import (
     Returned,
     over_limit,
 )
-from a4kit.runner.worker.plain import Decoder, TooLarge, printable
-from a4kit.runner.worker.plan import Mending, Place, Plan
+from a4kit.runner.worker.plain import Decoder, TooLarge, excerpt
+from a4kit.runner.worker.plan import Mending, Plan, StatementId
 from a4kit.runner.worker.process import Process
 from a4kit.runner.worker.stand_ins import StandIns
 from a4kit.runner.worker.wire import Garbled
@@ -55,9 +55,11 @@ class Conversation:
             self._is_open = False
             self.process.end()
 
-    def load(self, plan: Plan, running: Callable[[Place], None]) -> dict[Place, Failed] | Failed:
+    def load(
+        self, plan: Plan, running: Callable[[StatementId], None]
+    ) -> dict[StatementId, Failed] | Failed:
         """Return the statements that failed. `running` is told of each that may take time."""
-        failures: dict[Place, Failed] = {}
+        failures: dict[StatementId, Failed] = {}
 
         def read(reply: list[Any], _: bytes) -> bool:
             match reply:
@@ -100,7 +102,7 @@ class Conversation:
 
     def _with_printed(self, outcome: _Outcome) -> _Outcome:
         printed, self._printed = self._printed, ""
-        return replace(outcome, printed=printable(printed, MAX_PRINTED)) if printed else outcome
+        return replace(outcome, printed=excerpt(printed, MAX_PRINTED)) if printed else outcome
 
     def _request(
         self,
@@ -147,7 +149,7 @@ class Conversation:
                     self._printed = text
                 case ["deprecated", process.requests, frame, str(text)]:
                     if len(self._deprecations) < MAX_DEPRECATIONS:
-                        self._deprecations.setdefault(_read_frame(frame), printable(text, 2000))
+                        self._deprecations.setdefault(_read_frame(frame), excerpt(text, 2000))
                 case ["failed", process.requests, details] if _read_failure(details).is_fatal:
                     raise _Ended(_read_failure(details))
                 case [str(), process.requests, *_]:
@@ -180,7 +182,7 @@ def _is_pair(value: Any) -> bool:
     return isinstance(value, list) and len(value) == 2
 
 
-def _read_place(place: Any, plan: Plan) -> Place:
+def _read_place(place: Any, plan: Plan) -> StatementId:
     match place:
         case [str(file), int(position)] if 0 <= position < len(plan.steps.get(file, ())):
             return file, position
@@ -205,13 +207,13 @@ def _read_failure(details: Any) -> Failed:
         case [kind, str(error), str(message), None | str() as name, list(frames)]:
             if kind in get_args(Kind):
                 stack = tuple(map(_read_frame, frames[:20]))
-                name = name and printable(name, 80)
-                return Failed(kind, printable(error, 80), printable(message, 600), name, stack)
+                name = name and excerpt(name, 80)
+                return Failed(kind, excerpt(error, 80), excerpt(message, 600), name, stack)
     raise Garbled
 
 
 def _read_frame(frame: Any) -> Frame:
     match frame:
         case [str(file), int(line), str(function)] if 0 <= line < 10**7:
-            return Frame(printable(file, 300), line, printable(function, 80))
+            return Frame(excerpt(file, 300), line, excerpt(function, 80))
     raise Garbled

@@ -9,14 +9,14 @@ from typing import Any
 
 from a4kit.material import PACKAGE
 from a4kit.runner.submission.provided import is_closed, library_names
-from a4kit.runner.worker.outcomes import Refused
+from a4kit.runner.worker.outcomes import ForbiddenImport
 
 
 class _Closed:
     @staticmethod
     def find_spec(name: str, path: object = None, target: object = None) -> None:
         if is_closed(name):
-            raise Refused(f"`{name}` may not be used in an answer.", name=name)
+            raise ForbiddenImport(f"`{name}` may not be used in an answer.", name=name)
 
 
 def close_modules() -> None:
@@ -39,7 +39,7 @@ def allow_only(libraries: Collection[str], own_files: Collection[str]) -> Callab
         top = module.partition(".")[0]
         is_own_code = user is not None and user.f_code.co_filename in own_files
         if is_own_code and top not in libraries and _is_installed(top):
-            raise Refused(f"This exercise allows only {allowed}, so not `{top}`.", name=top)
+            raise ForbiddenImport(f"This exercise allows only {allowed}, so not `{top}`.", name=top)
 
     def guarded(load: Callable[..., Any]) -> Callable[..., Any]:
         def guard(name: str, *rest: Any, **options: Any) -> Any:

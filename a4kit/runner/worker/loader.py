@@ -17,8 +17,8 @@ from typing import Any
 
 from a4kit.material import PACKAGE
 from a4kit.runner.submission.provided import is_provided
-from a4kit.runner.worker.outcomes import Failed, Frame, Limits, Refused, over_limit
-from a4kit.runner.worker.plan import Place, Plan
+from a4kit.runner.worker.outcomes import Failed, ForbiddenImport, Frame, Limits, over_limit
+from a4kit.runner.worker.plan import Plan, StatementId
 
 MAX_FRAMES = 12
 
@@ -31,17 +31,17 @@ class Loader:
         plan: Plan,
         root: Path,
         limits: Limits,
-        announce: Callable[[Place], None] = lambda place: None,
+        announce: Callable[[StatementId], None] = lambda place: None,
         module: ModuleType | None = None,
     ) -> None:
         self.plan, self._root, self._limits, self._announce = plan, root, limits, announce
         self.file = next(iter(plan.steps))
         self.own_files = {str(root / file): file for file in plan.steps}  # by absolute path
-        self.failures: dict[Place, Failed] = {}
+        self.failures: dict[StatementId, Failed] = {}
         self.pinned: dict[str, Any] = {}  # names that no statement can rebind
         self._folders = [str(root / folder) for folder in plan.import_folders]
         self._undefined: dict[str, Failed] = {}  # why the statement for a name did not run
-        self._running: list[Place] = []
+        self._running: list[StatementId] = []
         self.module = module or self._new_module(plan.names[0], str(root / self.file))
         self.module.__file__ = str(root / self.file)
 
@@ -124,7 +124,7 @@ class Loader:
             return over_limit("exit", self._limits, frames)
         if isinstance(error, OSError) and error.errno == errno.EFBIG:
             return over_limit("files", self._limits, frames)
-        if isinstance(error, Refused):
+        if isinstance(error, ForbiddenImport):
             return Failed("forbidden", message=str(error), name=error.name, frames=frames)
         name = _name_in(error)
         if name in self._undefined:
@@ -149,7 +149,9 @@ class Loader:
         assert spec
         return module_from_spec(spec)
 
-    def _execute(self, code: CodeType, namespace: dict[str, Any], place: Place | None) -> None:
+    def _execute(
+        self, code: CodeType, namespace: dict[str, Any], place: StatementId | None
+    ) -> None:
         """If this ends the process, the checker must know which statement it was."""
         if place is None:
             exec(code, namespace)

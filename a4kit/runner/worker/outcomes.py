@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Self
 
+from a4kit.basics.files import MEGABYTE
 from a4kit.errors import A4Error
-from a4kit.files import MEGABYTE
 
 Kind = Literal[
     "exception", "syntax", "missing", "forbidden",
@@ -18,7 +18,7 @@ class WorkerFault(A4Error):
     """The checker itself has failed. This must never become a student's score."""
 
 
-class Refused(ImportError):
+class ForbiddenImport(ImportError):
     """An import that an answer may not make."""
 
 

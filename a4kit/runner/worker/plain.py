@@ -193,7 +193,7 @@ class Decoder:
             case ["array", str(dtype), *shape] if _RAW_TYPE.fullmatch(dtype):
                 return _built(self._array, [dtype, shape])
             case ["opaque", str(type_name)]:
-                return Opaque(printable(type_name, 80))
+                return Opaque(excerpt(type_name, 80))
             case [str(kind), *trees] if kind in _BUILDERS:
                 value = _built(_BUILDERS[kind], [self.decode(each, depth + 1) for each in trees])
                 if kind == "sparse" and max(value.shape) > self._max_axis:
@@ -219,7 +219,7 @@ def _built(builder: Callable[..., Any], parts: list[Any]) -> Any:
         raise ValueError("not plain data") from error
 
 
-def printable(text: str, length: int) -> str:
+def excerpt(text: str, length: int) -> str:
     """Shorten a student's text, and keep control codes out of terminals and files."""
     kept = "".join(c if c.isprintable() or c == "\n" else " " for c in text[:length])
     return kept + "..." if len(text) > length else kept

@@ -13,7 +13,7 @@ from a4kit.runner.worker.outcomes import Failed, Frame
 
 MAX_STOPPED = 3  # statements that may end a worker, before only definitions are run
 
-Place = tuple[str, int]  # a file, and the position of a statement in it
+StatementId = tuple[str, int]  # a file, and the position of a statement in it
 
 
 class Step(NamedTuple):
@@ -55,19 +55,19 @@ class Recovery:
     """
 
     submission: Submission
-    stopped: dict[Place, Failed] = field(default_factory=dict)  # these ended a process
-    left_out: Mapping[Place, Failed] = field(default_factory=dict)  # others not to run
-    lazily_annotated: set[Place] = field(default_factory=set)
+    stopped: dict[StatementId, Failed] = field(default_factory=dict)  # these ended a process
+    left_out: Mapping[StatementId, Failed] = field(default_factory=dict)  # others not to run
+    lazily_annotated: set[StatementId] = field(default_factory=set)
     guards_helpers: bool = False
 
-    def statement(self, place: Place) -> Statement:
+    def statement(self, place: StatementId) -> Statement:
         file, position = place
         return self.submission.program_in(file).statements[position]
 
-    def where(self, place: Place) -> str:
+    def where(self, place: StatementId) -> str:
         return self.submission.program_in(place[0]).where(self.statement(place).line)
 
-    def learn_from(self, failures: Mapping[Place, Failed]) -> bool:
+    def learn_from(self, failures: Mapping[StatementId, Failed]) -> bool:
         """Tell whether another try could get more of the file to work."""
         before = self.guards_helpers, len(self.lazily_annotated)
         for place, failure in failures.items():
@@ -107,7 +107,7 @@ class Recovery:
             exercises=tuple(submission.assignment.functions),
         )
 
-    def _step(self, place: Place, statement: Statement) -> Step:
+    def _step(self, place: StatementId, statement: Statement) -> Step:
         failure = self.stopped.get(place) or self.left_out.get(place)
         node, code = statement.node, statement.code
         if node is None:

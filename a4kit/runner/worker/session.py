@@ -10,7 +10,7 @@ from a4kit.exercise import Case, Usage, passed_on
 from a4kit.runner.submission import Submission
 from a4kit.runner.worker.conversation import Conversation
 from a4kit.runner.worker.outcomes import Failed, Frame, Limits, Returned
-from a4kit.runner.worker.plan import MAX_STOPPED, Mending, Place, Recovery
+from a4kit.runner.worker.plan import MAX_STOPPED, Mending, Recovery, StatementId
 from a4kit.runner.worker.process import Starter
 from a4kit.runner.worker.warmup import modules_to_warm
 
@@ -41,7 +41,7 @@ class Worker:
         self._setting = _Setting(None, None)
         self._has_seen_secrets = False
         self._unloadable: dict[_Setting, Failed] = {}
-        self.load_failures: dict[Place, Failed] = {}  # of the file as it was handed in
+        self.load_failures: dict[StatementId, Failed] = {}  # of the file as it was handed in
         self.deprecations: dict[Frame, str] = {}  # on a student's own machine
 
     def __enter__(self) -> Self:
@@ -141,17 +141,17 @@ class _Stopwatch:
     """How long each statement took. The one that meets the limit need not be the slow one."""
 
     def __init__(self) -> None:
-        self.place: Place | None = None
-        self._seconds: defaultdict[Place, float] = defaultdict(float)
+        self.place: StatementId | None = None
+        self._seconds: defaultdict[StatementId, float] = defaultdict(float)
         self._since = 0.0
 
-    def switch_to(self, place: Place | None) -> None:
+    def switch_to(self, place: StatementId | None) -> None:
         now = time.monotonic()
         if self.place:
             self._seconds[self.place] += now - self._since
         self.place, self._since = place, now
 
-    def slowest(self) -> Place | None:
+    def slowest(self) -> StatementId | None:
         self.switch_to(None)
         return max(self._seconds, key=self._seconds.__getitem__, default=None)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
-from a4kit.files import MEGABYTE
+from a4kit.basics.files import MEGABYTE
 from a4kit.material import SOLUTIONS
 from a4kit.runner.worker.leniency import holds, in_terms_of
 from a4kit.runner.worker.meter import Meter, OverLimit, address_space

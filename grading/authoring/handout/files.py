@@ -10,10 +10,10 @@ from pathlib import Path
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE
-from a4kit.notebook_file import Cell, notebook_bytes, read_notebook
+from a4kit.notebooks.file import Cell, notebook_bytes, read_notebook
 from a4kit.runner.submission.provided import text_digest
 from a4kit.update.pairing import id_of, successors
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
 from grading.authoring.files import Files
 from grading.authoring.generated import generated_files
 from grading.authoring.handout.images import images_of

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
-from a4kit.git import Repository
 from a4kit.runner.submission.provided import text_digest
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
+from a4kit.workspace.git import Repository
 from grading.authoring.handout.files import MANIFEST_VERSION, handout_files
 
 _COURSEWORK = ("a4/", "notebooks/")

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from a4kit.files import digest
-from a4kit.workspace import KIT_FOLDER
+from a4kit.basics.files import digest
+from a4kit.workspace.folder import KIT_FOLDER
 from grading.authoring.files import filled, read_tree, write_tree
 from grading.authoring.libraries import KIT, kit_requirements
 

@@ -9,11 +9,11 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from a4kit.assignment import Assignment, find_assignment
-from a4kit.cells import role_of, seal_of
 from a4kit.checks.files import use_file
 from a4kit.errors import A4Error
 from a4kit.exercise import Exercise
 from a4kit.material import use_material
+from a4kit.notebooks.cells import role_of, seal_of
 from grading.authoring.lessons.master import Cell, QuestionBlock, heading_of, read_master
 from grading.authoring.lessons.rubric import rubric_text
 from grading.authoring.lessons.targets import read_targets, target_paths

@@ -6,8 +6,8 @@ from functools import partial
 from nbformat import NotebookNode
 
 from a4kit.assignment import Assignment
-from a4kit.cells import STARTED
 from a4kit.exercise import Exercise
+from a4kit.notebooks.cells import STARTED
 from a4kit.runner.submission.exercise_cells import Piece
 from grading.authoring.lessons.master import Cell
 from grading.authoring.lessons.notebooks import (

@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
-from a4kit.html_tree import KNOWN_TAGS, MAX_DEPTH, plain_tree, printable
-from a4kit.latex import DEFINITION, Macros, rewrite
+from a4kit.markup.html_tree import KNOWN_TAGS, MAX_DEPTH, plain_tree, without_controls
+from a4kit.markup.latex import DEFINITION, Macros, rewrite
 
 # Colab cannot, but there a text is only read to see whether anything else in it would be lost.
 _CAN_READ_FORMULAS = find_spec("math_core") is not None
@@ -79,7 +79,7 @@ def macros_in(texts: Iterable[str]) -> Macros:
     macros = Macros()
     formulas: list[re.Match[str]] = []
     for text in filter(DEFINITION.search, texts):
-        _take_out(printable(text), formulas)
+        _take_out(without_controls(text), formulas)
     for latex in filter(DEFINITION.search, (each[str(each.lastgroup)] for each in formulas)):
         with suppress(ValueError):
             rewrite(latex, macros)
@@ -88,7 +88,7 @@ def macros_in(texts: Iterable[str]) -> Macros:
 
 def _read(text: str, macros: Macros, parser: MarkdownIt) -> HtmlElement | None:
     formulas: list[re.Match[str]] = []
-    tokens = parser.parse(_take_out(printable(text), formulas))
+    tokens = parser.parse(_take_out(without_controls(text), formulas))
     if any(token.level >= MAX_DEPTH - 1 for token in tokens):
         return None
     root = plain_tree(parser.renderer.render(tokens, parser.options, {}))
@@ -135,7 +135,7 @@ def _put_back(
 def _formula(match: re.Match[str], macros: Macros) -> HtmlElement:
     if not _CAN_READ_FORMULAS:
         return Element("math", typed=match[0])
-    from a4kit.mathml import to_mathml
+    from a4kit.markup.mathml import to_mathml
 
     kind = str(match.lastgroup)
     formula = to_mathml(match[kind], macros, block=kind.startswith("display"))

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from a4kit.assignment import Assignment
-from a4kit.files import digest
-from a4kit.notebook_file import Cell, source_of
+from a4kit.basics.files import digest
+from a4kit.notebooks.file import Cell, source_of
 
 # Cells of the one-notebook edition import this module first. Only its top cell provides it, so no
 # cell can load a copy of the course that happens to be installed.

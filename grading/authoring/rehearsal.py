@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from a4kit.assignment import Assignment
+from a4kit.checks.results import SubmissionResult
 from a4kit.errors import A4Error
 from a4kit.material import material_root
-from a4kit.results import SubmissionResult
 from grading.authoring.files import write_tree
 from grading.authoring.handout import write_handout
 from grading.authoring.handout.needs import up_to

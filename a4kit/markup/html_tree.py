@@ -36,7 +36,7 @@ _UNPRINTABLE = re.compile(
 )
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     """Drop terminal colours and control characters."""
     return _UNPRINTABLE.sub("", text)
 
@@ -46,7 +46,9 @@ def plain_tree(markup: str) -> HtmlElement | None:
 
     Of a style, "align", "color" and "background" are kept, as attributes of those names.
     """
-    markup = re.sub(r"(?i)<(?:/?(?:html|head|body)|!doctype)\b[^<>]*>", "", printable(markup))
+    markup = re.sub(
+        r"(?i)<(?:/?(?:html|head|body)|!doctype)\b[^<>]*>", "", without_controls(markup)
+    )
     markup = re.sub(r"(?i)</br>", "<br>", markup)
     parser = HTMLParser(remove_comments=True, remove_pis=True, huge_tree=True)
     body = document_fromstring(f"<body>{markup}", parser).body
@@ -66,11 +68,11 @@ def plain_tree(markup: str) -> HtmlElement | None:
 def _copy_content(old: HtmlElement, new: HtmlElement, styles: dict[str, str], depth: int) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError
-    new.text = printable(old.text or "")
+    new.text = without_controls(old.text or "")
     for child in old:
         copy = Element(KNOWN_TAGS.get(child.tag, "span"))
         new.append(copy)
-        copy.tail = printable(child.tail or "")
+        copy.tail = without_controls(child.tail or "")
         is_icon = child.tag == "button" and not child.text_content().strip()
         if child.tag not in _UNSEEN and not is_icon:
             copy.attrib.update(_attributes(child, styles))
@@ -79,7 +81,7 @@ def _copy_content(old: HtmlElement, new: HtmlElement, styles: dict[str, str], de
 
 def _attributes(element: HtmlElement, styles: dict[str, str]) -> dict[str, str]:
     names = _ATTRIBUTES.get(element.tag, [])
-    kept = {name: printable(value) for name, value in element.items() if name in names}
+    kept = {name: without_controls(value) for name, value in element.items() if name in names}
     style = f"{styles.get('#' + element.get('id', ''), '')};{element.get('style', '')}".lower()
     declared = re.findall(r"(?:^|;)\s*(?:text-)?([\w-]+)\s*:([^;!]*)", style)
     said = {**element.attrib, **dict(declared)}

@@ -1,47 +1,47 @@
 """Put corrections back into a file that was saved over them.
 
-An editor that was open during an update still holds the old edition, with the newest work in it.
-Which edition that is can be read from the text, so this works for every editor.
+An editor that was open during an update still holds the old version, with the newest work in it.
+Which version that is can be read from the text, so this works for every editor.
 """
 
 from contextlib import suppress
 
-from a4kit.cells import id_of
 from a4kit.errors import A4Error
-from a4kit.git import Repository
-from a4kit.notebook_file import parse_notebook, source_of
+from a4kit.notebooks.cells import id_of
+from a4kit.notebooks.file import parse_notebook, source_of
 from a4kit.update.files import merge_file
 from a4kit.update.records import note_opened, opened_at
-from a4kit.workspace import MANIFEST
+from a4kit.workspace.folder import MANIFEST
+from a4kit.workspace.git import Repository
 
 
-def editions_in(repository: Repository, commit: str = "HEAD") -> list[str]:
+def versions_in(repository: Repository, commit: str = "HEAD") -> list[str]:
     """The handout's own commits, newest first. Only they change the manifest."""
     return repository.output("rev-list", "--topo-order", commit, "--", MANIFEST).decode().split()
 
 
 def with_corrections(repository: Repository, name: str, mine: bytes) -> bytes:
     """`mine`, with the corrections that it lacks although the repository has taken them."""
-    editions = editions_in(repository)
-    if (seen := opened_at(repository, name)) in editions:
-        editions = editions[: editions.index(seen) + 1]
-    newest, *older = dict.fromkeys(repository.contents(name, editions) or [None])
+    versions = versions_in(repository)
+    if (seen := opened_at(repository, name)) in versions:
+        versions = versions[: versions.index(seen) + 1]
+    newest, *older = dict.fromkeys(repository.contents(name, versions) or [None])
     if newest is None or not any(older):
         return mine
     base = newest
     with suppress(A4Error):  # a damaged notebook has to stay as it is
         lines = _lines(name, mine)
-        for edition in filter(None, older):
-            if _is_from_before(lines, _lines(name, edition), _lines(name, base)):
-                base = edition
+        for version in filter(None, older):
+            if _is_from_before(lines, _lines(name, version), _lines(name, base)):
+                base = version
     return mine if base is newest else merge_file(name, base, mine, newest)[0] or mine
 
 
 def note_corrections_seen(repository: Repository, name: str) -> None:
     """JupyterLab has opened this file. Whatever the student undoes in it from now on is meant."""
-    content, editions = (repository.root / name).read_bytes(), editions_in(repository)
-    if editions and with_corrections(repository, name, content) == content:
-        note_opened(repository, name, editions[0])
+    content, versions = (repository.root / name).read_bytes(), versions_in(repository)
+    if versions and with_corrections(repository, name, content) == content:
+        note_opened(repository, name, versions[0])
 
 
 def _is_from_before(mine: set[str], old: set[str], new: set[str]) -> bool:

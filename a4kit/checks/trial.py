@@ -34,7 +34,7 @@ class Finding:
 
 
 @dataclass
-class Attempt:
+class Trial:
     exercise: Exercise
     mending: Mending | None = None
     with_private: bool = False  # whether the private checks are judged, as only in grading
@@ -83,7 +83,7 @@ class Attempt:
         problems = [finding.problem for finding in self.findings]
         return bool(problems) and not any(isinstance(p, Failed) and p.is_timeout for p in problems)
 
-    def run(self, worker: Worker, cases_of: CasesOf) -> "Attempt":
+    def run(self, worker: Worker, cases_of: CasesOf) -> "Trial":
         """Try these cases on each check that has not failed yet."""
         failed = self.failed
         for function in self.exercise.functions:

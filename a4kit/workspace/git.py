@@ -11,25 +11,29 @@ from pathlib import Path
 
 from a4kit.errors import A4Error
 
-# Inside a git hook these point at another repository.
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _STAND_IN = {"user.name": "a4", "user.email": "a4@example.invalid"}
 _DRAFTS = ".a4-drafts"  # holds files until all of them are written in full
+
+
+def git_environment() -> dict[str, str]:
+    """Ours, without the variables that point at another repository inside a git hook."""
+    places = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY")
+    unwanted = {f"GIT_{place}" for place in places}
+    return {name: value for name, value in os.environ.items() if name not in unwanted}
 
 
 @dataclass(frozen=True)
 class Repository:
     root: Path
 
-    def attempt(
+    def run(
         self, *arguments: str, typed: bytes | None = None
     ) -> subprocess.CompletedProcess[bytes]:
-        environment = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
         try:
             done = subprocess.run(
                 ["git", "--literal-pathspecs", *arguments],
                 cwd=self.root,
-                env=environment,
+                env=git_environment(),
                 input=typed,
                 capture_output=True,
             )
@@ -40,14 +44,14 @@ class Repository:
         return done
 
     def output(self, *arguments: str, typed: bytes | None = None) -> bytes:
-        done = self.attempt(*arguments, typed=typed)
+        done = self.run(*arguments, typed=typed)
         if done.returncode:
             raise A4Error(f"git failed: {os.fsdecode(done.stderr or done.stdout).strip()}")
         return done.stdout
 
     def ask(self, *arguments: str) -> str | None:
         """The answer to a question that may have none, such as a setting's value."""
-        done = self.attempt(*arguments)
+        done = self.run(*arguments)
         return None if done.returncode else os.fsdecode(done.stdout).strip()
 
     def paths(self, command: str, *arguments: str) -> list[str]:

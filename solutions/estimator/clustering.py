@@ -23,7 +23,7 @@ EMPTY = 1e-12  # the variance of a direction that a constant or a repeated colum
 RANK, RANK_PER_CLUSTER = 128, 8  # main directions in which neighbours are sought: the larger
 
 
-class Attempt:
+class Clustering:
     """Cluster `data` in the units of `frame`, with the settings of `model`.
 
     The results are the `graph` taken, its weights `W`, the coefficients `rows`, and the `labels`.

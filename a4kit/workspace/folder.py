@@ -30,6 +30,6 @@ def has_other_kit(handout: Path) -> bool:
     """Whether the handout brings another a4kit than this. uv follows by itself, pip does not."""
     brought = {wheel.name.split("-")[1] for wheel in (handout / KIT_FOLDER).glob("a4kit-*.whl")}
     # An instructor's a4kit is a part of a4-grade, and has no version of its own.
-    beside = Path(__file__).parents[1].glob("a4kit-*.dist-info")
+    beside = Path(__file__).parents[2].glob("a4kit-*.dist-info")
     installed = {folder.stem.removeprefix("a4kit-") for folder in beside}
     return bool(brought and installed) and brought.isdisjoint(installed)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from lxml.html import HtmlElement, fragment_fromstring
 from math_core import LatexError, LatexToMathML
 
-from a4kit.latex import Macros, rewrite
+from a4kit.markup.latex import Macros, rewrite
 
 MAX_DEPTH = 30
 STACK_BYTES = 128 * 2**20

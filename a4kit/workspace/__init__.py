@@ -1,0 +1,1 @@
+"""The student's copy of the handout: its folder, its repository, and JupyterLab on it."""
