@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from hatchling.builders.wheel import WheelBuilder
 
 from a4kit.assignment import assignments
+from grading.authoring import rehearsal
 from grading.cli import main
 from grading.material import BUNDLED
 from grading.scoring import isolation
@@ -84,7 +85,7 @@ def test_verify_says_so_where_it_cannot_confine(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(isolation, "obstacle", lambda: Obstacle("that needs Linux", ()))
-    monkeypatch.setattr(trial, "run_command", spy)
+    monkeypatch.setattr(rehearsal, "run_command", spy)
     said = CliRunner().invoke(main, ["verify", "only_num"]).output
     assert "without confinement" in said
     assert "✓ pca Exercise 5" in said
