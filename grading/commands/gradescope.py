@@ -27,6 +27,6 @@ def command(name: str, output: Path) -> None:
     write_autograder(assignment, course and open_course(course), output)
     secret = "this course's secret" if course else "a secret of its own"
     click.echo(
-        f"Upload {output} under Configure Autograder, and allow it 2 GB of memory or more.\n"
+        f"Upload {output} under Configure Autograder, and give it 3 GB of memory.\n"
         f"Keep it from students: it holds the solutions, and {secret}."
     )

@@ -72,12 +72,12 @@ def command(
     works += [work for folder in folders for work in earlier_works(folder, assignment)]
     read_reports(works)
     if reference:
-        comparison = Ranking([*works, reference_work(assignment)], handout)
+        ranking = Ranking([*works, reference_work(assignment)], handout)
     else:
-        comparison = Ranking(works, handout, answer_texts(assignment))
-    pairs = comparison.ranked()
+        ranking = Ranking(works, handout, answer_texts(assignment))
+    pairs = ranking.ranked()
     shown = (pair for rank, pair in enumerate(pairs) if rank < top or pair.identical)
-    found = [Evidence(comparison, pair) for pair in shown]
+    found = [Evidence(ranking, pair) for pair in shown]
     write_output(course, output, side_by_side(assignment.title, found))
 
     lines = []

@@ -31,9 +31,9 @@ class SideBySide:
 
 
 class Evidence:
-    def __init__(self, comparison: Ranking, pair: Pair) -> None:
+    def __init__(self, ranking: Ranking, pair: Pair) -> None:
         self.pair, (one, other) = pair, pair.works
-        first, second = map(comparison.rare_runs, pair.works)
+        first, second = map(ranking.rare_runs, pair.works)
         shared = {kind: _shared_words(first[kind], second[kind]) for kind in first}
         code = one.code.split("\n"), other.code.split("\n")
         self.code = SideBySide(code, _rows(shared["shape"] + shared["code"] + shared["comments"]))
