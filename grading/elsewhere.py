@@ -7,6 +7,7 @@ only our own code, so both requests and replies are pickled.
 import atexit
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -119,6 +120,7 @@ def main(scratch: str) -> None:
         while True:
             pickle.dump(_outcome(*pickle.load(sys.stdin.buffer)), replies)
             replies.flush()
+    shutil.rmtree(scratch, ignore_errors=True)  # the caller may have been killed
 
 
 def _outcome(function: Callable[..., R], arguments: tuple[object, ...]) -> tuple[R | None, str]:
