@@ -8,7 +8,7 @@ import pytest
 from a4.checks.pca import assignment as PCA
 from grading.reading.work import handout_stub
 from tests.collecting.helpers import AFTER, BEFORE, Repo, files_in
-from tests.gradebook.helpers import ADA, BOB, DEADLINE, NAMES, Upload, code, report, work
+from tests.gradebook.helpers import ADA, BOB, DEADLINE, NAMES, SimulatedUpload, code, report, work
 from tests.gradebook.test_combinations import JUNE, RESIT, TEN, notes, teams, times, within
 
 MAIN = code(8) + b"\nfrom helpers import only_num\n"
@@ -85,7 +85,7 @@ def test_forget_leaves_a_namesakes_account_open(term):
     term.run("roster", term.file("r.csv", f"id,name\n{BOB},{NAMES['Ada']}\n"))
 
     def upload(user, student, days, exercises):
-        folder = Upload(user, NAMES["Ada"], DEADLINE - timedelta(days), {}).folder
+        folder = SimulatedUpload(user, NAMES["Ada"], DEADLINE - timedelta(days), {}).folder
         files = {"A4.py": code(exercises), f"A4_{student}.pdf": report(9)}
         return term.zip(within(folder, files))
 

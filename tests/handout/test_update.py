@@ -235,7 +235,7 @@ def test_an_update_that_is_killed_at_any_step_is_finished_by_the_next(student, m
         return step
 
     writes = {"add", "update-index", "update-ref"}.intersection
-    monkeypatch.setattr(Repository, "attempt", killing(Repository.attempt, writes))
+    monkeypatch.setattr(Repository, "run", killing(Repository.run, writes))
     monkeypatch.setattr(Path, "replace", killing(Path.replace, bool))
     for last_step in count():
         steps, folder = count(), shutil.copytree(student, student.with_name(f"run {last_step}"))
