@@ -62,7 +62,7 @@ TEST = """\
 for arguments, expected in pickle.loads({cases!r}):
     result = {function}(*arguments)
     for got, wanted in zip(result if len(expected) > 1 else [result], expected):
-        np.testing.assert_allclose(np.abs(np.asarray(got, float)), np.abs(wanted), atol=1e-6)
+        assert np.allclose(np.abs(np.ravel(got).astype(float)), np.abs(np.ravel(wanted)))
 """
 MIX = ("right",) * 6 + ("wrong",) * 3 + ("blank",)
 

@@ -1,6 +1,7 @@
 """Choose among graphs without labels: take the one that falls into groups most clearly."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from scipy.stats import entropy
@@ -40,6 +41,23 @@ def has_ties(data: np.ndarray) -> bool:
     return bool(((ordered[step:] == ordered[:-step]) & (np.abs(ordered[step:]) > 1e-9)).any())
 
 
+def _sample_size(counts: range) -> int:
+    return max(SAMPLE, SAMPLE_PER_CLUSTER * counts[-1])
+
+
+def _spectrum(graphs: Graphs, counts: range, graph: Graph) -> Spectrum:
+    W = graphs.link(graph, _sample_size(counts)).W
+    return Spectrum(W, counts[-1] + 1, np.random.RandomState(0), tol=None)
+
+
+def _score(spectrum: Spectrum, counts: range) -> float:
+    return float(spectrum.separations()[counts[0] - 1 :].max(initial=0.0))
+
+
+def is_clear_table(graphs: Graphs, counts: range) -> bool:
+    return _score(_spectrum(graphs, counts, "table"), counts) >= CLEAR
+
+
 def choose(
     graphs: Graphs, tabular: bool, counts: range, threads: int
 ) -> tuple[Graph, dict[Graph, float]]:
@@ -51,19 +69,10 @@ def choose(
         among = CANDIDATES[3:]
     else:
         among = CANDIDATES[:3] if graphs.is_precise() else CANDIDATES[2:-1]
-    size = max(SAMPLE, SAMPLE_PER_CLUSTER * counts[-1])
-
-    def spectrum_of(graph: Graph) -> Spectrum:
-        W = graphs.link(graph, size).W
-        return Spectrum(W, counts[-1] + 1, np.random.RandomState(0), tol=None)
-
     with ThreadPoolExecutor(threads) as pool:
         mapper = pool.map if threads > 1 else map
-        spectra = dict(zip(among, mapper(spectrum_of, among), strict=True))
-    scores = {
-        graph: float(spectrum.separations()[counts[0] - 1 :].max(initial=0.0))
-        for graph, spectrum in spectra.items()
-    }
+        spectra = dict(zip(among, mapper(partial(_spectrum, graphs, counts), among), strict=True))
+    scores = {graph: _score(spectrum, counts) for graph, spectrum in spectra.items()}
     best = max(scores, key=scores.__getitem__)
     if "precise" in scores and scores[best] < min(LEADS["precise"] * scores["precise"], CLEAR):
         best = "precise"
@@ -73,7 +82,7 @@ def choose(
     N, D = graphs.points.shape
     if D <= 2:  # angles alone make a ring, which has gaps by chance
         needed = CLEAR
-    elif N > D and graphs.link(best, size).opposed > MIRRORED:
+    elif N > D and graphs.link(best, _sample_size(counts)).opposed > MIRRORED:
         needed = 0.0  # subspaces look the same from the opposite side, and tables do not
     else:
         needed = np.clip(LEADS["table"] * scores["table"], 1.0, CLEAR)

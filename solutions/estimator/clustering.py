@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
-from solutions.estimator.choice import CLEAR, choose, has_ties, is_centred
+from solutions.estimator.choice import choose, has_ties, is_centred, is_clear_table
 from solutions.estimator.copies import LINE, Copies
 from solutions.estimator.cosines import NAMED, Graph, Graphs, coefficients
 from solutions.estimator.ellipsoids import Ellipsoids
@@ -56,14 +56,14 @@ class Clustering:
         if graph == "auto":
             centred = not model.affine and is_centred(framed, copies)
             is_clean = self._sparse_wins(graphs, centred)
-            if is_clean and not (centred and most > 1):
-                return
             tabular = centred and not graphs.is_precise(above=EMPTY)
             counts = range(model.n_clusters or (2 if is_clean else 1), most + 1)
+            # Centred clouds lie in one clean subspace too, as do its slices.
+            if is_clean and not (tabular and most > 1 and is_clear_table(graphs, counts)):
+                return
             graph, scores = choose(graphs, tabular, counts, self.threads)
-            if is_clean:  # but centred clouds lie in one clean subspace too, as do its slices
-                is_one = self.labels.max() == 0
-                if scores.get("table", 0) < CLEAR or not (graph == "table" or is_one):
+            if is_clean:
+                if graph != "table" and self.labels.max() > 0:
                     return
                 graph = "table"
             self.scores = scores
