@@ -70,9 +70,9 @@ class Fetcher:
     def _fetch(
         self, remote: Remote, repository: BareClone, copies: list[str]
     ) -> tuple[list[tuple[Upload, Match]], Fetch]:
-        sender, branches = remote.sender, repository.branches()
+        sender = remote.sender
         fetch, uploads = self.fetches.get(sender.id, Fetch(sender.name)), []
-        head, last = next(iter(branches.values()), ""), next(reversed(fetch.heads), "")
+        head, last = repository.head(), next(reversed(fetch.heads), "")
         if head and (head != last or fetch.unread is None):
             absent = self._absent(repository, head, sender.id, copies)
             heads = {commit: seen for commit, seen in fetch.heads.items() if commit != head}
@@ -81,7 +81,7 @@ class Fetcher:
             )
             history = History(repository, head, self.assignment)
             sorter, stamps = self._read(history, fetch, fetch.stamps)
-            if len(branches) > 1 and not sorter.has_work():
+            if not sorter.has_work() and len(branches := repository.branches()) > 1:
                 first, *others = branches
                 sorter.notes.append(
                     f"branch {first} has no work; not read: {', '.join(others[:5])}"

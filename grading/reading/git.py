@@ -141,23 +141,33 @@ class BareClone:
 
     def read(self, name: str) -> bytes:
         """An object by id or as `commit:path`; empty if there is none."""
+        return self._look_up(name)[1]
+
+    def _look_up(self, name: str) -> tuple[str, bytes]:
+        """Its id and its content."""
         requests, answers = self._reader.stdin, self._reader.stdout
         assert requests and answers
         try:
             requests.write(os.fsencode(name) + b"\n")
             requests.flush()
-            last = answers.readline().split()[-1]
-        except (OSError, IndexError):
+            id_, *_, last = answers.readline().split()
+        except (OSError, ValueError):
             raise Refused(self._reason_to_stop() or "it is damaged") from None
         if not last.isdigit():
-            return b""
+            return "", b""
         if int(last) > MAX_FILE:
             self._reader.kill()  # or the object's bytes would be read as the next answer
             raise Refused(f"{name} is larger than {MAX_FILE // MEGABYTE} MB")
         data = answers.read(int(last) + 1)
         if len(data) <= int(last):
             raise Refused(self._reason_to_stop() or "it is damaged")
-        return data[:-1]
+        return id_.decode(), data[:-1]
+
+    def head(self) -> str:
+        """The commit of the first of `branches`, mostly without starting another git."""
+        is_on_branch = (self._folder / "HEAD").read_bytes().startswith(b"ref:")
+        default = self._look_up("HEAD")[0] if is_on_branch else ""
+        return default or next(iter(self.branches().values()), "")
 
     def branches(self) -> dict[str, str]:
         """Each branch's commit. The default branch comes first, or else the last to change."""

@@ -14,6 +14,7 @@ from a4kit.assignment import Assignment, assignments
 from a4kit.basics.files import MEGABYTE, digest
 from a4kit.runner.submission import Folder, find_submission
 from a4kit.runner.submission.notebooks import edition_in, may_be_edition
+from a4kit.runner.submission.program import Program
 from a4kit.runner.submission.provided import is_course_file, is_library
 from grading.gradebook.kinds import TICKET, Match, Sender
 from grading.gradebook.store import FileStore
@@ -43,8 +44,15 @@ def make_upload(sender: Sender, source: str, files: Iterable[File], **facts: Any
     return Upload(f"{sender.id}/{key}", sender.id, source, files, **facts)
 
 
-def describe(kind: Kind, path: str, data: bytes, assignment: Assignment, author: str = "") -> File:
-    """All that the rules need to know about a file, and that can be told from it alone."""
+def describe(
+    kind: Kind,
+    path: str,
+    data: bytes,
+    assignment: Assignment,
+    author: str = "",
+    program: Program | None = None,
+) -> File:
+    """All that the rules need to know about a file. `program` spares parsing it again."""
     file = File(kind, path, digest(data))
     if kind == "report":
         chance = 2 if b"/Title(Question " in data else plausibility(path, assignment, author)
@@ -55,7 +63,7 @@ def describe(kind: Kind, path: str, data: bytes, assignment: Assignment, author:
         return file
     if kind in ("code", "module"):
         with PARSING:
-            program = Folder({path: len(data)}, lambda _: data).program(path)
+            program = program or Folder({path: len(data)}, lambda _: data).program(path)
         uses = {
             word for name in program.imported if not is_library(name) for word in name.split(".")
         }
@@ -146,13 +154,15 @@ class Sorter:
                 remarks.append(remark)
             return None
 
-    def _take(self, kind: Kind, entry: Entry, path: str, **facts: Any) -> None:
+    def _take(
+        self, kind: Kind, entry: Entry, path: str, program: Program | None = None, **facts: Any
+    ) -> None:
         if (data := self._read(entry)) is not None:
             self._left.pop(entry.path, None)
             path = portable_path(path)
             self.entries[path] = entry
             self.store.put(data)
-            file = describe(kind, path, data, self.assignment, self.author)
+            file = describe(kind, path, data, self.assignment, self.author, program)
             facts["uses"] = tuple(sorted({*file.uses, *facts.get("uses", ())}))
             self.files.append(structs.replace(file, **facts))
 
@@ -225,7 +235,7 @@ class Sorter:
                 uses = [posixpath.basename(each).removesuffix(".py") for each in chosen[1:]]
                 # A file that could not be read looks empty, and is not the stub.
                 blank = {"rank": BLANK} if code.source and is_untouched(code) else {}
-                self._take("code", entries[path], inner, uses=uses, **blank)
+                self._take("code", entries[path], inner, code.program, uses=uses, **blank)
             else:
                 self._take("module", entries[path], inner)
 
