@@ -91,7 +91,8 @@ def _go_on_after_an_error(result: ExecutionResult | None) -> None:
     cells_with_errors.pop(cell, None)
     error = result.error_before_exec or result.error_in_exec
     if error is not None and not isinstance(error, KeyboardInterrupt):
-        cells_with_errors[cell] = f"[{result.execution_count}] ({type(error).__name__})"
+        kind = "SyntaxError" if isinstance(error, SyntaxError) else type(error).__name__
+        cells_with_errors[cell] = f"[{result.execution_count}] ({kind})"
         result.error_before_exec = result.error_in_exec = None
 
 
