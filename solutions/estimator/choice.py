@@ -84,6 +84,8 @@ def choose(
         needed = CLEAR
     elif N > D and graphs.link(best, _sample_size(counts)).opposed > MIRRORED:
         needed = 0.0  # subspaces look the same from the opposite side, and tables do not
+        if scores[best] >= CLEAR:
+            return best, scores
     else:
         needed = np.clip(LEADS["table"] * scores["table"], 1.0, CLEAR)
     if scores[best] <= needed:

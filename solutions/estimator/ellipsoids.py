@@ -17,6 +17,14 @@ ROUNDS = 15
 SAMPLE_PER_CLUSTER = 500
 
 
+def _k_means_from(starts: list[np.ndarray], points: np.ndarray) -> np.ndarray:
+    """A graph joins groups that are smaller than its neighbourhoods. Then a fresh start wins."""
+    with warnings.catch_warnings(action="ignore"):  # of equal rows, which may empty a group
+        guided = KMeans(len(starts), init=starts).fit(points)
+        fresh = KMeans(len(starts), n_init=1, random_state=0).fit(points)
+    return (fresh if 2 * fresh.inertia_ < guided.inertia_ else guided).labels_
+
+
 class Ellipsoids:
     """A mixture fitted by k-means from `labels`, and then by expectation-maximisation."""
 
@@ -29,8 +37,7 @@ class Ellipsoids:
         along = (points - self.origin) @ self.axes
         starts = [along[labels == k].mean(axis=0) for k in range(count)]
         along, identity = along[some], np.eye(along.shape[1])
-        with warnings.catch_warnings(action="ignore"):  # of equal rows, which may empty a group
-            first = KMeans(count, init=starts).fit_predict(along) if is_free else labels[some]
+        first = _k_means_from(starts, along) if is_free else labels[some]
         shares = first == np.arange(count)[:, None]
         weights = np.ones(shares.shape)
         for _ in range(ROUNDS if is_free else 1):

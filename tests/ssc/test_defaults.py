@@ -331,3 +331,15 @@ def test_many_clean_points_keep_their_dimensions(size, noise):
     rng = np.random.default_rng(0)
     X = np.vstack([rng.normal(size=(size, d)) @ rng.normal(size=(d, 20)) for d in (2, 5)])
     assert sorted(fit(X + noise * rng.normal(size=X.shape)).dimensions_) == [2, 5]
+
+
+def test_small_clean_subspaces_stay_apart_beside_a_large_one():
+    rng, groups = np.random.default_rng(2), ((900, 3), (60, 2), (60, 3))
+    X = np.vstack([rng.normal(size=(n, d)) @ rng.normal(size=(d, 100)) for n, d in groups])
+    assert sorted(fit(X).dimensions_) == [2, 3, 3]
+
+
+@quiet
+def test_clouds_that_are_smaller_than_a_neighbourhood_stay_apart():
+    X, truth = make_blobs([100, 20, 20, 20], cluster_std=0.4, random_state=8)
+    assert same_groups(fit(scale(X), 4).labels_, truth)
