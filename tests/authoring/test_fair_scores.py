@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from tests.authoring.courses import add_assignment, marked, scores
-from tests.authoring.helpers import refuse, succeed
+from tests.authoring.helpers import append, refuse, succeed
 from tests.handout.helpers import read, replace
 
 GIVEN = """
@@ -66,6 +66,8 @@ EXERCISES = {
     "ask(n)": ("return n", "{'n': 1}", "return work_out('slope()')"),
     "turn(a)": ("a.reverse()", "{'a': [1, 2]}, changes='a'", "a.sort()"),
     "turn_too(a)": ("turn(a)", "{'a': [1, 2]}, changes='a'", None),
+    "evens(n)": ("yield from range(0, n, 2)", "{'n': 5}, probe=lambda f, n: [*f(n)]", "yield 1"),
+    "sum_evens(n)": ("return sum(evens(n))", "{'n': 5}", None),
     "slope()": ("return 4217", "", "return 1"),
     "predict(x)": ("return slope() * x", "{'x': 3}, private=True", None),
     "rises(x)": ("return predict(x) > 0", "{'x': 1}", "return predict(x)"),
@@ -94,7 +96,7 @@ def test_a_stand_in_prints_where_the_answer_does(results):
     assert (results["greet"]["score"], results["twice"]["score"]) == (0, 1)
 
 
-@pytest.mark.parametrize("name", ["save_two", "spy", "ask", "turn_too"])
+@pytest.mark.parametrize("name", ["save_two", "spy", "ask", "turn_too", "sum_evens"])
 def test_a_stand_in_that_cannot_help_is_not_spoken_of_and_gives_nothing_away(results, name):
     said = json.dumps(results[name])
     assert results[name]["score"] == 0
@@ -184,3 +186,11 @@ def test_a_helper_that_students_write_is_in_the_next_exercises_cell(tmp_path):
     nbformat.write(notebook, tmp_path / "week.ipynb")
     [exercise] = json.loads(succeed(tmp_path, "a4-grade score --json week.ipynb"))["exercises"]
     assert exercise["score"] == 1
+
+
+def test_a_declared_folder_takes_no_private_data_along(tmp_path):
+    checks = {"one": "exercise.expect('A', {'n': 1})\nexercise.expect('B', {'n': 2}, private=True)"}
+    solution, files = marked("one(n)", "return n"), ("a4/checks/week/data",)
+    add_assignment(tmp_path, "week", solution, checks, files=files)
+    append(tmp_path / "a4/checks/week/data/hidden.json", "{}")
+    assert "name each public file by itself" in refuse(tmp_path, "a4-grade build")

@@ -5,6 +5,7 @@ import pickle
 import sys
 import time
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
@@ -34,10 +35,15 @@ class StandIns:
     def __init__(self, mending: Mending | None) -> None:
         self.functions = mending.stand_ins if mending else {}
         self._examples = mending.examples if mending else {}
-        self.used: set[str] = set()
+        self._called, self._served = Counter[str](), Counter[str]()
         self._classes = tuple(each for each in self.functions.values() if isinstance(each, type))
         self._instances: dict[int, Any] = {}
         self._max_bytes, self._max_axis = MAX_ARGUMENT_BYTES, MAX_AXIS
+
+    @property
+    def used(self) -> set[str]:
+        """Those that gave a result each time. Another may itself be why an exercise fails."""
+        return {name for name, count in self._called.items() if self._served[name] == count}
 
     def has(self, name: str) -> bool:
         return name in self.functions or (name == ON_OBJECT and bool(self._classes))
@@ -57,6 +63,7 @@ class StandIns:
     def serve(self, name: str, tree: Any, data: bytes, meter: Meter) -> tuple[bytes]:
         """Reply with the result, or the class and the text of an exception, and what it printed."""
         started, printed = time.thread_time(), io.StringIO()
+        self._called[name] += 1
         try:
             if len(data) > self._max_bytes:
                 raise TooLarge
@@ -70,15 +77,14 @@ class StandIns:
                 result = self._call(name, args, kwargs)
             if _measure(result).size > MAX_RESULT_BYTES:
                 raise TooLarge
-            return _reply(None, result, printed)
+            reply = _reply(None, result, printed)
+            self._served[name] += 1
+            return reply
         except (TooLarge, MemoryError):
             raise OverLimit("memory") from None
         except Steered:
-            self.used.discard(name)
             return _reply(PermissionError, "a stand-in may not use files", printed)
         except Exception as error:
-            if isinstance(error, pickle.PicklingError):
-                self.used.discard(name)  # it was of no help
             known = (c for c in type(error).__mro__ if _package_of(c) in _KNOWN_TO_WORKERS)
             return _reply(next(known), str(error)[:500], printed)
         finally:
@@ -87,7 +93,6 @@ class StandIns:
     def _call(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         if holds([args, kwargs], lambda each: isinstance(each, Opaque)):
             raise pickle.PicklingError("only plain data can be passed")
-        self.used.add(name)
         function = self._use_instance if name == ON_OBJECT else self.functions[name]
         usual = self._examples.get(name, list(self._examples.values()))
         kwargs = {key: self._argument(value, usual) for key, value in kwargs.items()}

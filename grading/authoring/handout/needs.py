@@ -46,6 +46,7 @@ def files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files
 
     start = [*_ALWAYS, *held]
     for assignment in chosen:
+        _require_named_singly(assignment, full.keys() - generated_files(assignment))
         start += [*generated_files(assignment), f"{assignment.checks_path}/__init__.py"]
         start += [exercise.file for exercise in assignment.exercises]
         start += [name for name in full if name.startswith("tests/") and _owner(name) is assignment]
@@ -70,6 +71,20 @@ def files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files
                 "data a name of its own, or declare this file in the assignment's `files`."
             )
     return {name: public[name] for name in sorted(used)}
+
+
+def _require_named_singly(assignment: Assignment, files: Iterable[str]) -> None:
+    """A folder or a pattern could take a private check's data along."""
+    if not any(check.is_private for each in assignment.exercises for check in each.checks):
+        return
+    declared = _declared(assignment)
+    for name in sorted(files):
+        is_data = name.startswith(f"{assignment.checks_path}/") and not name.endswith(".py")
+        if is_data and name not in declared and matches(name, declared):
+            raise A4Error(
+                f"The `files` of {assignment.name} cover {name}, which may be a private check's. "
+                "In that folder, name each public file by itself."
+            )
 
 
 def left_out(handed_out: Collection[str]) -> list[str]:
