@@ -1,22 +1,61 @@
 """What the rules cannot see: work that was not read, and marks for a task that is gone."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from pathlib import PurePosixPath
 
+from a4kit.assignment import Assignment
 from grading.gradebook import kinds
 from grading.reading.history import DELETED_NOTE
-from grading.reading.parts import WORD_PROCESSORS
+from grading.reading.parts import WORD_PROCESSORS, candidates, named_for, plausibility
 from grading.rules.attempts import digest_of
-from grading.rules.facts import Hold, Mark, Policy, Upload
+from grading.rules.facts import File, Hold, Mark, Policy, Upload
 
 
-def cases_in(uploads: list[Upload], needs_report: bool) -> Iterator[Hold]:
+def cases_in(uploads: list[Upload], assignment: Assignment, policy: Policy) -> Iterator[Hold]:
     # A problem stands until the same sender hands in something newer.
     by_age = sorted(uploads, key=lambda u: (u.order if u.commit else (), u.latest, u.order, u.seen))
     for upload in {(each.sender, bool(each.commit)): each for each in by_age}.values():
         yield from (case("unread work", text, upload.key, upload) for text in upload.problems)
         yield from (case("doubt", text, upload.key, upload) for text in upload.doubts)
-    if needs_report and not any(f.kind == "report" for upload in uploads for f in upload.files):
-        yield from _possible_reports(by_age)
+    if "report" in policy.weights:
+        documents = [*_unconverted(by_age, assignment, policy.deadline)]
+        yield from documents
+        if not documents and not any(map(_has_report, uploads)):
+            yield from _possible_reports(by_age)
+
+
+def _has_report(upload: Upload) -> bool:
+    return any(file.kind == "report" for file in upload.files)
+
+
+def _unconverted(
+    uploads: list[Upload], assignment: Assignment, deadline: datetime | None
+) -> Iterator[Hold]:
+    """A Word file may be the best report, unless a PDF came with it, or after it and on time."""
+    reports = [*filter(_has_report, uploads)]
+    on_time = [each.latest for each in reports if not deadline or each.latest <= deadline]
+    commits = {each.commit for each in reports if each.commit}
+    for upload in uploads:
+        if upload in reports or upload.commit in commits:
+            continue
+        if not upload.commit and any(upload.latest <= time for time in on_time):
+            continue
+        for file in upload.files:
+            if _may_be_report(file.path, assignment, is_in_git=bool(upload.commit)):
+                yield _not_a_pdf(upload, file)
+
+
+def _may_be_report(path: str, assignment: Assignment, is_in_git: bool) -> bool:
+    if not any(candidates([path], suffix, assignment) for suffix in WORD_PROCESSORS):
+        return False
+    least = 2 if is_in_git and not named_for(path) else 1  # a repository holds much else
+    return plausibility(str(PurePosixPath(path).with_suffix(".pdf")), assignment) >= least
+
+
+def _not_a_pdf(upload: Upload, file: File) -> Hold:
+    text = f"{file.path} is not a PDF. Put a PDF of it, of that name, in their submitted folder"
+    return case("unread work", text, (upload.sender, file.digest), upload)
 
 
 def _possible_reports(by_age: list[Upload]) -> Iterator[Hold]:
@@ -29,20 +68,21 @@ def _possible_reports(by_age: list[Upload]) -> Iterator[Hold]:
     documents = [(u, f) for u, f in files if f.path.lower().endswith((".pdf", *WORD_PROCESSORS))]
     if documents:
         upload, file = documents[-1]
-        text = f"{file.path} is not a PDF. Put a PDF of it, of that name, in their submitted folder"
         if file.path.lower().endswith(".pdf"):
             text = (
                 f"{file.path} is empty, or named for another assignment or as something else. If "
                 "it is this report, copy it from unused/ to their submitted folder"
             )
-        yield case("unread work", text, file.digest, upload)
+            yield case("unread work", text, (upload.sender, file.digest), upload)
+        else:
+            yield _not_a_pdf(upload, file)
     elif notebooks := [(u, f) for u, f in files if f.path.lower().endswith(".ipynb")]:
         upload, file = notebooks[-1]
         text = (
             f"There is no report, but {file.path} may hold answers. If they count, put a PDF of "
             "them in their submitted folder"
         )
-        yield case("unread work", text, file.digest, upload)
+        yield case("unread work", text, (upload.sender, file.digest), upload)
 
 
 def withdrawn_commits(

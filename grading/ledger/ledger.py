@@ -222,7 +222,7 @@ class Ledger:
         repaired = {file.digest for file in self[kinds.REPAIRS].values()}
         for student in ownership.held:
             uploads = self.uploads_of(student)
-            cases[student] += cases_in(uploads, "report" in self.rules.weights)
+            cases[student] += cases_in(uploads, self.assignment, self.policy)
             for upload, file, used in rivals(uploads, self.assignment, repaired):
                 if used.kind in self.rules.weights:
                     text = f"{file.path} may be meant to replace {used.path}"

@@ -45,9 +45,12 @@ def _seen_by(ledger: Ledger, student: str, time: str | None) -> list[Upload]:
 
 
 def _add_dismissals(ledger: Ledger, old: Old) -> None:
-    """A case keeps its text, but has another ticket now."""
+    """A case has another ticket now. Its text is the same, but for that on a Word file."""
 
     def was_dismissed(text: str) -> bool:
+        text = text.replace(
+            ", of that name, in their submitted folder", " in their submitted folder, and collect"
+        )
         return digest(text.encode(errors="replace"))[: kinds.TICKET] in old["dismissal"]
 
     cases = ((id_, case) for id_, record in ledger.records.items() for case in record.cases)

@@ -342,3 +342,27 @@ def test_a_notebook_without_a_report_holds_the_grade(term):
     term.collect(term.upload(0, code=8, files={"mine.ipynb": b'{"cells": []}'}))
     term.settle()
     assert term.grade()[0] == ""
+
+
+@pytest.mark.parametrize(
+    ("word_day", "pdf_day", "is_held"), [(0, 3, True), (3, 0, True), (-1, 0, False)]
+)
+def test_a_word_file_that_may_be_the_best_report_holds_the_grade(term, word_day, pdf_day, is_held):
+    document = term.upload(word_day, files={"A4_report.docx": b"text"})
+    term.collect(term.upload(-2, code=8), document, term.upload(pdf_day, report=0))
+    term.settle()
+    assert (term.grade()[0] == "") == is_held
+
+
+@pytest.mark.parametrize("has_pdf", [False, True])
+def test_in_git_a_word_file_alone_holds_the_grade(term, has_pdf):
+    repo = Repo(term.root.parent / ADA)
+    files = {"a4/reduction.py": code(8), "A4_report.docx": b"text"}
+    repo.commit(files | ({"A4.pdf": report(9)} if has_pdf else {}), BEFORE)
+    term.collect(repo.folder, term.upload(0, code=8, report=9, who="Bob"))
+    term.settle()
+    if not has_pdf:
+        assert term.grade() == ("", "not collected")
+        put(term, "A4_report.pdf", report(9))
+        term.settle()
+    assert term.grade() == TEN
