@@ -65,6 +65,8 @@ def command(
     course, assignment = open_course(), find_assignment(name)
     if any(course.root.is_relative_to(path.resolve()) for path in given):
         raise A4Error("--given holds the course folder, so all work would be left out. Give less.")
+    if any(course.root == folder.resolve() for folder in folders):
+        raise A4Error("That is this course, whose work is compared anyway. Name an earlier one.")
     handout = [text for path in given for text in texts_under(path, assignment)]
     handout += handout_texts(assignment)
     if not (works := class_works(course, assignment)):

@@ -80,7 +80,8 @@ def _may_answer(text: str, question: Question) -> bool:
     """Whether a line under another question names this one, as "Questions 2 to 4" or "3)" do."""
     mentions = ([int(n) for n in re.findall(r"\d{1,3}", each)] for each in _MENTION.findall(text))
     is_named = any(min(numbers) <= question.number <= max(numbers) for numbers in mentions)
-    return is_named or fold(question.title) == fold(text)
+    is_bonus = question.bonus and "bonus" in text.lower()
+    return is_named or is_bonus or fold(question.title) == fold(text)
 
 
 def _lines(report: DrawnReport) -> list[tuple[Position, Line]]:

@@ -29,7 +29,7 @@ class Tally:
 
     item: Item
     students: int
-    marked: int  # by the rubric, since a typed score does not say what was missed
+    marked: int  # by the rubric or with 0, since another score does not say what was missed
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,8 @@ def _scores(students: list[Standing], task: str) -> list[float | None]:
 def _tallies(students: list[Standing], question: Question, items: list[Item]) -> list[Tally]:
     """As in the feedback, an answer with full marks has missed nothing."""
     given = (each.marks[question.name] for each in students if question.name not in each.excused)
-    marks = [mark for mark in given if mark.is_summed and mark.score is not None]
+    scored = (mark for mark in given if mark.score is not None)
+    marks = [mark for mark in scored if mark.is_summed or (mark.manual == 0 and not mark.items)]
     lacking = [mark for mark in marks if (mark.manual or 0) < question.points]
     tallies = []
     for item in items:

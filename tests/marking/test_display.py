@@ -156,3 +156,8 @@ def test_an_endless_notebook_is_cut_short(tmp_path):
     *shown, last = notebook.read_blocks(tmp_path / "pca.ipynb", PCA)
     assert 0 < sum(len(block.content.encode()) for block in shown) <= notebook.MAX_CHARACTERS
     assert "too long" in last.content
+
+
+def test_a_bonus_that_is_named_elsewhere_is_not_empty(tmp_path):
+    report = drawn(render_pdf(PCA, "s1", {5: "**Bonus:** I ran it without scaling."}), tmp_path)
+    assert 6 not in skipped_in(report) and 7 in skipped_in(report)

@@ -69,3 +69,12 @@ def test_it_fits_a_phone(opened):
     assert page.locator("#mistakes .quiet").count()
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert min(bar.bounding_box()["width"] for bar in page.locator(".stack").all()) > 250
+
+
+def test_a_zero_without_the_rubric_has_missed_everything(marked, opened):
+    with connect(marked, write=True) as db:
+        book = MarkBook(db, PCA)
+        book.put(
+            DEE, QUESTION.name, replace(book.students[DEE].marks[QUESTION.name], is_summed=False)
+        )
+    assert tallies(opened())[0] == "2 of 3 missed 0.5 Derives "
