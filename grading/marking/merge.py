@@ -33,6 +33,9 @@ def merge_sheet(
         book = MarkBook(db, assignment)
         book.take_in()
         for cell in cells:  # a team's rows must agree
+            if not cell.is_changed:
+                merged.remarks += _overtaken(cell, book)
+                continue
             answer = (
                 book.answer(cell.student, cell.question.name)
                 if cell.student in book.students
@@ -50,6 +53,21 @@ def merge_sheet(
                     f"{cell.place} has {_show(cell.value)}, but {conflict}."
                 )
     return merged
+
+
+def _overtaken(cell: TypedCell, book: MarkBook) -> list[str]:
+    """A score that was changed back looks like one that was never touched."""
+    shown = book.students.get(cell.student)
+    if shown is None or isinstance(cell.value, str):
+        return []
+    mark = shown.marks[cell.question.name]
+    if mark.manual == cell.before.manual:
+        return []
+    return [
+        f"Not stored: {cell.place} has {_show(cell.value)} for {cell.student}, question "
+        f"{cell.question.number}, as when the sheet went out. The gradebook now has "
+        f"{_show(mark.manual)}. To change that, use a new sheet."
+    ]
 
 
 def _store(cell: TypedCell, book: MarkBook, merged: Merged) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -34,6 +34,7 @@ class TypedCell:
     question: Question
     value: float | str
     sent: SentRow | None  # None in a sheet that was made by hand
+    is_changed: bool = True  # since the sheet went out
 
     @property
     def before(self) -> Mark:
@@ -43,7 +44,7 @@ class TypedCell:
 def read_sheet(
     course: Course, assignment: Assignment, path: Path, encoding: str | None
 ) -> tuple[list[TypedCell], list[str]]:
-    """The cells that were filled in or changed, on any tab, and remarks on what was not read."""
+    """The cells that hold something, on any tab, and remarks on what was not read."""
     known = [text for q in assignment.questions for text in (q.name, score_heading(q))]
     tables = read_tables(path, [*FIELDS["number"], *known, "sheet"], encoding)
     reader = _Reader(course, assignment)
@@ -91,8 +92,9 @@ class _Reader:
                 for question, value in _values(table, row, columns):
                     cell = TypedCell(place, student, question, value, sent.get(student))
                     may_erase = cell.before.score is None  # that comment is for earlier work
-                    is_same = holds(cell.before, value) or _is_mangled(cell, table.encoding)
-                    if not is_same and (value != "" or may_erase):
+                    if holds(cell.before, value) or _is_mangled(cell, table.encoding):
+                        yield replace(cell, is_changed=False)
+                    elif value != "" or may_erase:
                         yield cell
             except A4Error as error:
                 self.errors.append(error.message)

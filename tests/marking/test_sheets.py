@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from a4.checks.pca import assignment as PCA
 from grading.gradebook.database import connect, open_gradebook
 from grading.gradebook.shown import NOT_FOUND, MarkBook
-from grading.marking.merge import Merged, merge_sheet
+from grading.marking.merge import merge_sheet
 from grading.marking.sheet import write_sheet
 from grading.rules.facts import Mark
 from tests.grades import load_marks
@@ -98,6 +98,12 @@ def test_only_what_the_marker_changed_comes_back(marked):
     assert stored(marked, BOB)[0] == 1
 
 
+def test_a_score_that_is_changed_back_in_the_same_sheet_is_named(marked):
+    row = send(marked, "--question", "1")[BOB]
+    bring_back(marked, row | {Q1: "0.5"})
+    assert "as when the sheet went out. The gradebook now has 0.5" in bring_back(marked, row)
+
+
 def test_two_rows_that_disagree_are_both_left(course):
     row = send(course)[ADA]
     said = bring_back(course, row | {Q1: "1"}, row | {Q1: "0", Q2: "1"}, code=1)
@@ -181,7 +187,8 @@ def test_an_untouched_sheet_changes_nothing(course, score, comment, suffix):
     path.unlink(missing_ok=True)
     write_sheet(course, PCA, path, [1])
     mark(course, ADA, [0.5], "Changed meanwhile.")
-    assert merge_sheet(course, PCA, path) == Merged([])
+    merged = merge_sheet(course, PCA, path)
+    assert (merged.scores, merged.comments, merged.conflicts) == (0, 0, [])
 
 
 def test_a_student_is_never_taken_for_a_row_of_totals(course):
