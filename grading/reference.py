@@ -13,6 +13,7 @@ from a4kit.runner.submission.exercise_cells import STUB_LINE
 from grading.material import read_source
 
 _REGION = re.compile(r"^( *)#+ BEGIN SOLUTION\n.*?^\1#+ END SOLUTION\n", re.MULTILINE | re.DOTALL)
+_LINE_MARKER = re.compile(r"^.*\S *# *SOLUTION( NO PROMPT)? *$", re.MULTILINE)  # as in otter
 
 
 def solution_path(assignment: Assignment) -> Path:
@@ -30,6 +31,11 @@ def strip_solutions(source: str) -> str:
     if n_markers != 2 * n_regions:
         raise A4Error(
             "Every '# BEGIN SOLUTION' line needs an '# END SOLUTION' line at the same indentation."
+        )
+    if found := _LINE_MARKER.search(stubs):
+        raise A4Error(
+            f"Students would get the line `{found[0].strip()}`. Put it between a "
+            "'# BEGIN SOLUTION' and an '# END SOLUTION' line."
         )
     return stubs
 

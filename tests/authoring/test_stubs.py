@@ -10,6 +10,7 @@ from grading import reference
         "def f():\n    # BEGIN SOLUTION\n    return 42\n",
         "def f():\n    #begin solution\n    return 42\n    # END SOLUTION\n",
         "def f():\n    # BEGIN SOLUTION\n    return 42\n  # END SOLUTION\n",
+        "def f():\n    return 42  # SOLUTION\n",
     ],
 )
 def test_mistyped_markers_never_let_a_solution_through(source):
