@@ -1,5 +1,6 @@
 """Gradescope's autograder zip: two scripts, the engine, the course with its solutions, a secret."""
 
+import json
 import secrets
 import zipfile
 from pathlib import Path
@@ -8,13 +9,14 @@ from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from grading.authoring.files import filled, read_tree, zipped
+from grading.authoring.handout.needs import unreleased_at
 from grading.authoring.libraries import KIT, course_requirements, kit_requirements
 from grading.authoring.pins import pinned
 from grading.authoring.stale import require_built
 from grading.course import Course
 from grading.files import write_atomically
 from grading.material import BUNDLED, PYTHON
-from grading.scoring.gradescope import SECRET_FILE
+from grading.scoring.gradescope import SECRET_FILE, UNRELEASED_FILE
 from grading.settings import load_settings
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -38,6 +40,7 @@ def write_autograder(assignment: Assignment, course: Course | None, path: Path) 
         **{name: filled(f"gradescope/{name}", fields).encode() for name in _SCRIPTS},
         "requirements.txt": "".join(f"{line}\n" for line in _requirements()).encode(),
         SECRET_FILE: secret,
+        UNRELEASED_FILE: json.dumps(unreleased_at(assignment)).encode(),
         **read_tree(KIT, KIT.name),
         **read_tree(BUNDLED / "grading", "grading"),
         **read_tree(material_root() / PACKAGE, PACKAGE),

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
@@ -45,10 +46,11 @@ def command(
             data, text = outcome.to_dict(), _describe(path, outcome)
         click.echo(json.dumps(data | {"path": path}) if as_json else printable(text))
     if n_faults:
-        raise A4Error(f"{n_faults} of {len(paths)} got no score, because the grader failed.")
+        raise A4Error(f"{n_faults} of {len(paths)} got no score.")
 
 
 def _rules(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None]:
+    from grading.authoring.handout.needs import unreleased_at
     from grading.course import Course, material_here
     from grading.material import use_own_material
     from grading.opening import open_course
@@ -57,16 +59,14 @@ def _rules(name: str | None, unconfined: bool) -> tuple["ClassRules", int | None
 
     use_own_material(material_here())
     assignment = find_assignment(name)
+    unreleased = unreleased_at(assignment)
+    rules = ClassRules(assignment.name, _SECRET, confine=not unconfined, unreleased=unreleased)
     if (course := Course.around()) is None:
-        return ClassRules(assignment.name, _SECRET, confine=not unconfined), None
+        return rules, None
     # Only --unconfined lifts the confinement: a student's folder could pose as a course.
     settings = load_settings(open_course(course).root)
-    return ClassRules(
-        assignment.name,
-        course.secret,
-        settings.assignments[assignment.name].cpu_seconds,
-        not unconfined,
-    ), settings.jobs
+    seconds = settings.assignments[assignment.name].cpu_seconds
+    return replace(rules, secret=course.secret, cpu_seconds=seconds), settings.jobs
 
 
 def _in_order(paths: tuple[str, ...], rules: "ClassRules", jobs: int | None) -> Iterator["Outcome"]:

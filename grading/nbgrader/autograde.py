@@ -12,6 +12,7 @@ from nbgrader.converters import Autograde
 from a4kit.assignment import Assignment
 from a4kit.checks.results import SubmissionResult
 from a4kit.errors import A4Error
+from grading.authoring.handout.needs import unreleased_at
 from grading.course import Course
 from grading.files import holds, replace_folder
 from grading.gradebook import kinds
@@ -112,7 +113,8 @@ def _grade(converter: Autograde, standings: Standings, students: list[Standing])
             kinds.SCORES.add(db, name, {key: score})
 
     seconds = settings.assignments[name].cpu_seconds
-    limits = ClassRules(name, course.secret, seconds, settings.confine, (course.root,))
+    unreleased = unreleased_at(assignment)
+    limits = ClassRules(name, course.secret, seconds, settings.confine, (course.root,), unreleased)
     with (
         Pool(limits, len(works), settings.jobs) as pool,
         TemporaryDirectory(dir=course.state) as scratch,

@@ -16,8 +16,8 @@ from grading.gradebook.store import FileStore
 from grading.ledger import wording
 from grading.ledger.rebuild import files_to_grade
 from grading.ledger.standings import Standing, Standings
+from grading.publishing.evidence import failed_cases
 from grading.rules.facts import PARTS
-from grading.scoring.evidence import failed_cases
 
 _IN_HISTORY: tuple[Facts[Any], ...] = (
     *(kinds.STUDENTS, kinds.TEAMS, kinds.TIMES, kinds.BOUND_TIMES, kinds.EXTRA_TIME),

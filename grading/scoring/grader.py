@@ -24,6 +24,7 @@ from grading.reference import given_names, solution_with, stub_source
 from grading.scoring.cases import grading_cases, reference, side_effects
 from grading.scoring.newer_python import require_known_library, require_known_syntax
 from grading.scoring.resit import is_for_resit, resit_secret
+from grading.scoring.unreleased import closed_paths, require_released
 
 _SETTLING = (
     "A saved pass earns no points. Mend the code and hand it in again, or ask the teacher to look "
@@ -36,8 +37,15 @@ class Grader:
 
     with_private = True
 
-    def __init__(self, assignment: Assignment, secret: bytes, limits: Limits | None = None) -> None:
+    def __init__(
+        self,
+        assignment: Assignment,
+        secret: bytes,
+        limits: Limits | None = None,
+        unreleased: tuple[str, ...] = (),
+    ) -> None:
         self.assignment, self.limits, self._secret = assignment, limits, secret
+        self._unreleased = unreleased
         self._cases: dict[tuple[str, str, bool], dict[str, Case]] = {}
         module = reference(assignment)
         for exercise in assignment.exercises:
@@ -54,7 +62,7 @@ class Grader:
 
     @cached_property
     def _for_resit(self) -> "Grader":
-        return Grader(self.assignment, resit_secret(self._secret), self.limits)
+        return Grader(self.assignment, resit_secret(self._secret), self.limits, self._unreleased)
 
     def public_cases(self, exercise: Exercise, check: Check) -> dict[str, Case]:
         return self._cases[*_draw_of(exercise, check), False]
@@ -80,6 +88,7 @@ class Grader:
         with launcher.worker(submission, self.limits) as worker:
             results = self.for_code_in(path).grade_exercises(worker, counted)
         require_known_library(results)
+        require_released(submission, results, self._unreleased)
         passes = saved_passes(editions.get(choice.path, b""), submission.program, self.assignment)
         disputed = tuple(filter(None, (result.disagreement(passes) for result in results)))
         advice = [_SETTLING] if disputed else []
@@ -159,12 +168,13 @@ class Grader:
         if any(check.is_watching for check in first.exercise.checks):
             # A stand-in works on copies, so it would hide what a right version of these does.
             closed |= self._with_side_effects - {*needed}
-        examples = self._examples()
+        examples, hidden = self._examples(), closed_paths(self._unreleased)
         ways = (frozenset(names) - closed for names in (needed or functions, needed + functions))
         for names in dict.fromkeys(ways):
             if names or given:
                 stand_ins = {name: getattr(module, name) for name in sorted(names)}
-                yield Mending(_compiled_handout(self.assignment), given, stand_ins, examples)
+                handout = _compiled_handout(self.assignment)
+                yield Mending(handout, given, stand_ins, examples, hidden)
         if first.deserves_retry:
             yield None
 

@@ -15,9 +15,11 @@ from grading.files import write_atomically
 from grading.material import BUNDLED
 from grading.scoring.grader import Grader
 from grading.scoring.isolation import grading_launcher
+from grading.scoring.unreleased import closed_paths
 from grading.terminal import printable
 
 SECRET_FILE = "secret.txt"
+UNRELEASED_FILE = "unreleased.json"
 
 _OPENING = (
     "These results are for the public cases, and carry no points. Your score also depends on fresh "
@@ -46,9 +48,11 @@ class _PublicGrader(Grader):
 def main(name: str, cpu_seconds: float, submission: Path, results: Path) -> None:
     use_material(BUNDLED)
     assignment, secret = find_assignment(name), (BUNDLED / SECRET_FILE).read_bytes()
-    with grading_launcher(assignment, hidden=[submission]) as launcher:
+    unreleased = tuple(json.loads((BUNDLED / UNRELEASED_FILE).read_bytes()))
+    limits = Limits(cpu_seconds, cpu_seconds)
+    with grading_launcher(assignment, hidden=[submission, *closed_paths(unreleased)]) as launcher:
         public, full = (
-            kind(assignment, secret, Limits(cpu_seconds, cpu_seconds)).grade(submission, launcher)
+            kind(assignment, secret, limits, unreleased).grade(submission, launcher)
             for kind in (_PublicGrader, Grader)
         )
     for flag in full.flags:

@@ -36,6 +36,7 @@ class ClassRules:
     cpu_seconds: float = 10
     confine: bool = True
     hidden: tuple[Path, ...] = ()  # closed to students' code even if among Python's libraries
+    unreleased: tuple[str, ...] = ()  # helpers and data of the course, which are closed too
     run: str = field(default_factory=lambda: uuid4().hex)  # its launchers share what they build
 
 

@@ -23,18 +23,20 @@ from a4kit.material import use_material
 from a4kit.runner.worker import Limits
 from grading.scoring.isolation import grading_launcher
 from grading.scoring.pool import ClassRules, Fault
+from grading.scoring.unreleased import closed_paths
 
 
 def serve(receive: Callable[[], Any], reply: Callable[[object], None]) -> None:
     use_material(receive())
     rules: ClassRules = receive()
     assignment = find_assignment(rules.assignment)
-    with grading_launcher(assignment, rules.confine, rules.hidden, rules.run) as launcher:
+    hidden = [*rules.hidden, *closed_paths(rules.unreleased)]
+    with grading_launcher(assignment, rules.confine, hidden, rules.run) as launcher:
         from grading.scoring.grader import Grader  # slow, so the launcher warms up meanwhile
 
         if (shared := receive()) is None:
             limits = Limits(cpu_seconds=rules.cpu_seconds, wall_seconds=rules.cpu_seconds)
-            grader = Grader(assignment, rules.secret, limits=limits)
+            grader = Grader(assignment, rules.secret, limits, rules.unreleased)
             reply(pickled(grader))
         else:
             grader = pickle.loads(shared)

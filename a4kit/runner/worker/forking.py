@@ -4,11 +4,13 @@ import json
 import signal
 import socket
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+from a4kit.material import material_root
 from a4kit.runner.worker.outcomes import Limits, WorkerFault
 from a4kit.runner.worker.process import START_SECONDS, Interpreter, Process
 
@@ -45,7 +47,8 @@ class ForkedProcess(Process):
 
 
 class ForkStarter:
-    """`modules` are loaded at once, and others when a submission first imports them.
+    """`modules` are loaded at once, and others when a submission first imports them, unless
+    their file is among the `hidden`.
 
     `sandbox` names a context manager as "module:name", with its keywords. It is given the
     temporary folder first, and yields a `warm_parent.Sandbox`.
@@ -56,7 +59,9 @@ class ForkStarter:
         modules: Sequence[str] = (),
         sandbox: tuple[str, dict[str, Any]] | None = None,
         at_home: bool = False,
+        hidden: Collection[Path] = (),
     ) -> None:
+        self._hidden = hidden
         self._settings = {
             "modules": modules,
             "at_home": at_home,
@@ -77,6 +82,8 @@ class ForkStarter:
         if self._parent.popen.poll() is not None:
             self.close()
             self._boot()
+        files = {name: material_root() / f"{name.replace('.', '/')}.py" for name in modules}
+        modules = [name for name in modules if files[name] not in self._hidden]
         # Each worker has sockets of its own, so an interrupt here leaves nothing half read.
         connection, their_connection = socket.socketpair()
         lifeline, their_lifeline = socket.socketpair(type=socket.SOCK_SEQPACKET)

@@ -2,8 +2,9 @@
 
 import __future__
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from a4kit.runner.submission import Submission
@@ -31,6 +32,7 @@ class Mending:
     given: frozenset[str]  # the names to take from that
     stand_ins: Mapping[str, Callable[..., Any]]  # these run in the checker, so their source stays
     examples: Mapping[str, Any] = field(default_factory=dict)  # the arguments that each is used to
+    hidden: Sequence[Path] = ()  # files of the course that are closed to the student
 
 
 class Plan(NamedTuple):

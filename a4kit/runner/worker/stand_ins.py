@@ -35,6 +35,7 @@ class StandIns:
     def __init__(self, mending: Mending | None) -> None:
         self.functions = mending.stand_ins if mending else {}
         self._examples = mending.examples if mending else {}
+        self._hidden = mending.hidden if mending else ()
         self._called, self._served = Counter[str](), Counter[str]()
         self._classes = tuple(each for each in self.functions.values() if isinstance(each, type))
         self._instances: dict[int, Any] = {}
@@ -97,7 +98,7 @@ class StandIns:
         usual = self._examples.get(name, list(self._examples.values()))
         kwargs = {key: self._argument(value, usual) for key, value in kwargs.items()}
         args = [self._argument(value, usual) for value in args]
-        with guarded([args, *kwargs.values()]):
+        with guarded([args, *kwargs.values()], self._hidden):
             result = function(*args, **kwargs)
         return self._handle_for(result) if isinstance(result, self._classes) else result
 

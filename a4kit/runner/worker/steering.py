@@ -7,10 +7,11 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from numbers import Number
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,8 @@ class Steered(BaseException):
 
 
 @contextmanager
-def guarded(arguments: Any) -> Iterator[None]:
+def guarded(arguments: Any, hidden: Iterable[Path]) -> Iterator[None]:
+    _call.closed = (material_root() / SOLUTIONS, *hidden)
     _call.is_guarded = not _is_numbers(arguments) and bool(_readable())
     try:
         yield
@@ -44,11 +46,11 @@ def _is_numbers(value: Any) -> bool:
 
 
 @cache
-def _readable() -> tuple[str, ...]:
+def _readable() -> list[Path]:
     """The first call starts the watch, which cannot be ended and slows the process a little."""
     sys.addaudithook(_on_event)
     paths = (sys.prefix, sys.base_prefix, *map(str, course_paths()), *SYSTEM_PATHS)
-    return tuple(os.path.realpath(path) + os.sep for path in paths)
+    return [Path(path).resolve() for path in paths]
 
 
 def _on_event(event: str, details: tuple[Any, ...]) -> None:
@@ -66,5 +68,6 @@ def _is_forbidden(event: str, details: tuple[Any, ...]) -> bool:
         return event.startswith(_NEVER)
     if isinstance(details[0], int) or details[2] & (os.O_WRONLY | os.O_RDWR):
         return True
-    path = os.path.realpath(os.fsdecode(details[0])) + os.sep
-    return path.startswith(solutions) or not path.startswith(_readable())
+    path = Path(os.fsdecode(details[0])).resolve()
+    is_closed = any(map(path.is_relative_to, _call.closed))
+    return is_closed or not any(map(path.is_relative_to, _readable()))

@@ -11,11 +11,13 @@ from fnmatch import fnmatchcase
 from a4kit.assignment import Assignment, assignments
 from a4kit.errors import A4Error
 from a4kit.material import PACKAGE, material_root
+from a4kit.runner.submission.provided import open_entries
 from grading.authoring.files import Files, read_tree
 from grading.authoring.generated import generated_files
 from grading.authoring.lessons.master import Cell, read_master
 from grading.authoring.private import public_sources
-from grading.material import exercise_tests_folder, masters_folder
+from grading.material import BUNDLED, exercise_tests_folder, masters_folder
+from grading.reference import stub_source
 from grading.scoring.fingerprint import imported_by
 
 _CHECKS = f"{PACKAGE}/checks"
@@ -44,13 +46,10 @@ def files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files
     for assignment in chosen:
         public |= public_sources(assignment, full)
 
-    start = [*_ALWAYS, *held]
+    start = [*_own_files(chosen, full), *held]
     for assignment in chosen:
         _require_named_singly(assignment, full.keys() - generated_files(assignment))
-        start += [*generated_files(assignment), f"{assignment.checks_path}/__init__.py"]
-        start += [exercise.file for exercise in assignment.exercises]
-        start += [name for name in full if name.startswith("tests/") and _owner(name) is assignment]
-        start += [name for name in full if matches(name, _declared(assignment))]
+        start += generated_files(assignment)
     lessons = [code for assignment in chosen for code in _lesson_code(assignment)]
     used = _reached(start, public, lessons, chosen)
 
@@ -71,6 +70,29 @@ def files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files
                 "data a name of its own, or declare this file in the assignment's `files`."
             )
     return {name: public[name] for name in sorted(used)}
+
+
+def unreleased_at(assignment: Assignment) -> tuple[str, ...]:
+    """The helpers and data that go out only after this one, and that its answers may not read."""
+    if material_root() == BUNDLED:  # that course is public
+        return ()
+    chosen = up_to(assignment)
+    files = candidates() | {each.file: stub_source(each).encode() for each in chosen}
+    lessons = [code for each in chosen for code in _lesson_code(each)]
+    start = [*_own_files(chosen, files), *(each.file for each in chosen)]
+    rest = files.keys() - _reached(start, files, lessons, chosen)
+    open_parts = [f"{PACKAGE}/{name}" for name in open_entries()]
+    return tuple(sorted(name for name in rest if matches(name, open_parts)))
+
+
+def _own_files(chosen: Sequence[Assignment], files: Collection[str]) -> list[str]:
+    """What these assignments consist of or declare, but for what is generated."""
+    own = list(_ALWAYS)
+    for assignment in chosen:
+        own += [f"{assignment.checks_path}/__init__.py", *(e.file for e in assignment.exercises)]
+        own += [name for name in files if name.startswith("tests/") and _owner(name) is assignment]
+        own += [name for name in files if matches(name, _declared(assignment))]
+    return own
 
 
 def _require_named_singly(assignment: Assignment, files: Iterable[str]) -> None:

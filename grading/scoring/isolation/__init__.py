@@ -23,7 +23,7 @@ def grading_launcher(
 ) -> Launcher:
     """Make a launcher whose workers read only Python's libraries and write only to scratch.
 
-    The folders in `hidden`, and the course that this runs in, stay closed even if they lie
+    The paths in `hidden`, and the course that this runs in, stay closed even if they lie
     among those libraries. Launchers with the same `run` share the root, if they need one.
     """
     if not confine:
@@ -41,7 +41,7 @@ def grading_launcher(
     else:
         sandbox = (f"{__name__}.jail:sandbox", settings | {"run": run or uuid4().hex})
     handout = parse_submission(stub_source(assignment), assignment.file, assignment)
-    return Launcher(ForkStarter(modules_to_warm(handout), sandbox))
+    return Launcher(ForkStarter(modules_to_warm(handout), sandbox, hidden=folders))
 
 
 def can_confine() -> bool:

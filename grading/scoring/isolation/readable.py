@@ -20,6 +20,7 @@ _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 
 def readable_paths(hidden: list[Path]) -> Iterator[tuple[Path, int]]:
     """Yield paths with their rights, for both kinds of confinement, without those in `hidden`."""
+    hidden_files = [path for path in hidden if path.is_relative_to(material_root() / PACKAGE)]
     hidden = [*hidden, *(root / name for root in {material_root(), BUNDLED} for name in _PRIVATE)]
 
     standard = {Path(sysconfig.get_path("stdlib")), Path(os.__file__).parent}
@@ -38,7 +39,8 @@ def readable_paths(hidden: list[Path]) -> Iterator[tuple[Path, int]]:
         yield from _without(Path(name), hidden)
 
     yield material_root() / PACKAGE, LIST
-    yield from ((path, READ) for path in course_paths())
+    for path in course_paths():
+        yield from _without(path, hidden_files)
 
 
 def _library_folders() -> set[Path]:

@@ -14,9 +14,11 @@ from a4kit.checks.trial import Finding, Trial
 from a4kit.errors import A4Error
 from a4kit.runner.submission import Submission, read_submission
 from a4kit.runner.worker import Failed, Limits
+from grading.authoring.handout.needs import unreleased_at
 from grading.course import Course
 from grading.scoring.grader import Grader
 from grading.scoring.isolation import grading_launcher
+from grading.scoring.unreleased import closed_paths
 from grading.settings import load_settings
 
 _LARGEST_SHOWN = 100  # entries of an array. A replay shows all
@@ -29,8 +31,10 @@ def failed_cases(
     settings = load_settings(course.root)
     seconds = settings.assignments[assignment.name].cpu_seconds
     trials: list[Trial] = []
-    with grading_launcher(assignment, settings.confine, (course.root,)) as launcher:
-        grader = Grader(assignment, course.secret, Limits(seconds, seconds))
+    unreleased = unreleased_at(assignment)
+    hidden = [course.root, *closed_paths(unreleased)]
+    with grading_launcher(assignment, settings.confine, hidden) as launcher:
+        grader = Grader(assignment, course.secret, Limits(seconds, seconds), unreleased)
         result = grader.grade(folder, launcher, trials)
     submission = read_submission(folder, assignment)
     cases: dict[str, list[Finding]] = {}
