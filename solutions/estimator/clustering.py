@@ -1,5 +1,6 @@
 """One run from points to labels, by the solver's sparse graph or by a graph of neighbours."""
 
+from copy import deepcopy
 from warnings import WarningMessage
 
 import numpy as np
@@ -138,7 +139,8 @@ class Clustering:
         model = self.model
         counts = model.n_clusters, model.max_clusters, model.n_init
         norm = "l2" if model.solver == "omp" else "max"  # with OMP, this is more accurate on faces
-        random = check_random_state(model.random_state)
+        # A copy, so that the graphs which were tried before this one leave no trace.
+        random = check_random_state(deepcopy(model.random_state))
         return Segmentation(style, norm, model.share, *counts, random)
 
     def _solve(self, points: np.ndarray) -> Coefficients:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from a4.solvers import InputError
@@ -53,7 +53,8 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         then look like subspaces plus even noise.
     share : float, the part of each point's ℓ1 norm whose coefficients enter the graph
     energy : float or None, the part of a group's variance that its basis must hold.
-        None tells the subspace from the noise instead.
+        None tells the subspace from the noise instead. Directions under a millionth of the
+        largest count as rounding errors, even at 1.
     max_clusters : int, the most subspaces to consider when `n_clusters` is None
     n_init : int, the restarts of k-means
     max_iter : int or None, replaces the solver's own limit
@@ -139,6 +140,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             ):
                 best, *_ = self._clusterings(data, best.graph, threads)
             self._subspaces = best.mixture.subspaces(best.labels, self.energy)
+        check_random_state(self.random_state).random()  # a generator moves on with each fit
 
         frame, copies = best.frame, best.copies
         self._frame, self._clouds = frame, best.clouds

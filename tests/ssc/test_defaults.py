@@ -117,6 +117,15 @@ def test_a_gap_in_one_row_changes_no_other_rows_prediction():
 
 
 @quiet
+def test_naming_the_graph_repeats_a_fit_with_a_generator_too():
+    X, seeds = load_digits().data[:500], [np.random.RandomState(2) for _ in range(2)]
+    model = SparseSubspaceClustering(10, random_state=seeds[0]).fit(X)
+    again = SparseSubspaceClustering(10, graph=model.graph_, random_state=seeds[1]).fit(X)
+    assert (again.labels_ == model.labels_).all()
+    assert seeds[0].random() != np.random.RandomState(2).random()
+
+
+@quiet
 def test_naming_the_graph_repeats_a_fit_that_chose_its_units_too():
     X = load_wine().data
     X[5, 0] = 9999
