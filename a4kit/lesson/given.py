@@ -84,7 +84,7 @@ class GivenCells(Magics):
         if readiness.failing or lost:
             show_note(lost or readiness.notice, ORANGE)
         if origin.yours:
-            show_note(_whose(origin), BLUE)
+            show_note(_whose(origin, read), BLUE)
         # A change in place is the lesson's own doing, unless a failing exercise had a hand in it.
         untouched = [] if readiness.failing else list(filter(self._origins.is_lessons, read))
         self._unfinished.discard(_name_of(cell))
@@ -102,9 +102,8 @@ class GivenCells(Magics):
         id_ = (self._cell and self._cell.cell_id) or ""
         if _STUDENTS_ID.fullmatch(id_):
             return True
-        if any(id_.startswith(f"{name}-") for name in assignments()):
-            return False
-        return self._texts.setdefault((_name_of(cell), frozenset(written)), cell) != cell
+        first = self._texts.setdefault((_name_of(cell), frozenset(written)), cell)
+        return first != cell and not any(id_.startswith(f"{name}-") for name in assignments())
 
     @contextmanager
     def _making(self, names: set[str], origin: Origin, read: set[str]) -> Iterator[None]:
@@ -197,9 +196,10 @@ def _name_of(cell: str) -> str:
     return f"the cell “{shorten(next(filter(None, lines), ''), 60, placeholder='…')}”"
 
 
-def _whose(origin: Origin) -> str:
+def _whose(origin: Origin, read: set[str]) -> str:
+    subject = "This cell" if origin.yours <= read else "This cell, or one that it builds on,"
     return (
-        f"This cell works with your {_listed(origin.yours)}, not the lesson's. "
+        f"{subject} works with your {_listed(origin.yours)}, not the lesson's. "
         f"To go back, run {_in_turn(origin.to_run)}."
     )
 

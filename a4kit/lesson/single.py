@@ -22,6 +22,10 @@ _GONE = (
     "The code that counted for `{}` is gone: its cell was deleted or typed over. If you only moved "
     "that cell, run it again. If you still want the code, undo the change."
 )
+_NO_WORK = (
+    "This cell has no work in it, so the checks keep the version that ran before. To call that "
+    "version in your own cells, run its cell again."
+)
 _TWICE = (
     "Another cell that ran defines `{}` too. Of two such cells only the lower one is graded, so "
     "delete the one that you do not want."
@@ -72,7 +76,7 @@ class _ModuleWriter:
                 if has_id and self._cells.has_rival(name):
                     show_note(_TWICE.format(name), ORANGE)
         elif any(self._cells.in_force[name] is not cell for name in cell.functions):
-            show_note("This cell has no work in it, so the version that ran before stays.", ORANGE)
+            show_note(_NO_WORK, ORANGE)
         for name, where in overwritten(saved_work(self._assignment).submission).items():
             if where.startswith(f"{cell.name},"):
                 show_note(overwriting_notice(name, where), ORANGE)

@@ -1,5 +1,6 @@
 """What still stands in the way of handing in."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from a4kit.report.pdf import Report
     from a4kit.report.sections import Section
 
+_PANELS = re.compile(r"<Figure size \S+ with (\d+) Axes>")  # as Matplotlib describes a figure
 _STATES = {
     "failed": "failing",
     "waiting": "waiting for an earlier one",
@@ -102,12 +104,15 @@ def _place(section: "Section") -> str:
 
 def _in_an_answer(question: Question, answer: Answer, figures: int) -> Iterator[str]:
     code = [cell for cell in answer.cells if cell["cell_type"] == "code"]
-    if figures < question.plots:
+    outputs = [output for cell in code for output in cell.get("outputs", [])]
+    captions = [output.get("data", {}).get("text/plain") for output in outputs]
+    panels = sum(map(int, _PANELS.findall(str(captions))))
+    if max(figures, panels) < question.plots:
         plots = "a plot" if question.plots == 1 else f"{question.plots} plots"
         yield f"asks for {plots}, and your answer shows {figures or 'none'}"
     if answer.has_unrun_code:
         yield "has a code cell that was not run (for text, make it a Markdown cell)"
-    for output in (output for cell in code for output in cell.get("outputs", [])):
+    for output in outputs:
         if output["output_type"] == "error":
             yield f"has a code cell that ends in an error: {_short(output['ename'])}"
 

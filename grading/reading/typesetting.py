@@ -70,8 +70,8 @@ def _typeset(notebook: bytes, assignment_name: str) -> tuple[StoredReport, bytes
     shown += [section.number for section in report.sections if section.has_unrun_code]
     n_answered = sum(map(bool, groups[:-1]))
     doubts = []
-    if not answers.can_tell_own_cells and n_answered < len(assignment.questions):
-        doubts.append("its cells have lost their marks, so an answer may be missing")
+    if not answers.can_tell_own_cells:
+        doubts.append("its cells have lost their marks, so text may be missing")
     gaps = [
         without_controls(f"{f'question {each.number}' if each.number else each.heading}: {gap}")
         for each in report.sections

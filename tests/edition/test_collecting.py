@@ -150,7 +150,8 @@ def odd_output(notebook):
 
 
 def unmarked(notebook):
-    answer(notebook, "1-text").source = "# My heading\nMy words."
+    rest = new_markdown_cell("## Timing\nThe rest of my answer.")
+    notebook.cells.insert(notebook.cells.index(answer(notebook, "1-text")) + 1, rest)
     return saved(without_marks(notebook))
 
 
@@ -160,7 +161,7 @@ def unmarked(notebook):
         (twice, "several cells define `only_num`"),
         (as_text, "no code cell defines `only_num`"),
         (odd_output, "could not be made into a report"),
-        (unmarked, "an answer may be missing"),
+        (unmarked, "text may be missing"),
         (lambda notebook: saved(notebook)[:-50], "damaged"),
         (lambda notebook: saved(notebook) + b" " * 2**25, "larger than 30 MB"),
         (lambda notebook: saved(notebook) + b" " * MAX_FILE, "larger than 100 MB"),

@@ -194,7 +194,8 @@ def test_what_was_made_from_the_students_value_is_theirs_too(kernel):
     for cell in (MAKE, "data['a'][0] = 5", derive):
         kernel.execute(cell)
     way_back = "the cell “Make data”, then the cell “Add up”"
-    assert text_of(kernel.execute(use)).splitlines() == [YOURS.format("data", way_back), "7"]
+    said = YOURS.format("data", way_back).replace("cell", "cell, or one that it builds on,", 1)
+    assert text_of(kernel.execute(use)).splitlines() == [said, "7"]
     for cell in (MAKE, derive):
         kernel.execute(cell)
     assert text_of(kernel.execute(use)) == "3"
@@ -273,6 +274,13 @@ def test_a_copy_of_a_given_cell_is_the_students(kernel, cell_id):
     kernel.execute(f"_ = get_ipython().run_cell({given('size = 2')!r}, cell_id={cell_id!r})")
     said = text_of(kernel.execute(given("size"))).splitlines()
     assert said == [YOURS.format("size", "the cell “size = 1”"), "2"]
+
+
+def test_a_copy_with_any_other_id_is_the_students_too(kernel):
+    for value, id_ in ((1, "pca-width-1"), (2, "685c344f")):
+        cell = given(f"# Set it\nwidth = {value}")
+        kernel.execute(f"_ = get_ipython().run_cell({cell!r}, cell_id={id_!r})")
+    assert "your `width`" in text_of(kernel.execute(given("width")))
 
 
 def test_in_a_new_kernel_a_given_cell_says_what_to_run(tmp_path):

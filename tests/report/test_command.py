@@ -66,6 +66,10 @@ def test_from_a_blank_handout_to_nothing_in_the_way(work):
     assert "Exercise 5 is failing" in said
     assert f"Not committed: {MODULE}, {NOTEBOOK}." in said
 
+    both = {"image/png": image_base64(), "text/plain": "<Figure size 640x480 with 2 Axes>"}
+    set_outputs(work, **{"pca-answer-8-code-1": [new_output("display_data", both)]})
+    assert "asks for 2 plots" not in report()
+
     solve(work)
     set_outputs(work, **{"pca-answer-2-code-1": plot, "pca-answer-8-code-2": plot})
     commit(work)
