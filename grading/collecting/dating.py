@@ -20,7 +20,8 @@ def merge_uploads(ledger: Ledger, read: list[Upload]) -> dict[str, Upload]:
     for upload in timed.values():
         at_time[upload.sender, upload.latest].add(upload.key)
     for upload in read:
-        old, rivals = known.get(upload.key), at_time[upload.sender, upload.latest] - {upload.key}
+        old = news.get(upload.key) or known.get(upload.key)
+        rivals = at_time[upload.sender, upload.latest] - {upload.key}
         is_moodles = ledger[kinds.SENDERS][upload.sender].platform == "moodle"
         if old and old.clock in ("platform", "rival"):
             if is_moodles and upload.clock == "platform" and not rivals:
@@ -28,8 +29,12 @@ def merge_uploads(ledger: Ledger, read: list[Upload]) -> dict[str, Upload]:
         elif is_moodles and upload.clock == "platform" and rivals & known.keys():
             untimed = {"clock": "file", "earliest": None, "latest": upload.seen}
             news[upload.key] = old or replace(upload, notes=(*upload.notes, _STALE), **untimed)
-        elif not old or upload.clock in ("platform", "unreadable"):
-            news.setdefault(upload.key, replace(upload, seen=(old or upload).seen))
+        elif not old or upload.clock == "platform":
+            news[upload.key] = replace(upload, seen=(old or upload).seen)
+        elif not upload.commit:  # the oldest download tells best since when it exists
+            base = upload if upload.clock == "unreadable" else old
+            latest = min(old.latest, upload.latest, key=ledger.in_utc)
+            news[upload.key] = replace(base, seen=old.seen, latest=latest)
     return news
 
 

@@ -14,14 +14,14 @@ from msgspec.structs import replace
 from a4kit.assignment import assignments
 from a4kit.basics.text import decode
 from a4kit.errors import A4Error
-from grading.collecting.forgotten import FORMER_MEMBER, Forgotten, without_names
+from grading.collecting.forgotten import Forgotten, without_names
 from grading.collecting.traces import holds_mention, mentions_of
 from grading.course import Course
 from grading.files import write_atomically
 from grading.gradebook import kinds
 from grading.gradebook.database import Connection, connect, drop_free_pages
 from grading.gradebook.facts import COURSE_WIDE, Facts, assignments_with_facts, digests_in_use
-from grading.gradebook.kinds import Match, Sender
+from grading.gradebook.kinds import FORMER_MEMBER, Match, Sender
 from grading.gradebook.outputs import outputs
 from grading.gradebook.shown import MarkBook, Shown
 from grading.gradebook.students import drop_rows, load_class

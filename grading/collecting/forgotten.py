@@ -10,11 +10,9 @@ from msgspec.structs import replace
 from grading.course import Course
 from grading.gradebook.database import Connection
 from grading.gradebook.facts import COURSE_WIDE
-from grading.gradebook.kinds import FORGOTTEN, Sender
+from grading.gradebook.kinds import FORGOTTEN, FORMER_MEMBER, Sender
 from grading.rules.facts import Upload
 from grading.students import Matcher, Student, name_words, student_key
-
-FORMER_MEMBER = Sender("a former member", "a former member")
 
 
 def without_names(upload: Upload, source: str = FORMER_MEMBER.name) -> Upload:

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
 from grading.collecting.dating import merge_uploads, take_late_times
-from grading.collecting.forgotten import FORMER_MEMBER, Forgotten, without_names
+from grading.collecting.forgotten import Forgotten, without_names
 from grading.collecting.matching import match_uploads
+from grading.collecting.repeats import with_known_keys
 from grading.course import Course
 from grading.elsewhere import on_all_cores
 from grading.gradebook import kinds
@@ -99,7 +100,7 @@ def read_sources(
         for (delivery, key), (upload, match) in zip(deliveries, counted, strict=True):
             if key:
                 upload, match = without_names(upload), Match(team=heirs[key])
-            harvest.senders[upload.sender] = FORMER_MEMBER if key else delivery.sender
+            harvest.senders[upload.sender] = kinds.FORMER_MEMBER if key else delivery.sender
             harvest.uploads.append((upload, match))
 
     granted = (row.extension for row in harvest.participants.values() if row.extension)
@@ -163,16 +164,15 @@ def collect(
         read, known = [], ledger[kinds.UPLOADS]
         everything = (*known.values(), *(upload for upload, _ in harvest.uploads))
         committed = {(u.sender, file.digest) for u in everything if u.commit for file in u.files}
-        for upload, _ in harvest.uploads:
+        for upload, match in harvest.uploads:
             if not upload.commit:  # in a clone, only what is not committed goes by its file's date
                 files = (f for f in upload.files if (upload.sender, f.digest) not in committed)
                 upload = replace(upload, files=tuple(files))
-            read.append(upload)
+            read.append((upload, match))
+        read = list(with_known_keys(read, known, ledger.in_utc))
         ledger.add(kinds.SENDERS, harvest.senders)
-        ledger.add(
-            kinds.MATCHES, {u.key: match for u, match in harvest.uploads if u.key not in known}
-        )
-        ledger.add(kinds.UPLOADS, merge_uploads(ledger, read))
+        ledger.add(kinds.MATCHES, {u.key: match for u, match in read if u.key not in known})
+        ledger.add(kinds.UPLOADS, merge_uploads(ledger, [upload for upload, _ in read]))
         ledger.add(kinds.FETCHES, {id_: each.fetch for id_, each in harvest.fetched.items()})
         ledger.add(kinds.LOOKS, {id_: each.look for id_, each in harvest.fetched.items()})
         ledger.add(kinds.UNREACHABLE, harvest.unreachable)

@@ -32,6 +32,9 @@ class Sender(Struct, frozen=True, omit_defaults=True):
         return digest(self.address.encode(errors="replace"))[: 2 * TICKET]
 
 
+FORMER_MEMBER = Sender("a former member", "a former member")  # who was erased from a team
+
+
 class Match(Struct, omit_defaults=True):
     """Whose an upload is."""
 

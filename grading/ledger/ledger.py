@@ -77,8 +77,8 @@ class Ledger:
             has_zone = self.settings.timezone or upload.latest.tzinfo
             if upload.clock == "platform" and self.deadline and not has_zone:
                 raise A4Error(f"The platform's times have no zone. Set timezone in {FILE_NAME}.")
-            earliest = upload.earliest and self._utc(upload.earliest)
-            latest = self._utc(upload.latest)
+            earliest = upload.earliest and self.in_utc(upload.earliest)
+            latest = self.in_utc(upload.latest)
             if earliest != latest:
                 latest = max(min(latest, upload.seen), earliest or datetime.min.replace(tzinfo=UTC))
             if upload.marked_late is not None:  # Canvas's own order beats the date of a copy
@@ -109,7 +109,7 @@ class Ledger:
             return repair if may_change_kind else file
         return replace(repair, path=file.path)
 
-    def _utc(self, time: datetime) -> datetime:
+    def in_utc(self, time: datetime) -> datetime:
         return time.replace(tzinfo=time.tzinfo or self.settings.timezone or UTC).astimezone(UTC)
 
     @cached_property
@@ -173,7 +173,7 @@ class Ledger:
         rows = {n: r for n, r in self[kinds.PARTICIPANTS].items() if r.extension or r.unreadable}
         owned = ((self[kinds.SENDERS][u.sender], u.owners) for u in self.uploads.values())
         granted = participants_by_student(rows, owned, self.students.matcher) if rows else []
-        return MoodleExtensions(granted, self.rules.resit, self.entered("extensions"), self._utc)
+        return MoodleExtensions(granted, self.rules.resit, self.entered("extensions"), self.in_utc)
 
     @cached_property
     def extensions(self) -> dict[str, datetime]:
@@ -243,6 +243,11 @@ class Ledger:
             cases[student].append(case("teams", "", sorted(self.new_teams.items())))
         return cases
 
+    def _with_its_author(self, upload: Upload) -> Upload:
+        """The team has inherited an erased member's work, but it is still another's than theirs."""
+        is_inherited = self[kinds.SENDERS][upload.sender] == kinds.FORMER_MEMBER
+        return replace(upload, owners=(upload.sender,)) if is_inherited else upload
+
     @cached_property
     def records(self) -> dict[str, Record]:
         marks: dict[str, list[tuple[int, str, Mark]]] = defaultdict(list)
@@ -259,6 +264,7 @@ class Ledger:
         for id_ in self.students.known:
             uploads, own = self.uploads_of(id_), defaultdict(list)
             senders = {upload.sender for upload in uploads}
+            uploads = [*map(self._with_its_author, uploads)]
             for _, task, mark in sorted(each for sender in senders for each in marks[sender]):
                 own[task].append(mark)
             fetches = (self[kinds.FETCHES].get(sender) for sender in sorted(senders))

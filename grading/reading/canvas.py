@@ -36,10 +36,10 @@ def read_late_report(table: Table, assignment: Assignment, item: str | None) -> 
     user, name, time = (table.column(heading) or 0 for heading in HEADINGS)
     names = sorted({row.cells[name] for row in table.rows} - {""})
     ours = [n for n in names if (fold(n) == fold(item) if item else is_item_for(n, assignment))]
-    if len(ours) != 1:
+    if len(ours) != 1 and names:
         raise A4Error(
             f"Which assignment in {table.name} is {assignment.name}? Name it with --item. "
-            f"There are: {', '.join(map(repr, names)) or 'none'}."
+            f"There are: {', '.join(map(repr, names))}."
         )
     times: dict[str, datetime] = {}
     for row in (row for row in table.rows if row.cells[name] in ours):

@@ -1,0 +1,73 @@
+"""A platform writes each download anew, so the same work comes with other dates."""
+
+import re
+
+import pytest
+
+from tests.gradebook.helpers import ADA, BOB, work
+from tests.gradebook.test_combinations import TEN, within
+from tests.gradebook.test_teams import pair
+
+LATE = "Student ID,Assignment Name,Submitted Date\n"
+
+
+def download(term, platform, files, handed_in, day):
+    """The sources for work that Ada handed in on one day of April, and that was got on another."""
+    if platform == "canvas":
+        names = {f"voorbeeldada_101_{handed_in}{n}_{p}": files[p] for n, p in enumerate(files)}
+    else:
+        folder = ADA if platform == "folder" else "Ada Voorbeeld_7_assignsubmission_file"
+        names = within(folder, files)
+    worksheet = term.file(
+        f"{handed_in}.csv",
+        "Identifier,Full name,Email address,Status,Last modified (submission),Last modified (grade)"
+        f'\nParticipant 7,Ada Voorbeeld,ada@example.org,Submitted,"{handed_in} April 2023, 9:00",-',
+    )
+    return [term.zip(names, time=(2023, 4, day, 12, 0, 0)), *[worksheet] * (platform == "moodle")]
+
+
+def uploads(term):
+    return re.findall(r"(?m)^\s+([0-9a-f]{8})  ", term.run("explain", "pca", ADA))
+
+
+@pytest.mark.parametrize("platform", ["canvas", "moodle", "moodle alone", "folder"])
+def test_a_withdrawn_upload_stays_withdrawn(term, platform):
+    good, bad = work(8, 9), work(4, 9)
+    term.collect(*download(term, platform, good, 1, 2))
+    [first] = uploads(term)
+    term.collect(*download(term, platform, bad, 3, 4))
+    [second] = set(uploads(term)) - {first}
+    term.collect("--dismiss", second)
+    term.collect(*download(term, platform, bad, 3, 9))
+    term.settle()
+    assert term.grade() == TEN
+
+
+@pytest.mark.parametrize("platform", ["canvas", "moodle", "moodle alone", "folder"])
+def test_going_back_to_earlier_files_is_a_new_upload(term, platform):
+    good, bad = work(8, 9), work(4, 9)
+    for files, day in ((good, 1), (bad, 3), (good, 5), (good, 5)):
+        term.collect(*download(term, platform, files, day, day + 1))
+    term.settle()
+    assert (term.grade(), len(uploads(term))) == (TEN, 3)
+
+
+def test_late_work_on_canvas_keeps_its_time_and_its_ruling(term):
+    term.set_rules(rules="late.canvas_deducts = false")
+    names = {f"voorbeeldada_LATE_101_{n}_{p}": d for n, (p, d) in enumerate(work(8, 9).items())}
+    term.collect(term.zip(names), term.file("none.csv", LATE))
+    term.collect(term.file("late.csv", f"{LATE}101,A4,2023-05-02 09:00\n"))
+    term.collect(term.zip(names, time=(2023, 5, 20, 9, 0, 0)))
+    term.settle()
+    assert term.grade() == ("9.0", "final")
+    term.run("rule", "pca", ADA, "2", "--reason", "Copied.")
+    term.collect(term.zip(names, time=(2023, 5, 25, 9, 0, 0)))
+    assert term.grade()[0] == "2.0"
+
+
+def test_erasing_a_teammate_does_not_choose_whose_code_counts(term):
+    pair(term)
+    term.collect(term.upload(-1, code=8, report=9), term.upload(0, "Bob", code=7))
+    term.settle()
+    term.run("forget", BOB, "--yes")
+    assert term.grade() == ("", "unclear")
