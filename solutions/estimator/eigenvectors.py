@@ -3,6 +3,7 @@
 Both return the values from high to low, and the vectors as columns.
 """
 
+import inspect
 import warnings
 
 import numpy as np
@@ -13,6 +14,8 @@ from sklearn.exceptions import ConvergenceWarning
 PRECISE, ROUGH = 1e-6, 1e-3  # tolerances of Lanczos iteration
 SPARE = 6  # more vectors than wanted make the wanted ones settle sooner
 GAIN = 1000.0  # the most that one filter favours a direction; float32 would lose the others
+# Where eigenvalues repeat, the iteration draws a new vector. Only a recent SciPy takes a seed.
+SEED = {"rng": 0} if "rng" in inspect.signature(eigsh).parameters else {}
 
 
 def by_lanczos(
@@ -23,11 +26,11 @@ def by_lanczos(
     rest = LinearOperator((N, N), lambda v: A @ v - known @ (2 * (v @ known)), dtype=float)
     options = {"which": "LA", "v0": random.normal(size=N), "ncv": max(20, 2 * wanted + 8)}
     try:
-        values, vectors = eigsh(rest, wanted, tol=tol, maxiter=300, **options)
+        values, vectors = eigsh(rest, wanted, tol=tol, maxiter=300, **options, **SEED)
     except ArpackNoConvergence:  # long, thin graphs have eigenvalues too close to tell apart
         message = "The graph's eigenvectors are only rough. Try postprocessing='refined'."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        values, vectors = eigsh(rest, wanted, tol=ROUGH, **options)
+        values, vectors = eigsh(rest, wanted, tol=ROUGH, **options, **SEED)
     order = np.argsort(-values)
     return np.append(np.ones(known.shape[1]), values[order]), np.hstack([known, vectors[:, order]])
 

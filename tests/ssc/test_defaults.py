@@ -117,6 +117,12 @@ def test_a_gap_in_one_row_changes_no_other_rows_prediction():
 
 
 @quiet
+def test_a_graph_with_repeated_eigenvalues_is_cut_alike_each_time():
+    X = load_breast_cancer().data[:, [3, 4]]  # nearly all link to one point
+    assert (fit(X, 3, alpha=20).labels_ == fit(X, 3, alpha=20).labels_).all()
+
+
+@quiet
 def test_naming_the_graph_repeats_a_fit_with_a_generator_too():
     X, seeds = load_digits().data[:500], [np.random.RandomState(2) for _ in range(2)]
     model = SparseSubspaceClustering(10, random_state=seeds[0]).fit(X)
