@@ -4,7 +4,6 @@ The first use of a library is slow, so the checker has it once, before it runs a
 """
 
 import sys
-from itertools import count
 from typing import Any
 
 from a4kit.assignment import Advice, Library
@@ -44,12 +43,11 @@ def _plot_without_drawing(plt: Any) -> None:
     """Nobody will see the plots, so skip what takes the time."""
     plt.plot([0, 1])
     plt.close("all")
-    shown = count(1)
 
     def show(*args: Any, **kwargs: Any) -> None:
-        """As in a script with no screen, the figure stays open. Now and then, free the memory."""
-        if next(shown) % 20 == 0:
-            plt.close("all")
+        """As in a script with no screen, the figure stays open. Only old ones free their memory."""
+        for number in plt.get_fignums()[:-20]:
+            plt.close(number)
 
     plt.show = plt.pause = show
     plt.savefig = plt.tight_layout = lambda *args, **kwargs: None

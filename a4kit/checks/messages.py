@@ -69,7 +69,10 @@ def _listed(functions: Sequence[str]) -> str:
 
 def waiting(trial: Trial, blockers: Sequence[Exercise]) -> ExerciseResult:
     names = ", ".join(f"exercise {blocker.number} ({blocker.name})" for blocker in blockers)
-    lines = ["Your code uses that, so get it to pass first. In grading, a mistake costs only once."]
+    lines = [
+        "Your code uses that, so get it to pass first.",
+        "Where the grader can put a right version in its place, that mistake costs only once.",
+    ]
     return _result(trial.exercise, "waiting", trial.score, f"waiting for {names}", lines)
 
 

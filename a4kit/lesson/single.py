@@ -1,6 +1,7 @@
 """The kernel of the one-notebook edition, in which running an exercise's cell writes the module."""
 
 import sys
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 
@@ -100,6 +101,15 @@ def _go_on_after_an_error(result: ExecutionResult | None) -> None:
         result.error_before_exec = result.error_in_exec = None
 
 
+def _share(
+    shell: InteractiveShell, module: dict[str, object], shared: dict[str, object], _: ExecutionInfo
+) -> None:
+    """Given code that is made from an exercise exists only once that has run, and follows it."""
+    for name in shared.keys() & module.keys():
+        if shell.user_ns.get(name, shared[name]) is shared[name]:
+            shell.user_ns[name] = shared[name] = module[name]
+
+
 def start_notebook(shell: InteractiveShell, assignment_name: str) -> None:
     """Call this once, with the course unpacked in a folder of this kernel's own."""
     assignment = find_assignment(assignment_name)
@@ -111,4 +121,6 @@ def start_notebook(shell: InteractiveShell, assignment_name: str) -> None:
     import_module(f"{PACKAGE}.lesson")
     given = vars(import_module(f"{PACKAGE}.{assignment.module}"))
     shell.push({name: value for name, value in given.items() if not name.startswith("__")})
+    late = ExerciseCells(assignment).given_names - given.keys()
+    shell.events.register("pre_run_cell", partial(_share, shell, given, dict.fromkeys(late)))
     shell.push({PACKAGE: import_module(PACKAGE)})

@@ -8,6 +8,7 @@ import pytest
 from tests.authoring.courses import add_assignment, marked, scores
 from tests.authoring.helpers import append, refuse, succeed
 from tests.handout.helpers import read, replace
+from tests.lessons.helpers import Kernel
 
 GIVEN = """
 import random
@@ -194,3 +195,28 @@ def test_a_declared_folder_takes_no_private_data_along(tmp_path):
     add_assignment(tmp_path, "week", solution, checks, files=files)
     append(tmp_path / "a4/checks/week/data/hidden.json", "{}")
     assert "name each public file by itself" in refuse(tmp_path, "a4-grade build")
+
+
+def test_a_figure_outlives_any_number_of_calls_of_show(tmp_path):
+    solution = "import matplotlib.pyplot as plt\n" + marked("draw(y)", "plt.plot(y); plt.show()")
+    checks = """
+    import matplotlib.pyplot as plt
+
+    cases = [{"y": [n, 1]} for n in range(25)]
+    exercise.expect("A line.", *cases, probe=lambda draw, y: [draw(y), len(plt.gca().lines)])
+    """
+    add_assignment(tmp_path, "week", solution.replace("; plt.show()", ""), {"draw": checks})
+    succeed(tmp_path, "a4-grade build")
+    assert scores(tmp_path, "week", solution)[0]["draw"]["score"] == 1
+
+
+def test_the_one_notebook_has_given_code_that_is_made_from_an_exercise(tmp_path):
+    solution = marked("double(x)", "return 2 * x") + "\n\nWAYS = {'double': double}\n"
+    add_assignment(tmp_path, "week", solution, {"double": "exercise.expect('A', {'x': 1})"})
+    succeed(tmp_path, "a4-grade build")
+    succeed(tmp_path, "a4-grade notebook week --output out/week.ipynb")
+    with Kernel(tmp_path / "out") as kernel:
+        kernel.run(nbformat.read(tmp_path / "out/week.ipynb", 4))
+        for factor in (3, 2):
+            kernel.execute(f"def double(x):\n    return {factor} * x")
+            assert kernel.value("WAYS['double'](1)") == factor

@@ -80,6 +80,10 @@ class ExerciseCells:
         self.added: list[ExerciseCell] = []
         self.in_force: dict[str, ExerciseCell] = {}  # by function
 
+    @property
+    def given_names(self) -> set[str]:
+        return self._places.keys() - {*self._assignment.functions}
+
     def may_take(self, text: str) -> bool:
         """A quick look, which spares parsing every cell. The first cell is never the student's."""
         return bool(self._header.search(text)) and EDITION not in text
