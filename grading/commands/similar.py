@@ -34,7 +34,7 @@ from grading.terminal import listed, printable
     default=20,
     show_default=True,
     type=click.IntRange(1),
-    help="The most pairs to list. Those with identical files are always listed.",
+    help="The most pairs to list. Whoever has an identical file is always listed.",
 )
 @click.option(
     "--output",

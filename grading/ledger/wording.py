@@ -40,7 +40,7 @@ _REASONS = {
         "rival file": "{details}. If so, put it in that one's place in submitted/: it is in "
         "unused/. If not: " + _CLOSE,
         "which is newer": "Nothing tells which {details} is the newer. " + _CHOOSE,
-        "whose code": "A teammate's earlier code scores higher than the newest. " + _CHOOSE,
+        "whose code": "A teammate's code scores higher than the one that would count. " + _CHOOSE,
         "teams": "The roster's teams would change their work. Take those: "
         "`{collect} --update-teams`. Keep the old: " + _CLOSE,
     },

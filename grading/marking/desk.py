@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from a4kit.assignment import Assignment, Question
@@ -11,7 +12,7 @@ from a4kit.basics.files import digest
 from a4kit.errors import A4Error
 from grading.course import Course
 from grading.gradebook.database import Connection
-from grading.gradebook.kinds import EXCUSALS, Item
+from grading.gradebook.kinds import EXCUSALS, MARKS, Item
 from grading.gradebook.rubric import load_rubric
 from grading.gradebook.shown import MarkBook, Shown
 from grading.rules.facts import Mark
@@ -93,6 +94,12 @@ class Desk:
         if (mark := self.book.students[submission.student].marks.get(self.task)) is None:
             raise A4Error(f"The assignment has no {self.task}. Reload the page.")
         return mark
+
+    def marks_ever(self, submission: NbgraderSubmission) -> list[Mark]:
+        """All that this task was given, on any version of their work."""
+        history = MARKS.history(self.db, self.assignment.name, submission.shown.senders[""])
+        own = (line.content for line in history if line.key.endswith(f"/{self.task}"))
+        return [msgspec.json.decode(content, type=Mark) for content in own if content]
 
     def answer(self, submission: NbgraderSubmission) -> str:
         """What is being marked. Teammates have the same."""

@@ -69,6 +69,7 @@ def _describe(desk: Desk, submission: NbgraderSubmission) -> dict[str, Any]:
         "version": version(mark),
         "rubric": desk.rubric,
         "is_outdated": mark.outdated,
+        "has_other_work": any(each.work != mark.work for each in desk.marks_ever(submission)),
         "scores": {name: each.score for name, each in desk.book.students[student].marks.items()},
         "comments": [text for text, _ in comments.most_common(_MOST_COMMENTS)],
         "items": [

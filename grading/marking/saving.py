@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
-import msgspec
 from msgspec.structs import replace
 
 from a4kit.errors import A4Error
@@ -78,7 +77,7 @@ def _store_all(desk: Desk, changes: list[Change], is_undo: bool) -> Saved:
 def _store(desk: Desk, submission: NbgraderSubmission, change: Change, is_undo: bool) -> Mark:
     stored = desk.mark(submission)
     if change.work != stored.work:
-        raise Conflict("The work was replaced while you marked it.")
+        raise Conflict("Other work has taken the place of what you marked.")
     if not stored.work:
         raise A4Error("Nothing was handed in for this.")
     if not desk.question and stored.automatic is None:
@@ -124,14 +123,8 @@ def _check_was_given(desk: Desk, submission: NbgraderSubmission, mark: Mark) -> 
 
 def _marks_given(desk: Desk, submission: NbgraderSubmission) -> Iterator[Mark]:
     """Each that the answer may have shown, in terms of today's work and rubric."""
-    history = MARKS.history(desk.db, desk.assignment.name, submission.shown.senders[""])
-    earlier = (
-        msgspec.json.decode(entry.content, type=Mark)
-        for entry in history
-        if entry.content and entry.key.endswith(f"/{desk.task}")
-    )
     now = desk.mark(submission)
-    for mark, outdated in product((Mark(), *earlier), (False, True)):
+    for mark, outdated in product((Mark(), *desk.marks_ever(submission)), (False, True)):
         mark = replace(mark, work=now.work, points=now.points, automatic=now.automatic)
         yield desk.scored(replace(mark, outdated=outdated))
 

@@ -184,7 +184,7 @@ def test_a_mark_for_a_replaced_report_is_stopped(kim, server):
     kim.open(DEE, "question_1").type("12")
     replace_report(server.course, DEE)
     kim.press("Enter")
-    assert "replaced while you marked it" in kim["#problem"].inner_text()
+    assert "taken the place of what you marked" in kim["#problem"].inner_text()
     assert server.stored(DEE, "question_1").score is None
 
     kim.open(DEE, "question_2")
@@ -193,6 +193,7 @@ def test_a_mark_for_a_replaced_report_is_stopped(kim, server):
     assert server.stored(DEE, "question_2").outdated  # passing by confirms nothing
     kim.press("]", "Enter")
     assert server.stored(DEE, "question_2").score == 1
+    assert "Another version was marked too" in kim.open(DEE, "question_2")["#notices"].inner_text()
 
 
 def test_both_reports_are_shown_when_one_replaces_the_other(kim, server):

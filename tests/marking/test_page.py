@@ -316,6 +316,16 @@ def act_at_random(marker, chance):
             marker.press("Control+z")
 
 
+def test_a_second_tab_shows_what_the_first_has_not_saved(both):
+    kim = both[0].open(BOB, LAST)
+    second = kim.page.context.new_page()
+    second.goto(kim.page.url)
+    second.wait_for_selector("body[aria-busy=false]")
+    kim.press("1")
+    second.wait_for_selector(".item:first-child .apply[aria-pressed=true]")
+    assert second.input_value("#score") == "0.5"
+
+
 def test_undo_says_which_unsaved_comment_it_took_back(both):
     kim = both[0].open(ADA, "question_3")
     kim.press("c")

@@ -37,6 +37,7 @@ function notices() {
   return [
     !answer.is_graded && "This code has no current score. Run `nbgrader autograde` before you mark it.",
     answer.is_outdated && "The work or its points changed after this mark was given. Change it, or confirm it with Enter.",
+    answer.has_other_work && !answer.is_outdated && "Another version was marked too, and keeps its own mark. By the rules, the one that you see leads now.",
     answer.rival && `${answer.rival} has this answer open. Press n for another one.`,
     answer.flag !== null && `Flagged. ${answer.flag}`,
     !isExercise() && Number(full) !== maximum() && `The items of a full answer add up to ${full} of ${maximum()}.`,
@@ -125,6 +126,7 @@ function drawPreview(text) {
   }, 200);
 }
 
+addEventListener("storage", () => answer && drawEntry()); // another tab has changed a draft
 boxes.score.oninput = () => enter({ score: boxes.score.value, is_summed: false });
 boxes.extra.oninput = () => enter({ extra: boxes.extra.value });
 boxes.comment.oninput = () => enter({ comment: boxes.comment.value });
