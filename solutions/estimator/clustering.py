@@ -1,10 +1,10 @@
 """One run from points to labels, by the solver's sparse graph or by a graph of neighbours."""
 
 from copy import deepcopy
+from types import SimpleNamespace
 from warnings import WarningMessage
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from a4.solvers import Coefficients, admm_coefficients, exact_coefficients, omp_coefficients
@@ -32,7 +32,7 @@ class Clustering:
 
     def __init__(
         self,
-        model: BaseEstimator,
+        model: SimpleNamespace,
         graph: Graph,
         data: np.ndarray,
         copies: Copies,

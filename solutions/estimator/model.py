@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -16,11 +17,11 @@ from a4.solvers.program import Errors
 from a4.solvers.runtime import library_threads, thread_count
 from solutions.estimator.clustering import Clustering
 from solutions.estimator.copies import find_copies
-from solutions.estimator.cosines import NAMED, CosineGraph, Graph
+from solutions.estimator.cosines import NAMED, Graph
 from solutions.estimator.doubts import SAMPLE, warn_if_unclear, warn_if_unlike
 from solutions.estimator.frames import frames_for
 from solutions.estimator.mixture import nearest
-from solutions.estimator.parameters import check_parameters
+from solutions.estimator.parameters import read_parameters
 from solutions.estimator.subspace import fit_subspace
 
 
@@ -125,25 +126,24 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Cluster the rows of `X`, in which NaN marks a missing entry."""
-        check_parameters(vars(self))
+        settings = read_parameters(self.get_params(deep=False))
         data = self._read(X, reset=True, ensure_min_samples=2)
         if len(data) < (self.n_clusters or 0):
             raise InputError(f"{len(data)} points cannot form n_clusters={self.n_clusters} groups.")
-        threads = thread_count(self.n_jobs)
+        threads = thread_count(settings.n_jobs)
         with library_threads(1):  # outside the solvers, the matrices are too small to share out
-            graph = self.graph if isinstance(self.graph, str) else CosineGraph(*self.graph)
-            best, *others = self._clusterings(data, graph, threads)
+            best, *others = _clusterings(settings, data, settings.graph, threads)
             scores, has_multiples = best.scores, (best.copies.factors != 1).any()
             # The result must be the one that naming its graph gives.
             if any(each.graph != best.graph for each in others) or (
                 best.graph in NAMED and has_multiples
             ):
-                best, *_ = self._clusterings(data, best.graph, threads)
+                best, *_ = _clusterings(settings, data, best.graph, threads)
             self._subspaces = best.mixture.subspaces(best.labels, self.energy)
         check_random_state(self.random_state).random()  # a generator moves on with each fit
 
         frame, copies = best.frame, best.copies
-        self._frame, self._clouds = frame, best.clouds
+        self._frame, self._clouds, self._settings = frame, best.clouds, settings
         self.labels_ = best.mixture.place(best.labels, self._subspaces)[copies.source]
         self.n_clusters_ = len(self._subspaces)
         self.bases_, self.offsets_ = map(list, zip(*self._bases_and_offsets(best), strict=True))
@@ -180,24 +180,9 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             fitted = fit_subspace(points, self.affine, self.energy)
             yield fitted.basis, frame.origin + unit * fitted.offset
 
-    def _clusterings(self, data: np.ndarray, graph: Graph, threads: int) -> list[Clustering]:
-        """One for each choice of units, the best first."""
-        # In a table, (2, 2) and (8, 8) are far apart. In a subspace, they say the same.
-        multiples = not (self.affine or graph in NAMED)
-        copies = find_copies(data, multiples, at_least=max(2, self.n_clusters or 0))
-        if len(copies.kept) < len(data):
-            data = data[copies.kept]
-        frames = frames_for(data, self.affine)[: 1 if self.alpha or self.penalty else None]
-        clusterings = []
-        for frame in frames:  # only the one that is kept gets to warn
-            with warnings.catch_warnings(record=True, action="always") as caught:
-                clusterings.append(Clustering(self, graph, data, copies, frame, threads))
-            clusterings[-1].warnings = caught
-        return sorted(clusterings, key=Clustering.cost) if len(clusterings) > 1 else clusterings
-
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Number the fitted subspace, or the cloud of a table, in which each row is most likely."""
-        check_is_fitted(self)
+        check_is_fitted(self, "labels_")
         points = self._frame.enter(self._read(X, reset=False))
         some, labels = self._sample
         warn_if_unlike(self._likeliest(some), labels)
@@ -210,7 +195,8 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
     def _likeliest(self, points: np.ndarray) -> np.ndarray:
         if self._clouds:
             return self._clouds.nearest(points)
-        return nearest(points, self._subspaces, self.affine, self.errors != "noise")
+        fitted = self._settings
+        return nearest(points, self._subspaces, fitted.affine, fitted.errors != "noise")
 
     def _read(self, X: ArrayLike, **checks: Any) -> np.ndarray:
         data = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", **checks)
@@ -226,6 +212,24 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self.graph in ("auto", "sparse")
         return tags
+
+
+def _clusterings(
+    settings: SimpleNamespace, data: np.ndarray, graph: Graph, threads: int
+) -> list[Clustering]:
+    """One for each choice of units, the best first."""
+    # In a table, (2, 2) and (8, 8) are far apart. In a subspace, they say the same.
+    multiples = not (settings.affine or graph in NAMED)
+    copies = find_copies(data, multiples, at_least=max(2, settings.n_clusters or 0))
+    if len(copies.kept) < len(data):
+        data = data[copies.kept]
+    frames = frames_for(data, settings.affine)[: 1 if settings.alpha or settings.penalty else None]
+    clusterings = []
+    for frame in frames:  # only the one that is kept gets to warn
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            clusterings.append(Clustering(settings, graph, data, copies, frame, threads))
+        clusterings[-1].warnings = caught
+    return sorted(clusterings, key=Clustering.cost) if len(clusterings) > 1 else clusterings
 
 
 def _scaled(A: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> sparse.csr_array:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from a4.solvers import InputError
-from solutions.estimator.cosines import NAMED
+from solutions.estimator.cosines import NAMED, CosineGraph
 
 
 class Rule(NamedTuple):
@@ -63,7 +64,8 @@ PROGRAM = {"alpha": None, "penalty": None, "l1_ratio": 1, "errors": "noise"}
 SPARSE_GRAPH = PROGRAM | {"solver": "exact", "postprocessing": "auto", "share": 1}
 
 
-def check_parameters(given: Mapping[str, Any]) -> None:
+def read_parameters(given: Mapping[str, Any]) -> SimpleNamespace:
+    """Check them, and return them as Python's own numbers, since NumPy's small ones overflow."""
     for name, rule in RULES.items():
         if not rule.allows(given[name]):
             raise InputError(f"{name} must be {rule.wording}, not {given[name]!r}.")
@@ -71,6 +73,13 @@ def check_parameters(given: Mapping[str, Any]) -> None:
         raise InputError(f"solver='omp' cannot be used with {clash}. Its one setting is n_nonzero.")
     if given["graph"] not in ("auto", "sparse") and (clash := changed(given, SPARSE_GRAPH)):
         raise InputError(f"graph={given['graph']!r} runs no solver, so leave out {clash}.")
+    return SimpleNamespace(**{name: _plain(value) for name, value in given.items()})
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return CosineGraph(*map(_plain, value))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def changed(given: Mapping[str, Any], unset: dict[str, Any]) -> str:

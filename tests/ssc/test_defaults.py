@@ -117,6 +117,22 @@ def test_a_gap_in_one_row_changes_no_other_rows_prediction():
 
 
 @quiet
+@pytest.mark.parametrize("kind", [np.uint8, np.int8, np.uint64])
+def test_numpys_small_numbers_serve_as_settings(kind):
+    X = load_digits().data[:400]
+    for graph in ("sparse", (0.01, kind(10))):
+        assert (fit(X, kind(10), graph=graph).labels_ == fit(X, 10, graph=graph).labels_).all()
+
+
+@quiet
+def test_predict_keeps_the_settings_of_the_fit():
+    X = load_digits().data
+    model = fit(X[:500], 10)
+    before = model.predict(X)
+    assert (model.set_params(errors="outliers", affine=True).predict(X) == before).all()
+
+
+@quiet
 def test_a_graph_with_repeated_eigenvalues_is_cut_alike_each_time():
     X = load_breast_cancer().data[:, [3, 4]]  # nearly all link to one point
     assert (fit(X, 3, alpha=20).labels_ == fit(X, 3, alpha=20).labels_).all()
