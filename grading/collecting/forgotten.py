@@ -50,6 +50,9 @@ class Forgotten:
     def has_id(self, text: str) -> bool:
         return bool(self._keys and text) and self.key_of(text) in self._keys
 
+    def has_name(self, name: str) -> bool:
+        return bool(self._keys) and self._name(name) in self._keys
+
     def sender_of(self, sender: Sender, paths: Iterable[str] = ()) -> str | None:
         """The key of the erased student whose account it is, or to whom alone the clues point."""
         if not self._keys or sender.students:

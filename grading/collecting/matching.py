@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from a4kit.assignment import assignments
+from grading.collecting.forgotten import Forgotten
 from grading.gradebook import kinds
 from grading.gradebook.facts import COURSE_WIDE
 from grading.gradebook.kinds import Match, Sender
@@ -55,6 +56,7 @@ class OwnerFinder:
         self._students = (listed.roster if self._has_roster else listed.known) | listed.removed
         self._matcher = Matcher(self._students.values())
         self._by_repository = {s.repository: s for s in self._students.values() if s.repository}
+        self._forgotten = Forgotten(ledger.course, ledger.db, listed.roster.values())
         self._worksheet = Worksheet(ledger[kinds.PARTICIPANTS])
 
     def match(self, uploads: Mapping[Sender, list[Match]]) -> None:
@@ -154,6 +156,8 @@ class OwnerFinder:
             return Doubt(f"the name is {name}, the number that of {_show(student)}", candidates)
         if unknown:
             return Doubt(f"the number {', '.join(unknown)} is not on the roster", candidates)
+        if len(named) == 1 and self._forgotten.has_name(name):
+            return Doubt(f"it has no number, and fits {_show(*named)} and an erased student", named)
         if len(named) == 1:
             return named[0], False
         if named:

@@ -140,6 +140,9 @@ def bind_times(ledger: Ledger, may_wait: bool) -> None:
         unknown = [t for t in timings if t.basis == "unknown"]
         untimed = unknown or [t for t in timings if not t.upload.earliest]
         keys = tuple(t.upload.key for t in (untimed if len(untimed) == 1 else timings))
+        if all(t.upload.marked_late is False for t in timings):  # Canvas vouches for those
+            late = [u for u in ledger.records[student].uploads if u.marked_late and not u.earliest]
+            keys = tuple(u.key for u in sorted(late, key=lambda u: u.order)[-1:]) or keys
         # An upload that came after the time was read keeps its own clock.
         is_clear = len(keys) == 1 and (untimed or not is_read)
         if key in bound and bound[key].uploads:  # they keep their time, unless they get this one

@@ -73,6 +73,7 @@ class Ledger:
     def uploads(self) -> dict[str, Upload]:
         """With their times in UTC. A platform's have no zone, so that course.toml corrects them."""
         found, bounds = {}, dict[str, datetime]()
+        entered = {key: e.time for e in self[kinds.BOUND_TIMES].values() for key in e.uploads}
         for upload in sorted(self[kinds.UPLOADS].values(), key=lambda u: u.order, reverse=True):
             has_zone = self.settings.timezone or upload.latest.tzinfo
             if upload.clock == "platform" and self.deadline and not has_zone:
@@ -82,8 +83,8 @@ class Ledger:
             if earliest != latest:
                 latest = max(min(latest, upload.seen), earliest or datetime.min.replace(tzinfo=UTC))
             if upload.marked_late is not None:  # Canvas's own order beats the date of a copy
-                latest = min(latest, bounds.get(upload.sender, latest))
-                bounds[upload.sender] = latest - timedelta.resolution
+                latest = latest if earliest else min(latest, bounds.get(upload.sender, latest))
+                bounds[upload.sender] = entered.get(upload.key, latest) - timedelta.resolution
             files = tuple(self._repaired(file, upload) for file in upload.files)
             owners = self.ownership.owners.get(upload.key, ())
             found[upload.key] = replace(

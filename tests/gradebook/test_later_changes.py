@@ -366,3 +366,26 @@ def test_in_git_a_word_file_alone_holds_the_grade(term, has_pdf):
         put(term, "A4_report.pdf", report(9))
         term.settle()
     assert term.grade() == TEN
+
+
+@pytest.mark.parametrize("late", ["new report", "the same", "a note"])
+def test_a_time_for_late_work_on_canvas_leaves_the_earlier_on_time(term, late):
+    term.set_rules(rules="late.canvas_deducts = false")
+    first = work(8, 9)
+    second = {
+        "new report": first | {"report.pdf": report(9)},
+        "the same": first,
+        "a note": {"doctors_note.pdf": report(0)},
+    }
+    term.collect(canvas(term, first, 5), canvas(term, second[late], 6, "LATE_"))
+    term.set_rules(f'handed_in.{ADA} = "2023-05-05 10:00"', "late.canvas_deducts = false")
+    term.settle()
+    assert term.grade() == TEN
+
+
+def test_an_erased_students_work_never_goes_to_a_namesake(term):
+    term.run("roster", term.file("r.csv", f"student_id,name\n{BOB},Ada Voorbeeld\n"))
+    download = term.upload(0, code=8, report=9)
+    term.run("forget", BOB, "--yes")
+    assert "and an erased student" in term.collect(download)
+    assert term.grade() == ("", "not collected")
