@@ -84,7 +84,7 @@ class GivenCells(Magics):
         if readiness.failing or lost:
             show_note(lost or readiness.notice, ORANGE)
         if origin.yours:
-            show_note(_whose(origin, read), BLUE)
+            show_note(_whose(origin, set(filter(self._origins.is_students, read))), BLUE)
         # A change in place is the lesson's own doing, unless a failing exercise had a hand in it.
         untouched = [] if readiness.failing else list(filter(self._origins.is_lessons, read))
         self._unfinished.discard(_name_of(cell))
@@ -196,8 +196,8 @@ def _name_of(cell: str) -> str:
     return f"the cell “{shorten(next(filter(None, lines), ''), 60, placeholder='…')}”"
 
 
-def _whose(origin: Origin, read: set[str]) -> str:
-    subject = "This cell" if origin.yours <= read else "This cell, or one that it builds on,"
+def _whose(origin: Origin, direct: set[str]) -> str:
+    subject = "This cell" if origin.yours <= direct else "This cell, or one that it builds on,"
     return (
         f"{subject} works with your {_listed(origin.yours)}, not the lesson's. "
         f"To go back, run {_in_turn(origin.to_run)}."

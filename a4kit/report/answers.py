@@ -54,9 +54,10 @@ def find_answers(cells: list[Cell], assignment: Assignment) -> Answers:
     found.can_tell_own_cells = any(each.role or each.original for each in identities)
     started = {each.starts for each in identities}
     current: Answer | None = None
+    is_under_prompt = False  # and not under a heading that the student typed into the lesson
     for cell, identity in zip(cells, identities, strict=True):
         if identity.starts in found.by_question:
-            current = found.by_question[identity.starts]
+            current, is_under_prompt = found.by_question[identity.starts], identity.given
             text = _without_heading(source_of(cell), questions[identity.starts])
             is_question = identity.role == "question" or identity.given
             text = _TARGET.sub("", text) if is_question else text
@@ -70,7 +71,7 @@ def find_answers(cells: list[Cell], assignment: Assignment) -> Answers:
         elif identity.given:
             if ends_an_answer(cell, identity):
                 current = None
-            if is_edited(cell):
+            if is_edited(cell) or (current and is_under_prompt and _was_moved_here(cell)):
                 _add(cell, current.cells if current else found.elsewhere)
         elif identity.role == "answer" and identity.made_for in found.by_question:
             own = found.by_question[identity.made_for]
@@ -84,6 +85,12 @@ def find_answers(cells: list[Cell], assignment: Assignment) -> Answers:
         elif found.can_tell_own_cells:
             _add(cell, found.elsewhere)
     return found
+
+
+def _was_moved_here(cell: Cell) -> bool:
+    """The handout marks those of the lesson's cells that stand under a question by design."""
+    marks = cell.get("metadata", {}).get("a4", {})
+    return cell["cell_type"] == "code" and not marks.get("follows_question")
 
 
 def _without_heading(text: str, question: Question) -> str:

@@ -207,10 +207,19 @@ def test_no_mishap_loses_or_doubles_a_text(random):
             cells.insert(place, {**cells[index], **changes})
         elif cells[index]["source"] not in typed:
             del cells[index]
-    assert sorted(text for texts in cells.answers().values() for text in texts) == sorted(typed)
+    code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+    found = (text for texts in cells.answers().values() for text in texts if text not in code)
+    assert sorted(found) == sorted(typed)
 
 
 def test_a_comment_like_the_placeholder_stays_in_a_cell_of_the_students_own(cells):
     text = "def f():\n    # Your code here\n    pass"
     cells.insert(cells.at("question-2") + 1, new_code_cell(text))
     assert cells.answers() == {2: [text]}
+
+
+def test_a_code_cell_of_the_lesson_that_is_moved_below_a_question_answers_it():
+    cells = Cells()
+    moved = cells.pop(cells.at("read-the-loadings-2"))
+    cells.insert(cells.at("question-9") + 1, moved)
+    assert cells.answers() == {9: [moved["source"]]}

@@ -4,6 +4,7 @@ A cell is an exercise's if it defines one of the exercise's functions. So it has
 place that could get lost. The kernel adds cells as they run, and `collect` from top to bottom.
 """
 
+import ast
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -35,8 +36,7 @@ def pieces_of(stub: str, assignment: Assignment) -> list[Piece]:
     definitions = [node for node in nodes if isinstance(node, DEFINITIONS)]
     exercises = [node for node in definitions if node.name in assignment.functions]
     for node in definitions if exercises else ():
-        first = min(each.lineno for each in (node, *node.decorator_list)) - 1
-        end = node.end_lineno or node.lineno
+        first, end = _lines_of(node)
         # A helper that is left to the student goes into the cell of the next exercise.
         if node in exercises or any(STUB_LINE in line for line in lines[first:end]):
             owner = next((each for each in exercises if each.lineno >= node.lineno), exercises[-1])
@@ -46,6 +46,11 @@ def pieces_of(stub: str, assignment: Assignment) -> list[Piece]:
             start = end
     texts = ((name, "\n".join(part).strip()) for name, part in (*pieces, (None, lines[start:])))
     return [Piece(name, text) for name, text in texts if text]
+
+
+def _lines_of(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> tuple[int, int]:
+    first = min(each.lineno for each in (node, *node.decorator_list))
+    return first - 1, node.end_lineno or node.lineno
 
 
 def built_pieces(assignment: Assignment) -> list[Piece]:
@@ -94,7 +99,7 @@ class ExerciseCells:
             self.added.append(cell)
             for name in cell.functions:
                 earlier = self.in_force.get(name)
-                if cell.worked_on or not (earlier and earlier.worked_on):
+                if name in cell.worked_on or not (earlier and name in earlier.worked_on):
                     self.in_force[name] = cell
         return cell
 
@@ -127,6 +132,16 @@ class ExerciseCells:
         place = max(places + replaced) if worked_on else min(places)
         return ExerciseCell(text, name, frozenset(functions), worked_on, place, len(self.added))
 
+    def _counting_text(self, cell: ExerciseCell) -> str:
+        """With empty lines for each stub whose work is in another cell."""
+        lines = cell.text.split("\n")
+        stubs = {name for name in cell.functions - cell.worked_on if name in self.work}
+        for node in (each.node for each in Program(cell.text, "").statements) if stubs else ():
+            if isinstance(node, DEFINITIONS) and node.name in stubs:
+                first, end = _lines_of(node)
+                lines[first:end] = [""] * (end - first)
+        return "\n".join(lines)
+
     @property
     def source(self) -> str:
         """The cells stand where their stubs stood, whatever the order in which they came."""
@@ -136,6 +151,6 @@ class ExerciseCells:
             if piece.function is None
         ]
         cells = sorted({*self.in_force.values()}, key=lambda c: (bool(c.worked_on), c.serial))
-        parts = [*given, *((cell.place, cell.name, cell.text) for cell in cells)]
+        parts = [*given, *((cell.place, cell.name, self._counting_text(cell)) for cell in cells)]
         parts.sort(key=lambda part: part[0])
         return "\n\n".join(part_of_notebook(name, text) for _, name, text in parts)

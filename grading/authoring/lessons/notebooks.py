@@ -89,10 +89,11 @@ def lesson_cells(
     edition: str = "repository",
 ) -> Iterator[NotebookNode]:
     # Ids count within a section, so that a correction leaves the ids elsewhere alone.
-    section, counts = "start", Counter[str]()
+    section, counts, marks = "start", Counter[str](), dict[str, int]()
     for part in read_master(assignment):
         if isinstance(part, QuestionBlock):
             yield from question_cells(assignment, part)
+            marks = {"follows_question": part.question.number}
             continue
         if part.details.get("edition", edition) != edition:
             continue
@@ -108,7 +109,9 @@ def lesson_cells(
         for cell in given:
             counts[slug] += 1
             cell_id = f"{assignment.name}-{slug}-{counts[slug]}"
-            yield new_cell(cell.kind, cell.source, cell_id, role="lesson")
+            if cell.kind == "markdown" and cell.source.startswith("#"):
+                marks = {}
+            yield new_cell(cell.kind, cell.source, cell_id, role="lesson", **marks)
 
 
 def _marked(source: str) -> str:
