@@ -221,7 +221,7 @@ class Exercise:
             options["results"] = (usage.changes,)
         if not isinstance(options.get("margin", 0), int | float):
             raise A4Error("A margin is a number. For dates, let a `probe` give the days.")
-        if options.get("margin"):
+        if "margin" in options:
             options.setdefault("tolerance", 0)
         if self.methods:  # a class gets its inputs from the lines that use it
             options.setdefault("private", False)

@@ -10,6 +10,7 @@ import numpy as np
 from a4kit.exercise import TOLERANCE, Mismatch
 
 NOISE = 1e-12  # beside an array's largest value, anything smaller is a 0 with a rounding error
+LARGEST_ZERO = 1e-8  # but above this it may as well be a quantity in another unit
 
 Labeller = Callable[[tuple[int, ...]], str]  # how to write the index of an entry
 
@@ -116,17 +117,22 @@ def _pattern(got: np.ndarray, wanted: np.ndarray, tolerance: float, margin: floa
 def differing(
     got: np.ndarray, wanted: np.ndarray, tolerance: float = TOLERANCE, margin: float = 0
 ) -> np.ndarray:
-    """Mark the entries that differ. A gap equals a gap.
-
-    An entry's scale is the largest value of its row or of its column, whichever is less. So
-    quantities in other units lend it no tolerance, whichever way the table lies.
-    """
-    sizes = np.atleast_2d(np.where(np.isfinite(wanted), abs(wanted), 0))
-    scale = whole = sizes.max(initial=0)
-    for axis in range(sizes.ndim):
-        scale = np.minimum(scale, sizes.max(axis, keepdims=True, initial=0))
-    noise = NOISE * whole if whole else tolerance
-    allowed = np.where(scale > noise, tolerance * scale, noise).reshape(np.shape(wanted))
+    """Mark the entries that differ. A gap equals a gap."""
+    scale = scales_of(wanted)
+    noise = NOISE * scale.max(initial=0) or tolerance
+    allowed = np.where(scale > min(noise, LARGEST_ZERO), tolerance * scale, noise)
     with np.errstate(invalid="ignore"):
         is_near = abs(got - wanted) <= np.maximum(allowed, margin)
     return ~(is_near | (got == wanted) | (np.isnan(got) & np.isnan(wanted)))
+
+
+def scales_of(wanted: np.ndarray) -> np.ndarray:
+    """For each entry, the largest value of its row or of its column, whichever is less.
+
+    So quantities in other units lend it no tolerance, whichever way the table lies.
+    """
+    sizes = np.atleast_2d(np.where(np.isfinite(wanted), abs(wanted), 0))
+    scale = np.full(sizes.shape, np.inf)
+    for axis in range(sizes.ndim):
+        scale = np.minimum(scale, sizes.max(axis, keepdims=True, initial=0))
+    return scale.reshape(np.shape(wanted))

@@ -75,7 +75,8 @@ class Trial:
     def shows_work(self) -> bool:
         """For what looks like the stub. Its starter code may well pass a check by itself."""
         errors = (each.problem.error for each in self.findings if isinstance(each.problem, Failed))
-        return bool(self.passed) and "NotImplementedError" not in errors
+        ordinary = {self.first_check(check.function) for check in self.passed}
+        return not ordinary.isdisjoint(self.passed) and "NotImplementedError" not in errors
 
     @property
     def deserves_retry(self) -> bool:
@@ -122,7 +123,8 @@ class Trial:
         for key, case in cases.items():
             outcome = outcomes[key]
             if isinstance(outcome, Failed):
-                findings.append(Finding(check, case, key, outcome, printed=outcome.printed))
+                problem = _whose_error(check, outcome)
+                findings.append(Finding(check, case, key, problem, printed=outcome.printed))
                 continue
             value = in_terms_of(case.expected, outcome.value)
             try:
@@ -133,6 +135,13 @@ class Trial:
             except Mismatch as mismatch:
                 findings.append(Finding(check, case, key, mismatch, value, outcome.printed))
         return findings
+
+
+def _whose_error(check: Check, failed: Failed) -> Mismatch | Failed:
+    """A probe may trip over an odd result, and then no line of the student's is to blame."""
+    if check.usage.probe and failed.kind == "exception" and not failed.frames:
+        return Mismatch(f"the check cannot work with your function or its result: {failed.summary}")
+    return failed
 
 
 class SideEffect(Mismatch):

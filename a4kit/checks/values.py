@@ -11,7 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from a4kit.checks.arrays import NOISE, Labeller, is_strict, kind_of, position, same_numbers
+from a4kit.checks.arrays import (
+    LARGEST_ZERO,
+    NOISE,
+    Labeller,
+    is_strict,
+    kind_of,
+    position,
+    same_numbers,
+    scales_of,
+)
 from a4kit.exercise import TOLERANCE, Mismatch
 from a4kit.libraries import columns_of, is_gap, is_sparse, is_table, sparse_entries
 from a4kit.runner.worker.plain import excerpt, items_of
@@ -115,14 +124,16 @@ class Comparison:
         self.same(name, ours, theirs, lambda index: str(places[index].tolist()))
 
 
-def is_all_noise(value: Any) -> bool:
-    """Whether some floats that are compared together are all so small that they may mean 0."""
+def may_be_noise(value: Any) -> bool:
+    """Whether it has floats of which nothing tells whether they are small, or mean 0."""
     if (numbers := _numbers_in(value)) is not None:
-        return 0 < np.fmax.reduce(abs(numbers.astype(complex)), axis=None, initial=0) < NOISE
+        scale = scales_of(numbers.astype(complex) if numbers.dtype.kind in "fc" else np.zeros(0))
+        whole = scale.max(initial=0)
+        return 0 < whole < NOISE or bool(np.any((scale > LARGEST_ZERO) & (scale < NOISE * whole)))
     if is_table(value):
-        return any(map(is_all_noise, columns_of(value)))
+        return any(map(may_be_noise, columns_of(value)))
     members = value.values() if isinstance(value, dict) else value
-    return isinstance(value, dict | list | tuple | set) and any(map(is_all_noise, members))
+    return isinstance(value, dict | list | tuple | set) and any(map(may_be_noise, members))
 
 
 def _require(condition: bool, name: str, wanted: str, got: Any) -> None:

@@ -19,7 +19,7 @@ from a4kit.assignment import Assignment
 from a4kit.checks.compare import name_results
 from a4kit.checks.records import public_arguments, unjudged_cases
 from a4kit.checks.trial import ask_judge, judge_result, require_no_side_effects
-from a4kit.checks.values import is_all_noise
+from a4kit.checks.values import may_be_noise
 from a4kit.errors import A4Error
 from a4kit.exercise import TOLERANCE, Case, Check, Exercise, Mismatch, Values, passed_on, pickled
 from a4kit.material import explained
@@ -98,7 +98,7 @@ def rests_on_noise(exercise: Exercise, check: Check, case: Case) -> bool:
         for each in _sharing(exercise, check)
         if not (each.judge or exercise.judge or each.margin) and each.tolerance == TOLERANCE
     ]
-    return any(is_all_noise(case.expected[n]) for each in usual for n in each.only or each.results)
+    return any(may_be_noise(case.expected[n]) for each in usual for n in each.only or each.results)
 
 
 def _require_order(function: Callable[..., Any], names: list[str]) -> None:
@@ -133,8 +133,9 @@ def fixed_cases(module: ModuleType, exercise: Exercise, check: Check) -> list[Ca
             raise A4Error("This check has no case.")
         if any(rests_on_noise(exercise, check, case) for case in cases):
             raise A4Error(
-                "The result is below 1e-12, so it may be a 0 with a rounding error. If it is, give "
-                "the check a margin, such as margin=1e-9. If not, give it tolerance=1e-6."
+                "The result is below 1e-12, or has a value that is so small a share of another. "
+                "If that is a 0 with a rounding error, give the check a margin, such as "
+                "margin=1e-9. If not, give it tolerance=1e-6."
             )
         for case in cases:
             case.pickled  # noqa: B018 (an argument such as an open file cannot be sent)

@@ -144,11 +144,11 @@ class Grader:
         for mending in self._ways(first, faulty) if first.findings else ():
             trial = self.trial(worker, exercise, mending)
             # At equal scores, the message should be about this exercise's own mistake.
-            # But what a stand-in does to its arguments is lost, and may be why this one fails.
+            # But what a stand-in does to its arguments can be lost, and may be why this one fails.
             is_own = trial.score == best.score and _mended(trial, faulty)
-            if trial.score > best.score or (
-                is_own and trial.stand_ins_used.isdisjoint(self._with_side_effects)
-            ):
+            classes = (name for each in faulty if each.methods for name in each.functions)
+            is_faithful = trial.stand_ins_used.isdisjoint({*self._with_side_effects, *classes})
+            if trial.score > best.score or (is_own and is_faithful):
                 best = trial
             if not best.findings:
                 break

@@ -41,6 +41,8 @@ SAVING = "{'text': 'a', 'path': 'out.txt'}"
 EXERCISES = {
     "kelvin(c)": ("return c + 273.15", "{'c': 272908.6}, margin=0.01", "return c + 275"),
     "about(n)": ("return 10**n", "{'n': 7}, margin=1", "return 10**n + 50"),
+    "cents(n)": ("return 123456.78 * n", "{'n': 1}, margin=0", "return 123457.0"),
+    "earth(n)": ("return 6e24, 9.8", "{'n': 1}, tolerance=1e-6", "return 6e24, -500.0"),
     "price(n)": ("return Decimal('1999.99') * n", "{'n': 1}", "return Decimal('2000.00')"),
     "third(n)": ("return Fraction(n, 3)", "{'n': 1}", "return 0.333333"),
     "rough(n)": ("return Decimal(n) / 3", "{'n': 5}, margin=0.01", "return Decimal('1.67')"),
@@ -104,7 +106,7 @@ def test_a_stand_in_that_cannot_help_is_not_spoken_of_and_gives_nothing_away(res
     assert not any(text in said for text in ("costs only once", "import random", "4217"))
 
 
-@pytest.mark.parametrize("name", ["kelvin", "about", "price", "third"])
+@pytest.mark.parametrize("name", ["kelvin", "about", "cents", "earth", "price", "third"])
 def test_a_margin_or_an_exact_number_gets_no_share_on_top(results, name):
     assert results[name]["score"] == 0
 
@@ -220,3 +222,24 @@ def test_the_one_notebook_has_given_code_that_is_made_from_an_exercise(tmp_path)
         for factor in (3, 2):
             kernel.execute(f"def double(x):\n    return {factor} * x")
             assert kernel.value("WAYS['double'](1)") == factor
+
+
+def test_the_build_asks_what_a_float_beside_a_huge_one_means(tmp_path):
+    checks = {"earth": "exercise.expect('A', {'n': 1})"}
+    add_assignment(tmp_path, "week", marked("earth(n)", "return 6e24, 9.8"), checks)
+    assert "so small a share of another" in refuse(tmp_path, "a4-grade build")
+
+
+def test_doing_nothing_earns_nothing_and_a_probes_error_is_not_the_students(tmp_path):
+    solution = marked("clean(a)", "a[:] = [x for x in a if x > 0]") + marked("pair(x)", "return x")
+    checks = {
+        "clean": "exercise.expect('A', {'a': [1, -2]}, changes='a')\n"
+        "exercise.expect('B', {'a': [1]}, changes='a')",
+        "pair": "exercise.expect('C', {'x': [1, 2]}, probe=lambda pair, x: pair(x)[1])",
+    }
+    add_assignment(tmp_path, "week", solution, checks)
+    succeed(tmp_path, "a4-grade build")
+    answer = "def clean(a): pass\ndef pair(x): return []\nclass Oops(Exception): pass\n"
+    [results] = scores(tmp_path, "week", answer)
+    assert (results["clean"]["score"], results["clean"]["status"]) == (0, "not started")
+    assert "the check cannot work with your function" in results["pair"]["message"]

@@ -118,7 +118,7 @@ class Child:
         given: dict[str, Any] = {"__name__": "given", "__package__": loader.module.__package__}
         if plan.handout:
             exec(marshal.loads(plan.handout), given)
-        given |= {name: proxies.function(name) for name in plan.stand_ins}
+        given |= {name: proxies.stand_in(name, methods) for name, methods in plan.stand_ins.items()}
         loader.pinned = {name: given[name] for name in (*plan.given, *plan.stand_ins)}
         only = plan.libraries
         self._tracer = None if only is None else allow_only(only, loader.own_files)

@@ -11,6 +11,7 @@ from a4kit.runner.submission import Submission
 from a4kit.runner.submission.companions import home_of, import_folders
 from a4kit.runner.submission.statements import DEFINITIONS, Statement, compile_statement
 from a4kit.runner.worker.outcomes import Failed, Frame
+from a4kit.runner.worker.proxies import methods_of
 
 MAX_STOPPED = 3  # statements that may end a worker, before only definitions are run
 
@@ -45,7 +46,7 @@ class Plan(NamedTuple):
     libraries: tuple[str, ...] | None = None  # the only ones allowed
     handout: bytes = b""
     given: frozenset[str] = frozenset()
-    stand_ins: tuple[str, ...] = ()
+    stand_ins: Mapping[str, list[str] | None] = {}  # for a class, with its methods
     exercises: tuple[str, ...] = ()  # the names that the given code takes from the student
 
 
@@ -105,7 +106,7 @@ class Recovery:
         return plan._replace(
             handout=mending.handout,
             given=mending.given,
-            stand_ins=tuple(mending.stand_ins),
+            stand_ins={name: methods_of(each) for name, each in mending.stand_ins.items()},
             exercises=tuple(submission.assignment.functions),
         )
 

@@ -17,7 +17,7 @@ from a4kit.runner.worker.meter import Meter, OverLimit, address_space
 from a4kit.runner.worker.outcomes import Opaque
 from a4kit.runner.worker.plain import Decoder, Encoder, TooLarge
 from a4kit.runner.worker.plan import Mending
-from a4kit.runner.worker.proxies import ON_OBJECT, Handle
+from a4kit.runner.worker.proxies import ON_OBJECT, SPECIAL, Handle
 from a4kit.runner.worker.steering import Steered, guarded
 from a4kit.runner.worker.warmup import start_afresh
 
@@ -105,11 +105,15 @@ class StandIns:
     def _use_instance(
         self, instance: Any, name: str, is_call: bool, /, *args: Any, **kwargs: Any
     ) -> Any:
-        if name.startswith("_") or not isinstance(instance, self._classes):
+        is_open = not name.startswith("_") or (is_call and name in SPECIAL)
+        if not (is_open and isinstance(instance, self._classes)):
             raise AttributeError(name)
+        if args and not is_call:
+            return setattr(instance, name, *args)
         found = getattr(instance, name)
         if is_call:
-            return found(*args, **kwargs)
+            result = found(*args, **kwargs)
+            return list(result) if name == "__iter__" and result is not instance else result
         return self._handle_for(instance)._replace(method=name) if callable(found) else found
 
     def _argument(self, value: Any, usual: Any) -> Any:
@@ -126,7 +130,8 @@ class StandIns:
             number = max(self._instances, default=0) + 1
             self._instances[number] = instance
             self._instances.pop(number - MAX_INSTANCES, None)
-        return Handle(number)
+        names = {kind: name for name, kind in self.functions.items()}
+        return Handle(number, next(names[kind] for kind in type(instance).__mro__ if kind in names))
 
 
 class _Pickler(pickle.Pickler):
