@@ -36,7 +36,7 @@ def test_a_cell_counts_once_it_has_run_and_can_be_called_like_any_function(kerne
     assert "Run the cell" in kernel.execute('a4.call("only_num")', allow_errors=True)[0].evalue
     assert "✓ Exercise 5" in checked(kernel, ONLY_NUM)
     assert kernel.value("only_num(np.eye(2), [0])") == [[0], [1]]
-    assert "stays" in text_of(kernel.execute(exercise_cell(editions["pca"], "only_num").source))
+    assert "keep" in text_of(kernel.execute(exercise_cell(editions["pca"], "only_num").source))
     assert "✓ Exercise 5" in checked(kernel, editions["pca"].cells[1].source)
     board = kernel.execute('a4.lesson.board("pca")')[0].data["text/html"]
     assert "passed" in board and "href" not in board
