@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from a4kit.report.pdf import Report
     from a4kit.report.sections import Section
 
-_PANELS = re.compile(r"<Figure size \S+ with (\d+) Axes>")  # as Matplotlib describes a figure
+_PANELS = re.compile(r"<Figure size \S+ with (\d+) Axes>")  # the text that comes with a picture
 _STATES = {
     "failed": "failing",
     "waiting": "waiting for an earlier one",
