@@ -91,6 +91,8 @@ def _tally(trial: Trial) -> str:
     checks = "public checks" if trial.open else "checks"
     if trial.findings:
         return f"{n_passed} of {total} {checks} pass"
+    if total == 1:
+        return f"the {checks[:-1]} passes"
     return f"all {total} {checks} pass" if total else "answered, but not judged here"
 
 

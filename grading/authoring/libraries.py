@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 import a4kit
 from a4kit.assignment import Assignment, Library, assignments, course_libraries
 from a4kit.errors import A4Error
-from a4kit.material import PACKAGE, material_root
+from a4kit.material import PACKAGE, SOLUTIONS, material_root
 from a4kit.runner.submission.provided import library_names
 from grading.authoring.files import Files
 from grading.material import master_path
@@ -56,7 +56,13 @@ def require_declared() -> None:
     package = material_root() / PACKAGE
     offers = package / "checks" / "libraries.py"  # imports a library only once it is declared
     for path in (*sorted(set(package.rglob("[!.]*.py")) - {offers}), *masters):
-        if unknown := imports_of(path) - known:
+        unknown = imports_of(path) - known
+        if SOLUTIONS in unknown:
+            raise A4Error(
+                f"{path} imports {SOLUTIONS}, which students never get. "
+                f"Put what they may use in a module of its own under {PACKAGE}/."
+            )
+        if unknown:
             raise A4Error(
                 f"{path} imports {min(unknown)}, which students do not get. "
                 "Add it to the `libraries` of an assignment, or do without it."

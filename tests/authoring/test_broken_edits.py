@@ -84,6 +84,11 @@ def test_a_library_that_only_the_lecturer_has_is_named(copy):
     assert "losses.py imports sqlalchemy" in refuse(copy, "a4-grade verify")
 
 
+def test_an_import_of_the_solutions_is_not_taken_for_a_library(copy):
+    append(copy / "a4/losses.py", "import solutions\n")
+    assert "imports solutions, which students never get" in refuse(copy, "a4-grade verify")
+
+
 def test_a_helper_that_the_grader_cannot_use_fails_verify(copy):
     append(copy / "a4/losses.py", "import numpy as np\n\nmean = np.mean\n")
     replace(copy / SOLUTION, "as np\n", "as np\n\nfrom a4.losses import mean\n")

@@ -83,7 +83,7 @@ def test_three_weeks_with_a_correction_reach_a_student_who_keeps_working(tmp_pat
             succeed(home, "a4 update")
             replace(course / "a4/checks/cherries/cost_of_cherries.py", "a draft", "# a draft")
 
-        assert succeed(home, "a4 check").count("all 1 public checks pass") == number + 1
+        assert succeed(home, "a4 check").count("the public check passes") == number + 1
         assert (home / f"notebooks/Figures/{week} 1.png").read_bytes() == picture(number)
         assert {f"notebooks/{week}.csv", f"tests/test_{week}_more.py"} <= snapshot(home).keys()
         for text in map(history, (handout, home)):
