@@ -15,11 +15,11 @@ from grading.rules.facts import (
     FULL,
     IN_NOTEBOOK,
     EnteredTime,
+    Facts,
     File,
     LateRule,
     Mark,
     Policy,
-    Record,
     Ruling,
     Scale,
     Span,
@@ -36,7 +36,7 @@ TASKS = (Task("e", "code", 4), Task("q", "report", 2), Task("bonus", "report", 1
 ITEMS = {1: 0.5, 2: 1.5, 3: -1}
 HOURS = (-50, -26, -3, -1, 0, 1, 5, 24, 25, 30, 49, 100, 200)  # after a deadline
 
-Course = list[tuple[Term, Record]]
+Course = list[tuple[Term, Facts]]
 
 
 @dataclass
@@ -74,7 +74,7 @@ class Simulation:
         zone, due = ZoneInfo("Europe/Amsterdam"), None if self.odd(0.03) else deadline
         return Policy(name, TASKS, weights, scale, late, zone, due, pick((6, math.inf)))
 
-    def assignment(self, name: str, deadline: datetime) -> tuple[Term, Record]:
+    def assignment(self, name: str, deadline: datetime) -> tuple[Term, Facts]:
         chance, odd = self.chance, self.odd
         resit = (deadline + 6 * DAY, deadline + 40 * DAY) if chance.random() < 0.4 else None
         team = ("a", "b") if odd(0.25) else ("a",)
@@ -102,7 +102,7 @@ class Simulation:
             uncollected={"report"} if odd(0.03) else (),
             unowned=("0123abcd",) if odd(0.03) else (),
         )
-        record = Record(
+        facts = Facts(
             uploads,
             extension=near(deadline) + chance.choice((0, 8)) * DAY if odd(0.2) else None,
             resit=resit,
@@ -115,7 +115,7 @@ class Simulation:
             flag="" if odd(0.02) else None,
             old_grade=Decimal(chance.choice((0, 10))) if odd(0.03) else None,
         )
-        return self.marked(term, record, share=0.9 if odd(0.3) else 1)
+        return self.marked(term, facts, share=0.9 if odd(0.3) else 1)
 
     def file(self, kind: str) -> File:
         """Few contents, so that the same comes again."""
@@ -159,10 +159,10 @@ class Simulation:
             owners=(owner,),
         )
 
-    def marked(self, term: Term, record: Record, share: float = 1) -> tuple[Term, Record]:
+    def marked(self, term: Term, facts: Facts, share: float = 1) -> tuple[Term, Facts]:
         """Give `share` of the work that lacks them a score and marks, as its content deserves."""
-        works = Timeline(term, record).works
-        scores, marks = dict(term.scores), {t.name: [*record.marks.get(t.name, ())] for t in TASKS}
+        works = Timeline(term, facts).works
+        scores, marks = dict(term.scores), {t.name: [*facts.marks.get(t.name, ())] for t in TASKS}
         for work in works["code"]:
             if work.key not in scores and self.chance.random() < share:
                 scores[work.key] = {"e": worth(work.content, 4)}
@@ -174,7 +174,7 @@ class Simulation:
                 is_new = all(mark.work != content for mark in marks[task.name])
                 if is_new and self.chance.random() < share:
                     marks[task.name].append(self.mark(task, content))
-        return replace(term, scores=scores), replace(record, marks=marks)
+        return replace(term, scores=scores), replace(facts, marks=marks)
 
     def mark(self, task: Task, content: str) -> Mark:
         mark = Mark(worth(content, task.points), work=content, points=task.points)

@@ -14,7 +14,7 @@ def standings_by_id(course, assignment):
 def load_marks(course, assignment):
     """By student and task, of those who have handed something in."""
     everyone = standings_by_id(course, assignment).items()
-    return {student: each.marks for student, each in everyone if each.record.uploads}
+    return {student: each.marks for student, each in everyone if each.facts.uploads}
 
 
 def load_results(course, assignment):

@@ -1,4 +1,4 @@
-"""A trial run of the course in a scratch folder, through the commands that people use."""
+"""A rehearsal of the course in a scratch folder, through the commands that people use."""
 
 import shutil
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from grading.scoring.isolation import can_confine
 from grading.settings import FILE_NAME, settings_template
 
 
-class Trial:
+class Rehearsal:
     def __init__(self, folder: Path, secret: bytes) -> None:
         self._folder, self._handout = folder, folder / "handout"
         self._course = Course(folder / "course")

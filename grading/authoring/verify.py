@@ -12,7 +12,7 @@ from a4kit.exercise import Check, Exercise, pickled
 from a4kit.material import explained
 from a4kit.runner.submission import parse_submission
 from grading.authoring.answers import KnownAnswer, known_answers
-from grading.authoring.rehearsal import Trial
+from grading.authoring.rehearsal import Rehearsal
 from grading.reference import solution_with, stub_source
 from grading.scoring.cases import (
     FINE_NUDGE,
@@ -26,7 +26,7 @@ from grading.scoring.cases import (
 
 
 def problems_of(
-    assignment: Assignment, exercises: Sequence[Exercise], trial: Trial, secret: bytes
+    assignment: Assignment, exercises: Sequence[Exercise], rehearsal: Rehearsal, secret: bytes
 ) -> dict[str, list[str]]:
     """All that is wrong with each exercise, by its name; nothing if it is ready for students."""
     problems = {}
@@ -34,17 +34,18 @@ def problems_of(
         with explained(exercise.label):
             problems[exercise.name] = list(_problems_of_form(assignment, exercise, secret))
 
-    trial.release(assignment)
+    rehearsal.release(assignment)
     solution = solution_with(assignment)
     # One run clears them all. Only a failure makes it worth asking about each.
-    if len(exercises) == 1 or trial.complaint_at_home(assignment, solution, assignment.name):
+    if len(exercises) == 1 or rehearsal.complaint_at_home(assignment, solution, assignment.name):
         for name, found in problems.items():
-            if said := trial.complaint_at_home(assignment, solution, name):
+            if said := rehearsal.complaint_at_home(assignment, solution, name):
                 found.append(f"The reference fails `a4 check` in the handout:\n{said}")
 
     answers = [answer for exercise in exercises for answer in known_answers(assignment, exercise)]
-    sources = [solution_with(assignment, answer.code) for answer in answers]
-    solved, blank, *others = trial.grade(assignment, [solution, stub_source(assignment), *sources])
+    sources = [solution, stub_source(assignment)]
+    sources += [solution_with(assignment, answer.code) for answer in answers]
+    solved, blank, *others = rehearsal.grade(assignment, sources)
     for exercise in exercises:
         problems[exercise.name] += _problems_of_reference_and_stub(exercise, solved, blank)
     for answer, result in zip(answers, others, strict=True):

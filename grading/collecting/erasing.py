@@ -20,7 +20,7 @@ from grading.course import Course
 from grading.files import write_atomically
 from grading.gradebook import kinds
 from grading.gradebook.database import Connection, connect, drop_free_pages
-from grading.gradebook.facts import COURSE_WIDE, Facts, assignments_with_facts, digests_in_use
+from grading.gradebook.facts import COURSE_WIDE, FactKind, assignments_with_facts, digests_in_use
 from grading.gradebook.kinds import FORMER_MEMBER, Match, Sender
 from grading.gradebook.outputs import outputs
 from grading.gradebook.shown import MarkBook, Shown
@@ -71,8 +71,8 @@ class Eraser:
             if not self._is_again:
                 self._forgotten.add(db, self.student, accounts)
             _scrub(db, kinds.OWNERS, COURSE_WIDE, id_, lambda ids: _without(ids, id_) or None)
-            for facts, name in product(kinds.ABOUT_STUDENTS, (COURSE_WIDE, *names)):
-                facts.erase(db, name, [id_])
+            for kind, name in product(kinds.ABOUT_STUDENTS, (COURSE_WIDE, *names)):
+                kind.erase(db, name, [id_])
             for assignment in assignments().values():
                 MarkBook(db, assignment).show(id_, Shown())
             drop_rows(db, roster)
@@ -112,8 +112,8 @@ class Eraser:
         gone += (own | {*map(kinds.sender_of, gone)}) - {
             u.sender for k, u in uploads.items() if k not in gone
         }
-        for facts in kinds.ABOUT_WORK:
-            facts.erase(db, name, gone)
+        for kind in kinds.ABOUT_WORK:
+            kind.erase(db, name, gone)
         for key, upload in shared.items():
             heirs = _without(matches[key].owners, id_) or _without(ownership.holders[key], id_)
             source = FORMER_MEMBER.name if upload.sender in own else upload.source
@@ -189,18 +189,18 @@ class Eraser:
         return old if text == decode(old) else text.encode()
 
 
-def _rewrite(db: Connection, facts: Facts[T], name: str, key: str, content: T | None) -> None:
-    facts.erase(db, name, [key])
-    facts.add(db, name, {key: content})
+def _rewrite(db: Connection, kind: FactKind[T], name: str, key: str, content: T | None) -> None:
+    kind.erase(db, name, [key])
+    kind.add(db, name, {key: content})
 
 
 def _scrub(
-    db: Connection, facts: Facts[T], name: str, id_: str, clean: Callable[[T], T | None]
+    db: Connection, kind: FactKind[T], name: str, id_: str, clean: Callable[[T], T | None]
 ) -> None:
     """Rewrite each fact that has, or ever had, `id_` in a list of students."""
-    now = facts.load(db, name)
-    for key in facts.keys_naming(db, name, id_):
-        _rewrite(db, facts, name, key, clean(now[key]) if key in now else None)
+    now = kind.load(db, name)
+    for key in kind.keys_naming(db, name, id_):
+        _rewrite(db, kind, name, key, clean(now[key]) if key in now else None)
 
 
 def _without(ids: Iterable[str], id_: str) -> tuple[str, ...]:

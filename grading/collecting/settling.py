@@ -98,7 +98,7 @@ def _waiting_time(ledger: Ledger, standing: Standing, upload: Upload) -> str | N
     for key in (f"{standing.student.id}/{table}" for table in TIME_TABLES):
         time = ledger[kinds.BOUND_TIMES].get(key)
         if time and not time.uploads:
-            choices = time.choices or [each.key for each in standing.record.uploads]
+            choices = time.choices or [each.key for each in standing.facts.uploads]
             if upload.key in choices:
                 return key
     return None

@@ -106,7 +106,7 @@ def _remarks(each: Standing, ledger: Ledger, everyone: bool) -> list[str]:
         remarks.append(wording.word_timing(last, each.policy))
     if codes and codes[-1].file.rank == BLANK:
         remarks.append("the code is the untouched stub")
-    reasons = (ledger[kinds.MATCHES][upload.key].reason for upload in each.record.uploads)
+    reasons = (ledger[kinds.MATCHES][upload.key].reason for upload in each.facts.uploads)
     remarks += filter(None, dict.fromkeys((*each.remarks, *reasons, *each.warnings)))
     if each.unused:
         remarks.append(f"not used: {listed(sorted(each.unused))}")

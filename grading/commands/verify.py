@@ -22,7 +22,7 @@ def command(name: str | None, secret: str | None) -> None:
     from a4kit.checks.catalogue import select
     from grading.authoring.build import use_material_here
     from grading.authoring.libraries import require_declared
-    from grading.authoring.rehearsal import Trial
+    from grading.authoring.rehearsal import Rehearsal
     from grading.authoring.stale import require_built
     from grading.authoring.verify import problems_of
     from grading.scoring.isolation import can_confine
@@ -38,10 +38,10 @@ def command(name: str | None, secret: str | None) -> None:
     secret = secret or secrets.token_hex(4)
     sound = True
     with TemporaryDirectory() as folder:
-        trial = Trial(Path(folder), secret.encode())
+        rehearsal = Rehearsal(Path(folder), secret.encode())
         for assignment, pairs in groupby(chosen, key=lambda pair: pair[0]):
             exercises = [exercise for _, exercise in pairs]
-            problems = problems_of(assignment, exercises, trial, secret.encode())
+            problems = problems_of(assignment, exercises, rehearsal, secret.encode())
             for exercise in exercises:
                 _show(assignment, exercise, problems[exercise.name])
             sound = sound and not any(problems.values())

@@ -11,7 +11,7 @@ from a4kit.assignment import Assignment, assignments
 from a4kit.report import render_pdf
 from grading.authoring.lessons import marking_guide
 from grading.demo.answers import simulated_answers
-from grading.demo.code import Kind, simulated_source
+from grading.demo.code import AnswerKind, simulated_source
 from grading.demo.download import SimulatedUpload, write_brightspace_zip
 from grading.tables import csv_bytes
 
@@ -19,7 +19,7 @@ from grading.tables import csv_bytes
 @dataclass(frozen=True)
 class Habit:
     description: str
-    code: Kind | None
+    code: AnswerKind | None
     days_late: int = 0
     marked: bool = True
 

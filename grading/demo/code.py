@@ -9,10 +9,10 @@ from a4kit.assignment import Assignment
 from grading.authoring.answers import known_answers
 from grading.reference import solution_with, stub_source
 
-Kind = Literal["right", "wrong", "blank"]
+AnswerKind = Literal["right", "wrong", "blank"]
 
 
-def simulated_source(assignment: Assignment, kind: Kind, seed: int) -> str:
+def simulated_source(assignment: Assignment, kind: AnswerKind, seed: int) -> str:
     """A module in which each exercise is solved in one of the known ways.
 
     A "wrong" one holds one to three of the known mistakes; a "blank" one is the untouched stub.

@@ -38,16 +38,16 @@ class HistoryLine(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Facts(Generic[T]):
+class FactKind(Generic[T]):
     """One kind of fact, with the type of its content."""
 
-    kind: str
+    name: str
     shape: type[T]
 
     def load(self, db: Connection, assignment: str, key: str | None = None) -> dict[str, T]:
         """Those in force, the oldest first, or only the one under `key`."""
         query = _NEWEST.format("" if key is None else "AND key = :key")
-        rows = db.execute(query, {"assignment": assignment, "kind": self.kind, "key": key})
+        rows = db.execute(query, {"assignment": assignment, "kind": self.name, "key": key})
         decoder = msgspec.json.Decoder(self.shape)
         try:
             return {key: decoder.decode(content) for key, content in rows}
@@ -58,7 +58,7 @@ class Facts(Generic[T]):
         self, db: Connection, assignment: str, facts: Mapping[str, T | None], time: str = ""
     ) -> None:
         """Add those that are news. None withdraws what is under that key."""
-        row = {"assignment": assignment, "kind": self.kind, "author": db.author or user_name()}
+        row = {"assignment": assignment, "kind": self.name, "author": db.author or user_name()}
         row["time"] = time or f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
         db.executemany(_ADD, (row | {"key": k, "content": _encoded(v)} for k, v in facts.items()))
 
@@ -66,16 +66,16 @@ class Facts(Generic[T]):
         query = (
             f"SELECT id, time, author, key, content FROM a4_fact WHERE assignment = :a AND {_ABOUT}"
         )
-        asked = ({"a": assignment, "kind": self.kind, "name": name} for name in names)
+        asked = ({"a": assignment, "kind": self.name, "name": name} for name in names)
         return sorted(HistoryLine(*row) for each in asked for row in db.execute(query, each))
 
     def keys_naming(self, db: Connection, assignment: str, text: str) -> set[str]:
         query = "SELECT key FROM a4_fact WHERE assignment = ? AND kind = ? AND instr(content, ?)"
-        return {key for (key,) in db.execute(query, (assignment, self.kind, _encoded(text)))}
+        return {key for (key,) in db.execute(query, (assignment, self.name, _encoded(text)))}
 
     def erase(self, db: Connection, assignment: str, names: Collection[str]) -> None:
         """Delete all that was ever stored about `names`. Only `forget` does."""
-        rows = ({"a": assignment, "kind": self.kind, "name": name} for name in names)
+        rows = ({"a": assignment, "kind": self.name, "name": name} for name in names)
         db.executemany(f"DELETE FROM a4_fact WHERE assignment = :a AND {_ABOUT}", rows)
 
 

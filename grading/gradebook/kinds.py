@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from a4kit.basics.files import digest
 from a4kit.checks.results import SubmissionResult
-from grading.gradebook.facts import Facts
+from grading.gradebook.facts import FactKind
 from grading.rules.facts import Clock, EnteredTime, File, Mark, Ruling, Span, Upload
 from grading.students import Student
 
@@ -110,52 +110,52 @@ class Item:
 
 
 # By student. The first is course-wide.
-STUDENTS = Facts("student", Student)
-TEAMS = Facts("team", str)
-TIMES = Facts("time", datetime)  # imported, by "student/name of the table in course.toml"
+STUDENTS = FactKind("student", Student)
+TEAMS = FactKind("team", str)
+TIMES = FactKind("time", datetime)  # imported, by "student/name of the table in course.toml"
 # Likewise, also for those in course.toml. The key of an earlier one goes on with its upload's.
-BOUND_TIMES = Facts("time of upload", EnteredTime)
-EXTRA_TIME = Facts("extra time", timedelta)  # granted through nbgrader
-UNREACHABLE = Facts("unreachable", str)
-EXCUSALS = Facts("excusal", dict[str, str])  # the reason, by task
-RULINGS = Facts("ruling", Ruling)
-FLAGS = Facts("flag", str)  # its note
-FEEDBACK = Facts("feedback", tuple[datetime, ...])
-EXPORTS = Facts("export", Decimal)
-OLD_GRADES = Facts("grade before the upgrade", Decimal)
-LISTED_SCORES = Facts("listed score", float)  # as the last finished autograde reported it
-SHEETS = Facts("sheet", SentRow)  # by "student/sheet"
-OLD_HISTORY = Facts("old history", tuple[str, Any, Any])  # of format 2: subject, before and after
-ABOUT_STUDENTS: tuple[Facts[Any], ...] = (
+BOUND_TIMES = FactKind("time of upload", EnteredTime)
+EXTRA_TIME = FactKind("extra time", timedelta)  # granted through nbgrader
+UNREACHABLE = FactKind("unreachable", str)
+EXCUSALS = FactKind("excusal", dict[str, str])  # the reason, by task
+RULINGS = FactKind("ruling", Ruling)
+FLAGS = FactKind("flag", str)  # its note
+FEEDBACK = FactKind("feedback", tuple[datetime, ...])
+EXPORTS = FactKind("export", Decimal)
+OLD_GRADES = FactKind("grade before the upgrade", Decimal)
+LISTED_SCORES = FactKind("listed score", float)  # as the last finished autograde reported it
+SHEETS = FactKind("sheet", SentRow)  # by "student/sheet"
+OLD_HISTORY = FactKind("old history", tuple[str, Any, Any])  # of format 2: subject, old and new
+ABOUT_STUDENTS: tuple[FactKind[Any], ...] = (
     *(STUDENTS, TEAMS, TIMES, BOUND_TIMES, EXTRA_TIME, UNREACHABLE, EXCUSALS, RULINGS, FLAGS),
     *(FEEDBACK, EXPORTS, OLD_GRADES, LISTED_SCORES, SHEETS, OLD_HISTORY),
 )
 
 # By sender. An upload's key is "sender/digest". The first is course-wide, as accounts are.
-OWNERS = Facts("owner", tuple[str, ...])  # as the teacher decided
-SENDERS = Facts("sender", Sender)
-FETCHES = Facts("fetch", Fetch)
-LOOKS = Facts("look", datetime)  # the last time at which a repository was as it was read
-UPLOADS = Facts("upload", Upload)
-MATCHES = Facts("match", Match)
-ON_TIME = Facts("on_time", bool)
-ACCEPTED = Facts("accepted", bool)
-COUNTS = Facts("counts", bool)  # by "upload/part"
-REPAIRS = Facts("repair", File)  # by "sender/digest of the file that it replaces"
-MARKS = Facts("mark", Mark)  # by "sender/content/task"
-ABOUT_WORK: tuple[Facts[Any], ...] = (
+OWNERS = FactKind("owner", tuple[str, ...])  # as the teacher decided
+SENDERS = FactKind("sender", Sender)
+FETCHES = FactKind("fetch", Fetch)
+LOOKS = FactKind("look", datetime)  # the last time at which a repository was as it was read
+UPLOADS = FactKind("upload", Upload)
+MATCHES = FactKind("match", Match)
+ON_TIME = FactKind("on_time", bool)
+ACCEPTED = FactKind("accepted", bool)
+COUNTS = FactKind("counts", bool)  # by "upload/part"
+REPAIRS = FactKind("repair", File)  # by "sender/digest of the file that it replaces"
+MARKS = FactKind("mark", Mark)  # by "sender/content/task"
+ABOUT_WORK: tuple[FactKind[Any], ...] = (
     *(OWNERS, SENDERS, FETCHES, LOOKS, UPLOADS, MATCHES, ON_TIME, ACCEPTED, COUNTS, REPAIRS),
     *(MARKS, OLD_HISTORY),
 )
 
-SCORES = Facts("score", Score)  # by `Work.key`
-ITEMS = Facts("item", Item)  # by "question/id"
-PARTICIPANTS = Facts("participant", Participant)  # by Moodle's number
-DISMISSALS = Facts("dismissal", bool)  # by ticket
-DUE_DATES = Facts("due date", datetime)  # entered through nbgrader, under the key ""
-HEIRS = Facts("heir", str)  # the team of an erased student, by a keyed hash of their id
-FORGOTTEN = Facts("forgotten", list[str])  # course-wide: keyed hashes
-OUTPUTS = Facts("output", list[str])  # course-wide: digests of the files that we wrote, by path
+SCORES = FactKind("score", Score)  # by `Work.key`
+ITEMS = FactKind("item", Item)  # by "question/id"
+PARTICIPANTS = FactKind("participant", Participant)  # by Moodle's number
+DISMISSALS = FactKind("dismissal", bool)  # by ticket
+DUE_DATES = FactKind("due date", datetime)  # entered through nbgrader, under the key ""
+HEIRS = FactKind("heir", str)  # the team of an erased student, by a keyed hash of their id
+FORGOTTEN = FactKind("forgotten", list[str])  # course-wide: keyed hashes
+OUTPUTS = FactKind("output", list[str])  # course-wide: digests of the files that we wrote, by path
 
 
 def sender_of(upload_key: str) -> str:

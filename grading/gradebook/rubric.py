@@ -19,6 +19,6 @@ def seed_rubric(db: Connection, assignment: str, question: str, items: Iterable[
 
 def add_item(db: Connection, assignment: str, question: str, item: Item) -> None:
     """Its id is one that no item of the course has ever had."""
-    keys = db.execute("SELECT key FROM a4_fact WHERE kind = ?", (ITEMS.kind,))
+    keys = db.execute("SELECT key FROM a4_fact WHERE kind = ?", (ITEMS.name,))
     id_ = 1 + max((int(key.partition("/")[2]) for (key,) in keys), default=0)
     ITEMS.add(db, assignment, {f"{question}/{id_}": replace(item, id=id_)})

@@ -130,7 +130,7 @@ def bind_times(ledger: Ledger, may_wait: bool) -> None:
     for key, time in entered.items():
         student, _, table = key.rpartition("/")
         is_read = key in bound and bound[key].time == time
-        if student not in ledger.records or (
+        if student not in ledger.facts_of or (
             is_read and (bound[key].uploads or bound[key].choices)
         ):
             continue
@@ -141,7 +141,7 @@ def bind_times(ledger: Ledger, may_wait: bool) -> None:
         untimed = unknown or [t for t in timings if not t.upload.earliest]
         keys = tuple(t.upload.key for t in (untimed if len(untimed) == 1 else timings))
         if all(t.upload.marked_late is False for t in timings):  # Canvas vouches for those
-            late = [u for u in ledger.records[student].uploads if u.marked_late and not u.earliest]
+            late = [u for u in ledger.facts_of[student].uploads if u.marked_late and not u.earliest]
             keys = tuple(u.key for u in sorted(late, key=lambda u: u.order)[-1:]) or keys
         # An upload that came after the time was read keeps its own clock.
         is_clear = len(keys) == 1 and (untimed or not is_read)
@@ -153,7 +153,7 @@ def bind_times(ledger: Ledger, may_wait: bool) -> None:
 
 def _with_work(ledger: Ledger, student: str, is_resit: bool) -> list[Timing]:
     """The uploads that bring something new, and may be for that sitting."""
-    own = replace(ledger.records[student], times=(), feedback=())
+    own = replace(ledger.facts_of[student], times=(), feedback=())
     works = grades([(ledger.term, own)], datetime.now(UTC))[ledger.name].works
     timings = {
         w.timing.upload.key: w.timing

@@ -13,7 +13,7 @@ from a4kit.errors import A4Error
 from grading.course import Course
 from grading.gradebook import kinds
 from grading.gradebook.database import Connection
-from grading.gradebook.facts import Facts
+from grading.gradebook.facts import FactKind
 from grading.gradebook.students import load_class
 from grading.ledger.cases import case, cases_in, lost_tasks, withdrawn_commits
 from grading.ledger.extensions import MoodleExtensions
@@ -25,11 +25,11 @@ from grading.reading.parts import WORD_PROCESSORS
 from grading.rules.facts import (
     PARTS,
     EnteredTime,
+    Facts,
     File,
     Hold,
     Mark,
     Policy,
-    Record,
     Task,
     Term,
     Upload,
@@ -54,19 +54,19 @@ class Ledger:
         self._loaded: dict[str, dict[str, Any]] = {}
         self._lasting = {*vars(self), "_lasting"}
 
-    def __getitem__(self, facts: Facts[T]) -> dict[str, T]:
-        if facts.kind not in self._loaded:
-            self._loaded[facts.kind] = facts.load(self.db, self.name)
-        return self._loaded[facts.kind]
+    def __getitem__(self, kind: FactKind[T]) -> dict[str, T]:
+        if kind.name not in self._loaded:
+            self._loaded[kind.name] = kind.load(self.db, self.name)
+        return self._loaded[kind.name]
 
-    def add(self, facts: Facts[T], news: Mapping[str, T | None]) -> None:
+    def add(self, kind: FactKind[T], news: Mapping[str, T | None]) -> None:
         changes = self.db.total_changes
-        facts.add(self.db, self.name, news)
+        kind.add(self.db, self.name, news)
         if self.db.total_changes != changes:
-            self._loaded.pop(facts.kind, None)
+            self._loaded.pop(kind.name, None)
             for name in vars(self).keys() - self._lasting:
                 delattr(self, name)
-            if facts is kinds.MATCHES:
+            if kind is kinds.MATCHES:
                 self.students = load_class(self.db)
 
     @cached_property
@@ -250,7 +250,7 @@ class Ledger:
         return replace(upload, owners=(upload.sender,)) if is_inherited else upload
 
     @cached_property
-    def records(self) -> dict[str, Record]:
+    def facts_of(self) -> dict[str, Facts]:
         marks: dict[str, list[tuple[int, str, Mark]]] = defaultdict(list)
         for age, (key, mark) in enumerate(self[kinds.MARKS].items()):
             sender, _, task = key.split("/")
@@ -261,7 +261,7 @@ class Ledger:
         resit = self.rules.resit
         resit_extensions = self.on_moodle.resit | self.entered("resit.extensions")
         sitters = {self._student(id_, "resit") for id_ in resit.students or ()} if resit else set()
-        cases, flags, records = self._open_cases(), self[kinds.FLAGS], {}
+        cases, flags, facts_of = self._open_cases(), self[kinds.FLAGS], {}
         for id_ in self.students.known:
             uploads, own = self.uploads_of(id_), defaultdict(list)
             senders = {upload.sender for upload in uploads}
@@ -270,7 +270,7 @@ class Ledger:
                 own[task].append(mark)
             fetches = (self[kinds.FETCHES].get(sender) for sender in sorted(senders))
             may_resit = resit is not None and (resit.students is None or id_ in sitters)
-            record = Record(
+            facts = Facts(
                 uploads,
                 own,
                 extension=self.extensions.get(id_),
@@ -285,9 +285,9 @@ class Ledger:
                 cases=[*cases.get(id_, ()), *lost_tasks(own, self.policy)],
                 old_grade=self[kinds.OLD_GRADES].get(id_),
             )
-            disputes = lost_passes(self.term, record, self.current_scores)
-            records[id_] = replace(record, cases=[*record.cases, *disputes])
-        return records
+            disputes = lost_passes(self.term, facts, self.current_scores)
+            facts_of[id_] = replace(facts, cases=[*facts.cases, *disputes])
+        return facts_of
 
     @cached_property
     def standings(self) -> Standings:
@@ -303,9 +303,9 @@ class Ledger:
             sorted(self.students.removed.keys() & self.ownership.held.keys()),
         )
         for id_, student in sorted(self.students.known.items()):
-            own = grades([(each.term, each.records.get(id_, Record())) for each in course], now)
+            own = grades([(each.term, each.facts_of.get(id_, Facts())) for each in course], now)
             partners = tuple(s for s in self.ownership.team_of(id_) if s != id_)
             standings.students.append(
-                Standing(standings, student, self.records[id_], own, partners)
+                Standing(standings, student, self.facts_of[id_], own, partners)
             )
         return standings

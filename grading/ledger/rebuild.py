@@ -82,7 +82,7 @@ def submitted_contents(course: Course, assignment: str) -> dict[str, Contents]:
 def rebuild_rows(ledger: Ledger, book: MarkBook, found: dict[str, Contents]) -> dict[str, Shown]:
     """Write nbgrader's rows. Returns what the folders that are behind must come to hold."""
     store, extra = FileStore(ledger.course.file_store), ledger[kinds.EXTRA_TIME]
-    standings = {each.student.id: each for each in ledger.standings.students if each.record.uploads}
+    standings = {each.student.id: each for each in ledger.standings.students if each.facts.uploads}
     unfinished = {}
     for id_ in sorted(standings.keys() | book.students.keys() | found.keys()):
         old, present = book.students.get(id_, Shown()), found.get(id_, {})
@@ -98,7 +98,7 @@ def rebuild_rows(ledger: Ledger, book: MarkBook, found: dict[str, Contents]) -> 
 
 
 def _shown(standing: Standing, old: Shown, store: FileStore) -> Shown:
-    lead, uploads = standing.lead, standing.record.uploads
+    lead, uploads = standing.lead, standing.facts.uploads
     counting = [file for timing in standing.story.timings for file in timing.upload.files]
     notebook = next((file for file in reversed(counting) if file.kind == "notebook"), None)
     files = {notebook.path: notebook.digest} if notebook else {}
@@ -128,7 +128,7 @@ def _shown(standing: Standing, old: Shown, store: FileStore) -> Shown:
         senders={"": senders(None), code: senders(lead.code), report: senders(lead.report)},
         marks=standing.marks,
         partners=standing.partners,
-        flag=standing.record.flag,
+        flag=standing.facts.flag,
     )
 
 

@@ -13,7 +13,7 @@ from grading.reading.entries import Refused, file_entry
 from grading.reading.parts import WORD_PROCESSORS
 from grading.reading.sorting import describe
 from grading.rules.attempts import Timeline
-from grading.rules.facts import BLANK, FULL, File, Record, Upload
+from grading.rules.facts import BLANK, FULL, Facts, File, Upload
 
 
 class Repairs:
@@ -58,7 +58,7 @@ class Repairs:
         return bool(old)
 
     def _has_first_sitting(self, student: str, uploads: list[Upload]) -> bool:
-        timeline = Timeline(self._ledger.term, self._ledger.records.get(student, Record()))
+        timeline = Timeline(self._ledger.term, self._ledger.facts_of.get(student, Facts()))
         return any(each.upload in uploads and not each.is_resit for each in timeline.timings)
 
     def _replace(self, student: str, upload: Upload, old: File, new: File) -> None:

@@ -15,7 +15,7 @@ from grading.ledger import wording
 from grading.reading.moodle import STATUS_NOTE
 from grading.reading.parts import named_for
 from grading.rules.attempts import Work
-from grading.rules.facts import File, Part, Record, Term, Upload
+from grading.rules.facts import Facts, File, Part, Term, Upload
 from grading.rules.grade import Attempt, Grade
 from grading.settings import Settings
 from grading.students import Matcher, Student
@@ -37,7 +37,7 @@ class Standings:
     @property
     def maxima(self) -> dict[Part, float]:
         """For a student who is excused from nothing."""
-        return Attempt(None, None, self.term, Record()).maxima
+        return Attempt(None, None, self.term, Facts()).maxima
 
     def of(self, typed: str) -> "Standing":
         student = Matcher(each.student for each in self.students).one(typed)
@@ -49,18 +49,18 @@ class Standing:
         self,
         standings: Standings,
         student: Student,
-        record: Record,
+        facts: Facts,
         course: dict[str, Grade],
         partners: tuple[str, ...],
     ) -> None:
         """`course` has their grades for all assignments that share slip days."""
         self._standings, self.policy = standings, standings.term.policy
-        self.student, self.record, self.partners, self._course = student, record, partners, course
+        self.student, self.facts, self.partners, self._course = student, facts, partners, course
         self.story = course[self.policy.name]
-        self.grade, self.lead, self.ruling = self.story.value, self.story.lead, record.ruling
-        self.marks, self.missing, self.excused = self.lead.marks, self.lead.missing, record.excused
+        self.grade, self.lead, self.ruling = self.story.value, self.story.lead, facts.ruling
+        self.marks, self.missing, self.excused = self.lead.marks, self.lead.missing, facts.excused
         self.code_max, self.report_max = self.lead.maxima["code"], self.lead.maxima["report"]
-        self.scores = {name: m.score if record.uploads else None for name, m in self.marks.items()}
+        self.scores = {name: m.score if facts.uploads else None for name, m in self.marks.items()}
         self.code_score, self.report_score = self._total("code"), self._total("report")
         self.sum = self.lead.sum(self.story.slip_days)
         self.last = latest(self.lead.works)
@@ -134,7 +134,7 @@ class Standing:
     def account(self, platform: str) -> tuple[Sender, Upload] | None:
         """Their newest upload to `platform`, or else their team's."""
         senders, id_ = self._standings.senders, self.student.id
-        there = (u for u in self.record.uploads if senders[u.sender].platform == platform)
+        there = (u for u in self.facts.uploads if senders[u.sender].platform == platform)
         upload = max(there, key=lambda u: (id_ in u.owners, u.latest, u.order), default=None)
         return (senders[upload.sender], upload) if upload else None
 
@@ -147,7 +147,7 @@ class Standing:
             for t in self.story.timings
             if t.upload.sender in senders or t is self.story.timings[-1]
         }
-        heads = (u for u in self.record.uploads if u.commit)
+        heads = (u for u in self.facts.uploads if u.commit)
         uploads = (
             *(w.timing.upload for w in self.lead.works),
             *newest.values(),

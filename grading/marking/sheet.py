@@ -27,7 +27,7 @@ from grading.tables import csv_bytes
 DECIMALS = 4
 _LEADING = ("student_id", "name", "report")
 
-Cell = str | float | None
+Value = str | float | None
 
 
 def score_heading(question: Question) -> str:
@@ -49,7 +49,7 @@ def write_sheet(
 
     sheet = f"{assignment.name}-{secrets.token_hex(4)}"
     pairs = [(score_heading(question), f"comment_{question.number}") for question in questions]
-    rows: list[list[Cell]] = [[*_LEADING, *(text for pair in pairs for text in pair), "sheet"]]
+    rows: list[list[Value]] = [[*_LEADING, *(text for pair in pairs for text in pair), "sheet"]]
     sent, listed = {}, set()
     with open_ledger(course, assignment) as ledger:
         for each in ledger.standings.students:
@@ -74,14 +74,14 @@ def write_sheet(
     return len(sent)
 
 
-def _score_cell(mark: Mark) -> Cell:
+def _score_cell(mark: Mark) -> Value:
     """A mark for a report that has been replaced reads `0.5?` until someone retypes it."""
     if mark.manual is None:
         return None
     return f"{mark.manual:g}?" if mark.outdated else round(mark.manual, DECIMALS)
 
 
-def _workbook(rows: list[list[Cell]], questions: list[Question]) -> bytes:
+def _workbook(rows: list[list[Value]], questions: list[Question]) -> bytes:
     book = Workbook()
     page = book.worksheets[0]
     for line, row in enumerate(rows, start=1):

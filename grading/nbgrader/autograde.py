@@ -50,7 +50,7 @@ def autograde(converter: Autograde, course: Course, assignment: Assignment) -> N
     before = load()
     retry_while_locked(prepare, log.warning)
     ids = set(chosen_students(converter, [each.student.id for each in before.students]))
-    chosen = [each for each in before.students if each.student.id in ids and each.record.uploads]
+    chosen = [each for each in before.students if each.student.id in ids and each.facts.uploads]
     if removed := chosen_students(converter, before.removed):
         log.warning("Removed from the class: %s", printable(", ".join(removed)))
     if not (chosen or removed):
@@ -164,8 +164,8 @@ def _summarise(
     for each in students:
         for flag in each.flags:
             log.warning("Look at %s: %s", printable(each.student.id), printable(flag))
-    name("Missing code", [each for each in students if each.record.uploads and not each.lead.code])
-    name("Missing, nothing handed in", [each for each in students if not each.record.uploads])
+    name("Missing code", [each for each in students if each.facts.uploads and not each.lead.code])
+    name("Missing, nothing handed in", [each for each in students if not each.facts.uploads])
     led = {each.student.id: (each.lead.code, each.lead.report) for each in before.students}
     known = (each for each in students if each.student.id in led)
     swapped = [each for each in known if led[each.student.id] != (each.lead.code, each.lead.report)]

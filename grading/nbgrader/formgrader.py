@@ -54,7 +54,7 @@ class _Lists:
         if row["name"] not in assignments():
             return {}
         standings = self._load(row["name"])[0]
-        graded = [each for each in standings.students if each.record.uploads]
+        graded = [each for each in standings.students if each.facts.uploads]
 
         def mean(score: Callable[[Standing], float | None]) -> float:
             return fmean(score(each) or 0 for each in graded) if graded else 0

@@ -9,8 +9,7 @@ from typing import Any
 
 from a4kit.assignment import Assignment, Question
 from a4kit.checks.results import SubmissionResult
-
-Cell = dict[str, Any]
+from a4kit.notebooks.file import Cell
 
 # Should anything ever execute the notebook, an exercise fails instead of earning its points.
 _NOT_FOR_RUNNING = 'raise RuntimeError("Only `nbgrader autograde` in an a4 course grades this.")'

@@ -53,7 +53,7 @@ def _add_dismissals(ledger: Ledger, old: Old) -> None:
         )
         return digest(text.encode(errors="replace"))[: kinds.TICKET] in old["dismissal"]
 
-    cases = ((id_, case) for id_, record in ledger.records.items() for case in record.cases)
+    cases = ((id_, case) for id_, facts in ledger.facts_of.items() for case in facts.cases)
     closed = [c.ticket for id_, c in cases if c.details and was_dismissed(f"{id_} {c.details[0]}")]
     senders = (hand_in["sender"]["key"] for hand_in in old["hand_in"].values())
     nobodys = {sender_id(key, ledger.name) for key in senders if was_dismissed(key)}

@@ -45,7 +45,7 @@ def write_pages(standings: Standings, students: Collection[str] | None = None) -
         each
         for each in standings.students
         if course.autograded(each.student.id, name).is_dir()
-        if each.record.uploads and (students is None or each.student.id in students)
+        if each.facts.uploads and (students is None or each.student.id in students)
     ]
     with connect(course) as db:
         shown, store = load_shown(db, name), FileStore(course.file_store)

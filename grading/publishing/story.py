@@ -11,7 +11,7 @@ from typing import Any
 from grading.files import replace_folder
 from grading.gradebook import kinds
 from grading.gradebook.database import connect
-from grading.gradebook.facts import Facts
+from grading.gradebook.facts import FactKind
 from grading.gradebook.store import FileStore
 from grading.ledger import wording
 from grading.ledger.rebuild import files_to_grade
@@ -19,7 +19,7 @@ from grading.ledger.standings import Standing, Standings
 from grading.publishing.evidence import failed_cases
 from grading.rules.facts import PARTS
 
-_IN_HISTORY: tuple[Facts[Any], ...] = (
+_IN_HISTORY: tuple[FactKind[Any], ...] = (
     *(kinds.STUDENTS, kinds.TEAMS, kinds.TIMES, kinds.BOUND_TIMES, kinds.EXTRA_TIME),
     *(kinds.EXCUSALS, kinds.RULINGS, kinds.FLAGS, kinds.FEEDBACK, kinds.EXPORTS, kinds.OWNERS),
     *(kinds.ON_TIME, kinds.ACCEPTED, kinds.COUNTS, kinds.REPAIRS, kinds.MARKS, kinds.OLD_HISTORY),
@@ -58,7 +58,7 @@ def story(standings: Standings, standing: Standing) -> Iterator[str]:
 def uploads(standing: Standing) -> Iterator[str]:
     remarks = {t.upload.key: ", for the resit" for t in standing.story.timings if t.is_resit}
     remarks |= {upload.key: ", after the feedback" for upload in standing.story.shut_out}
-    for upload in sorted(standing.record.uploads, key=lambda each: each.latest):
+    for upload in sorted(standing.facts.uploads, key=lambda each: each.latest):
         if upload.files:
             said = wording.describe(upload, standing.policy) + remarks.get(upload.key, "")
             yield f"{wording.ticket(upload)}  {said}"
@@ -116,39 +116,37 @@ def _marks(standing: Standing) -> Iterator[str]:
 
 def _history(standings: Standings, standing: Standing) -> Iterator[str]:
     names, assignment = {standing.student.id}, standings.assignment.name
-    names |= {upload.sender for upload in standing.record.uploads}
-    marks = standing.record.marks
+    names |= {upload.sender for upload in standing.facts.uploads}
+    marks = standing.facts.marks
     items = {f"{task}/{id_}" for task in marks for mark in marks[task] for id_ in mark.items}
     with connect(standings.course) as db:
-        places = [(facts, name, names) for facts in _IN_HISTORY for name in ("", assignment)]
+        places = [(kind, name, names) for kind in _IN_HISTORY for name in ("", assignment)]
         places.append((kinds.ITEMS, assignment, items))
-        entries = [
-            (e, facts) for facts, name, keys in places for e in facts.history(db, name, keys)
-        ]
+        entries = [(e, kind) for kind, name, keys in places for e in kind.history(db, name, keys)]
     last: dict[tuple[str, str], str | None] = {}
-    for entry, facts in sorted(entries, key=lambda pair: pair[0].id):
-        before, last[facts.kind, entry.key] = last.get((facts.kind, entry.key)), entry.content
-        for subject, *values in _changes(facts, entry.key, before, entry.content):
+    for entry, kind in sorted(entries, key=lambda pair: pair[0].id):
+        before, last[kind.name, entry.key] = last.get((kind.name, entry.key)), entry.content
+        for subject, *values in _changes(kind, entry.key, before, entry.content):
             was, now = ("nothing" if value is None else value for value in values)
             time = entry.time[:19].replace("T", " ")
             yield f"{time} UTC, {entry.author}, {subject}: {was} -> {now}"
 
 
-def _changes(facts: Facts[Any], key: str, before: str | None, after: str | None) -> list[Any]:
+def _changes(kind: FactKind[Any], key: str, before: str | None, after: str | None) -> list[Any]:
     """Each has its subject, its old value and its new one."""
     old, new = (json.loads(text or "{}") for text in (before, after))
-    if facts is kinds.OLD_HISTORY:
+    if kind is kinds.OLD_HISTORY:
         return [new]
-    if facts is kinds.ITEMS:
+    if kind is kinds.ITEMS:
         subject = f"{key.partition('/')[0]}, the points of the item {new.get('text')!r}"
         is_changed = old and new and old["points"] != new["points"]
         return [(subject, old["points"], new["points"])] if is_changed else []
-    if facts is kinds.MARKS:
+    if kind is kinds.MARKS:
         if old.get("is_summed") and new.get("is_summed") and old.get("items") == new.get("items"):
             old["manual"] = new["manual"]  # it only followed an item, whose change has its own line
         fields = (field for field in _OF_A_MARK if old.get(field) != new.get(field))
         return [(key.split("/")[-1] + _OF_A_MARK[f], old.get(f), new.get(f)) for f in fields]
-    return [(f"{facts.kind} {key.partition('/')[2]}".strip(), before, after)]
+    return [(f"{kind.name} {key.partition('/')[2]}".strip(), before, after)]
 
 
 def _sum(standing: Standing) -> Iterator[str]:

@@ -58,7 +58,7 @@ def record_export(standings: Standings) -> list[str]:
         last = kinds.EXPORTS.load(db, name)
         kinds.EXPORTS.add(db, name, {each.student.id: each.grade for each in final})
         # From here on the grade rests on this release alone.
-        proven = (s for s in final if s.record.old_grade is not None and not s.is_carried_over)
+        proven = (s for s in final if s.facts.old_grade is not None and not s.is_carried_over)
         kinds.OLD_GRADES.add(db, name, {each.student.id: None for each in proven})
     if not last:
         return []

@@ -12,12 +12,12 @@ from a4kit.runner.submission.program import Program
 from grading.gradebook.store import FileStore
 from grading.reading.typesetting import report_from
 from grading.reading.work import PARSING
-from grading.rules.facts import Kind
+from grading.rules.facts import FileKind
 
 
 @dataclass(frozen=True)
 class Extract:
-    kind: Kind
+    kind: FileKind
     name: str
     content: bytes
     is_blank: bool

@@ -30,7 +30,7 @@ from grading.reading.entries import (
 from grading.reading.parts import candidates, named_for, plausibility, telling_words
 from grading.reading.work import PARSING, is_untouched
 from grading.rules.attempts import digest_of
-from grading.rules.facts import BLANK, FULL, IN_NOTEBOOK, File, Kind, Upload
+from grading.rules.facts import BLANK, FULL, IN_NOTEBOOK, File, FileKind, Upload
 
 _ARCHIVE = re.compile(r"\.(rar|7z|tar|tgz|gz|bz2|xz)$", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|zip)$", re.IGNORECASE)
@@ -45,7 +45,7 @@ def make_upload(sender: Sender, source: str, files: Iterable[File], **facts: Any
 
 
 def describe(
-    kind: Kind,
+    kind: FileKind,
     path: str,
     data: bytes,
     assignment: Assignment,
@@ -155,7 +155,7 @@ class Sorter:
             return None
 
     def _take(
-        self, kind: Kind, entry: Entry, path: str, program: Program | None = None, **facts: Any
+        self, kind: FileKind, entry: Entry, path: str, program: Program | None = None, **facts: Any
     ) -> None:
         if (data := self._read(entry)) is not None:
             self._left.pop(entry.path, None)
@@ -239,7 +239,7 @@ class Sorter:
             else:
                 self._take("module", entries[path], inner)
 
-    def _take_best(self, kind: Kind, suffix: str) -> None:
+    def _take_best(self, kind: FileKind, suffix: str) -> None:
         filled = [path for path, entry in self._left.items() if entry.size or entry.obstacle]
         for path in candidates(filled, suffix, self.assignment):
             entry = self._left[path]

@@ -8,7 +8,7 @@ from itertools import product
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grading.rules.facts import BLANK, FULL, KINDS, PARTS, File, Hold, Part, Record, Term, Upload
+from grading.rules.facts import BLANK, FULL, KINDS, PARTS, Facts, File, Hold, Part, Term, Upload
 
 
 class Timing(Struct, frozen=True):
@@ -38,23 +38,23 @@ def digest_of(*parts: object) -> str:
 
 
 class Timeline:
-    def __init__(self, term: Term, record: Record) -> None:
-        self._term, self._record, self._policy = term, record, term.policy
-        due, resit = term.policy.deadline, record.resit and record.resit[1]
+    def __init__(self, term: Term, facts: Facts) -> None:
+        self._term, self._facts, self._policy = term, facts, term.policy
+        due, resit = term.policy.deadline, facts.resit and facts.resit[1]
         self.deadlines = (  # the student's own, for the first sitting and for the resit
-            due and max(due, record.extension or due),
-            resit and max(resit, record.resit_extension or resit),
+            due and max(due, facts.extension or due),
+            resit and max(resit, facts.resit_extension or resit),
         )
         self.timings: list[Timing] = []  # the uploads that count, the oldest first
         self.shut_out: list[Upload] = []  # by feedback
         self.untimed: list[Timing] = []  # those with news whose day is unknown
         self.cases: list[Hold] = []
         self._resit_seen: datetime | None = None  # the first of what is, or may be, work for it
-        self._entered = {key: each.time for each in record.times for key in each.uploads}
+        self._entered = {key: each.time for each in facts.times for key in each.uploads}
         self._all: list[Timing] = []
         deducts = due and term.policy.late.canvas_deducts
-        self._late_on_canvas = {u.sender for u in record.uploads if u.marked_late and deducts}
-        for upload in sorted(record.uploads, key=self._age):
+        self._late_on_canvas = {u.sender for u in facts.uploads if u.marked_late and deducts}
+        for upload in sorted(facts.uploads, key=self._age):
             self._all.append(timing := self._timing(upload))
             if upload.key not in term.accepted and self._follows_feedback(timing):
                 self.shut_out.append(upload)
@@ -71,7 +71,7 @@ class Timeline:
 
     def _day(self, time: datetime) -> tuple[bool, int]:
         """Whether it is in the resit, and how many days late."""
-        resit, (due, resit_due) = self._record.resit, self.deadlines
+        resit, (due, resit_due) = self._facts.resit, self.deadlines
         days = self._policy.days_late(time, due)
         if resit and time >= resit[0] and (days or not due):
             return True, self._policy.days_late(time, resit_due)
@@ -82,7 +82,7 @@ class Timeline:
         earliest = entered or upload.earliest
         latest = entered or (earliest if earliest and is_vouched else upload.latest)
         (is_resit, days), basis = self._day(latest), "entered" if entered else "clock"
-        before = [sent for sent in self._record.feedback if sent < latest]
+        before = [sent for sent in self._facts.feedback if sent < latest]
         is_split = days and earliest and any(earliest <= sent for sent in before)
         turn = len(self._all) + 1 if upload.marked_late and self._late_on_canvas else 0
         first = {f.kind for each in self.timings if not each.is_resit for f in each.upload.files}
@@ -103,7 +103,7 @@ class Timeline:
 
     def _follows_feedback(self, timing: Timing) -> bool:
         time, days, deadline = timing.time, timing.days, self.deadlines[timing.is_resit]
-        sent = self._record.feedback
+        sent = self._facts.feedback
         if timing.upload.commit and timing.basis != "entered":  # its date could be forged
             time, days = timing.upload.seen, self._policy.days_late(timing.upload.seen, deadline)
         if timing.is_resit and deadline:  # a page on the first sitting gives nothing away
@@ -137,7 +137,7 @@ class Timeline:
             is_new_sitting = not found or found[-1].timing.is_resit != timing.is_resit
             users = [main] if main else []
             if timing.upload.clock == "teacher":  # it comes before the late work that it is for
-                users = [file for upload in self._record.uploads for file in upload.files]
+                users = [file for upload in self._facts.uploads for file in upload.files]
             for file in files:
                 kept: Timing | None = last[main.path] if main and not is_new_sitting else None
                 if file.kind == "module" or any(_imports(user, file) for user in users):

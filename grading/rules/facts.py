@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 Part = Literal["code", "report"]
 PARTS: tuple[Part, ...] = ("code", "report")
-Kind = Literal["code", "module", "report", "notebook", "other"]  # "code" is the graded file
+FileKind = Literal["code", "module", "report", "notebook", "other"]  # "code" is the graded file
 KINDS = {"code": ("code", "module"), "report": ("report",)}  # of the files that make up a part
 Clock = Literal["platform", "timestamp", "commit", "look", "file", "unreadable", "rival", "teacher"]
 BLANK, IN_NOTEBOOK, FULL = range(3)  # a file never replaces one of a higher rank
@@ -78,7 +78,7 @@ class Policy(Struct, frozen=True):
 
 
 class File(Struct, frozen=True, omit_defaults=True):
-    kind: Kind
+    kind: FileKind
     path: str
     digest: str
     rank: int = FULL
@@ -161,7 +161,7 @@ class Term(Struct, frozen=True):  # one assignment, with the facts that hang on 
     unowned: tuple[str, ...] = ()  # the tickets of work that could be anyone's
 
 
-class Record(Struct, frozen=True):  # one student's facts, with the whole team's uploads and marks
+class Facts(Struct, frozen=True):  # one student's facts, with the whole team's uploads and marks
     uploads: Sequence[Upload] = ()
     marks: Mapping[str, Sequence[Mark]] = {}  # by task, the oldest first
     extension: datetime | None = None

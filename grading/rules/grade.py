@@ -8,15 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grading.rules.attempts import Timeline, Work, digest_of
-from grading.rules.facts import KINDS, PARTS, Hold, Mark, Part, Record, Task, Term
+from grading.rules.facts import KINDS, PARTS, Facts, Hold, Mark, Part, Task, Term
 
 
-def grades(course: Sequence[tuple[Term, Record]], now: datetime) -> dict[str, "Grade"]:
+def grades(course: Sequence[tuple[Term, Facts]], now: datetime) -> dict[str, "Grade"]:
     """One student's, by assignment. Slip days go to the earliest deadline first."""
     found, waiting = {}, list[str]()
     least = most = course[0][0].policy.late.slip_days  # that can be left
-    for term, record in sorted(course, key=lambda each: each[0].policy.deadline or now):
-        grade = found[term.policy.name] = Grade(term, record, most, now)
+    for term, facts in sorted(course, key=lambda each: each[0].policy.deadline or now):
+        grade = found[term.policy.name] = Grade(term, facts, most, now)
         if grade.value is not None and grade.slip_days > least:
             grade.value, grade.holds = None, [Hold("slip days", tuple(waiting))]
         if grade.value is not None:
@@ -31,24 +31,24 @@ def grades(course: Sequence[tuple[Term, Record]], now: datetime) -> dict[str, "G
 class Grade(Timeline):
     """`value` is None until it is final. `lead` is the attempt that counts, or is to be marked."""
 
-    def __init__(self, term: Term, record: Record, slip_days: int, now: datetime) -> None:
-        super().__init__(term, record)
-        self.attempts = [Attempt(*pair, term, record) for pair in self.pairs()]
+    def __init__(self, term: Term, facts: Facts, slip_days: int, now: datetime) -> None:
+        super().__init__(term, facts)
+        self.attempts = [Attempt(*pair, term, facts) for pair in self.pairs()]
         self.lead, self.slip_days = _lead(self.attempts, slip_days)
         value = self.lead.sum(self.slip_days).grade
-        holds = [] if record.flag is None else [Hold("flagged")]
-        holds += [*record.cases, *self.cases, *self._lacks(now), *self._doubts_on_time()]
-        if ruling := record.ruling:
-            new = {upload.key for upload in record.uploads} - {*ruling.uploads}
+        holds = [] if facts.flag is None else [Hold("flagged")]
+        holds += [*facts.cases, *self.cases, *self._lacks(now), *self._doubts_on_time()]
+        if ruling := facts.ruling:
+            new = {upload.key for upload in facts.uploads} - {*ruling.uploads}
             later = [a for a in self.attempts if any(w.timing.upload.key in new for w in a.works)]
             later = [each for each in later if each.sum(slip_days).grade > ruling.grade]
             holds = [h for h in holds if h.cause == "flagged" or new & {u.key for u in h.uploads}]
             holds += [Hold("ruling")] if later else []
             self.lead = _lead(later or self.attempts, slip_days)[0]
             value, self.slip_days = ruling.grade, 0
-        if record.old_grade not in (None, value) and all(h.ticket in term.dismissed for h in holds):
-            change = str(record.old_grade), str(value)
-            ticket = digest_of(change, sorted(upload.key for upload in record.uploads))[:8]
+        if facts.old_grade not in (None, value) and all(h.ticket in term.dismissed for h in holds):
+            change = str(facts.old_grade), str(value)
+            ticket = digest_of(change, sorted(upload.key for upload in facts.uploads))[:8]
             holds.append(Hold("upgrade", change, (), ticket))
         distinct = {(hold.cause, hold.ticket): hold for hold in holds}.values()
         self.holds = [hold for hold in distinct if hold.ticket not in term.dismissed]
@@ -61,7 +61,7 @@ class Grade(Timeline):
                 yield Hold("not due", (deadline.isoformat(),))
             elif parts := [part for part in self.lead.missing if part in self._term.uncollected]:
                 yield Hold("uncollected", tuple(parts))
-            elif not deadline and not self._record.uploads:
+            elif not deadline and not self._facts.uploads:
                 yield Hold("no deadline")
             elif self._term.unowned:
                 yield Hold("unowned", self._term.unowned)
@@ -70,19 +70,19 @@ class Grade(Timeline):
                 yield Hold(cause, tuple(tasks))
 
     def _doubts_on_time(self) -> Iterator[Hold]:
-        record, late, scale, lead = self._record, self._policy.late, self._policy.scale, self.lead
-        for time in (time for time in record.times if not time.uploads):
-            choices = [upload for upload in record.uploads if upload.key in time.choices]
-            yield Hold("whose time", (time.time.isoformat(),), tuple(choices or record.uploads))
+        facts, late, scale, lead = self._facts, self._policy.late, self._policy.scale, self.lead
+        for time in (time for time in facts.times if not time.uploads):
+            choices = [upload for upload in facts.uploads if upload.key in time.choices]
+            yield Hold("whose time", (time.time.isoformat(),), tuple(choices or facts.uploads))
         for deadline in filter(None, self.deadlines):
-            spans = (span for span in record.unread if self._policy.ends_a_day(span, deadline))
+            spans = (span for span in facts.unread if self._policy.ends_a_day(span, deadline))
             yield from (Hold("unread", (span.commit,)) for span in spans)
         can_fail = late.fail_after_days < 10**6 or scale.fail > scale.minimum
-        has_cost = late.penalty(1, 1) or can_fail or record.feedback
+        has_cost = late.penalty(1, 1) or can_fail or facts.feedback
         is_sure = all(w.timing.basis != "unknown" and not any(w.timing.round) for w in lead.works)
         files = [file for each in self.timings for file in each.upload.files]
         versions = ({f.digest for f in files if f.kind in kinds} for kinds in KINDS.values())
-        is_one_work = not record.resit and all(len(own) <= 1 for own in versions)
+        is_one_work = not facts.resit and all(len(own) <= 1 for own in versions)
         if self.untimed and not (is_one_work and (lead.missing or is_sure or not has_cost)):
             is_resit = any(each.is_resit and not each.upload.earliest for each in self.untimed)
             uploads = tuple(each.upload for each in self.untimed)
@@ -102,7 +102,7 @@ class Sum(Struct, frozen=True):  # a grade with its steps, all in grade points
 
 
 class Attempt:
-    def __init__(self, code: Work | None, report: Work | None, term: Term, record: Record) -> None:
+    def __init__(self, code: Work | None, report: Work | None, term: Term, facts: Facts) -> None:
         self.code, self.report, self._policy = code, report, term.policy
         works, weights = dict(zip(PARTS, (code, report), strict=True)), term.policy.weights
         self.works = [work for part, work in works.items() if work and part in weights]
@@ -113,8 +113,8 @@ class Attempt:
         self.marks, self.lacking = dict[str, Mark](), dict[str, str]()  # and why, by task
         self.maxima, self._best = dict.fromkeys(PARTS, 0.0), dict.fromkeys(PARTS, 0.0)
         for task in term.policy.tasks:
-            mark = self.marks[task.name] = _mark_on(task, works[task.part], term, record)
-            if task.name in record.excused:
+            mark = self.marks[task.name] = _mark_on(task, works[task.part], term, facts)
+            if task.name in facts.excused:
                 continue
             if (lack := _lack(task, mark)) and task.part in weights and not self.fails:
                 self.lacking[task.name] = lack
@@ -155,11 +155,11 @@ def _lead(attempts: list[Attempt], slip_days: int) -> tuple[Attempt, int]:
     return ranked[0][-1], -ranked[0][1]
 
 
-def _mark_on(task: Task, work: Work | None, term: Term, record: Record) -> Mark:
+def _mark_on(task: Task, work: Work | None, term: Term, facts: Facts) -> Mark:
     """Failing a mark on this work, the newest on any other is offered, to be confirmed."""
     if work is None:
         return Mark(points=task.points, automatic=0 if task.part == "code" else None)
-    given, automatic = record.marks.get(task.name, ()), term.scores.get(work.key, {}).get(task.name)
+    given, automatic = facts.marks.get(task.name, ()), term.scores.get(work.key, {}).get(task.name)
     own = [mark for mark in given if mark.work == work.content]
     mark = (own or given or [Mark()])[-1]
     is_agreed = len({(each.manual, each.extra_credit) for each in own}) == 1  # as teams join

@@ -48,7 +48,7 @@ def class_works(course: Course, assignment: Assignment) -> list[Writing]:
     for each in load_standings(course, assignment).students:
         id_, team = each.student.id, frozenset((each.student.id, *each.partners))
         key = team, *(work.key for work in each.lead.works)
-        if not each.record.uploads:
+        if not each.facts.uploads:
             continue
         if key in works:
             works[key].name += f" + {id_}"

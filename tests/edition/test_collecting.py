@@ -43,7 +43,7 @@ def cases_after(course, assignment, sources=()):
     collect(course, assignment, sources)
     everyone = standings_by_id(course, assignment).items()
     return {
-        id_: " ".join(h.details[0] for h in s.record.cases) for id_, s in everyone if s.record.cases
+        id_: " ".join(h.details[0] for h in s.facts.cases) for id_, s in everyone if s.facts.cases
     }
 
 

@@ -186,7 +186,7 @@ def killed_at(step):
             (Path, "rename"),
             (Path, "replace"),
             (Path, "unlink"),
-            (facts.Facts, "add"),
+            (facts.FactKind, "add"),
         ):
             patch.setattr(owner, name, mortal(getattr(owner, name)))
         yield

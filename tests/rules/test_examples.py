@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from grading.rules.facts import (
+    Facts,
     File,
     LateRule,
     Mark,
     Policy,
-    Record,
     Ruling,
     Scale,
     Task,
@@ -40,16 +40,16 @@ def upload(day, code=None, report=None, **facts):
     return replace(plain, **facts)
 
 
-def marked(*uploads, late=POLICY.late, policy=POLICY, **facts):
-    term, record = Term(replace(policy, late=late)), Record(uploads, **facts)
-    works = Grade(term, record, 0, NOW).works
+def marked(*uploads, late=POLICY.late, policy=POLICY, **more):
+    term, facts = Term(replace(policy, late=late)), Facts(uploads, **more)
+    works = Grade(term, facts, 0, NOW).works
     reports = [work.content for work in works["report"]]
     marks = {
         "q": [Mark(min(float(each), 9), work=each, points=9) for each in reports],
         "bonus": [Mark(max(float(each) - 9, 0), work=each, points=1) for each in reports],
     }
     scores = {work.key: {"e": float(work.content)} for work in works["code"]}
-    return replace(term, scores=scores), replace(record, marks=marks)
+    return replace(term, scores=scores), replace(facts, marks=marks)
 
 
 def outcome(*course):
@@ -109,8 +109,8 @@ def test_slip_days_go_to_the_first_deadline_and_only_where_they_help():
     later = marked(upload(12, 8, 9), late=late, policy=second)
     assert outcome(later, marked(upload(2, 8, 9), late=late)) == 9
     assert outcome(later, marked(upload(0, 8, 9), upload(2, 4), late=late)) == 10
-    term, record = marked(upload(2, 8, 9), late=late)
-    assert outcome(later, (term, replace(record, marks={}))) == "slip days"
+    term, facts = marked(upload(2, 8, 9), late=late)
+    assert outcome(later, (term, replace(facts, marks={}))) == "slip days"
 
 
 def test_an_unknown_time_holds_and_a_second_download_is_no_new_work():
@@ -152,6 +152,6 @@ def test_a_teammates_worse_code_is_a_case():
 
 @pytest.mark.parametrize("change", [{"points": 10}, {"work": "another report"}])
 def test_a_mark_for_other_points_or_other_work_waits(change):
-    term, record = marked(upload(0, 8, 9))
-    marks = record.marks | {"q": [replace(record.marks["q"][0], **change)]}
-    assert outcome((term, replace(record, marks=marks))) == "outdated"
+    term, facts = marked(upload(0, 8, 9))
+    marks = facts.marks | {"q": [replace(facts.marks["q"][0], **change)]}
+    assert outcome((term, replace(facts, marks=marks))) == "outdated"

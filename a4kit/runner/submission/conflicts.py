@@ -3,7 +3,7 @@
 import ast
 import re
 
-from a4kit.runner.submission.parsing import Repairs, parse_statements
+from a4kit.runner.submission.parsing import MendedLines, parse_statements
 from a4kit.runner.submission.statements import FUNCTIONS, Statement
 
 _MARKER = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: .*)?$|^={7} *$", re.MULTILINE)
@@ -17,7 +17,7 @@ def first_marker(source: str) -> int | None:
     return None
 
 
-def parse_both_sides(source: str, file: str) -> tuple[list[Statement], Repairs]:
+def parse_both_sides(source: str, file: str) -> tuple[list[Statement], MendedLines]:
     """Like `parse_statements`. Only a function with different work on the two sides is lost."""
     ours, repairs = parse_statements(_side(source, "<"), file)
     theirs, _ = parse_statements(_side(source, "="), file)

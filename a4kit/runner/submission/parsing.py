@@ -35,12 +35,12 @@ _INDENTED_IMPORT = re.compile(r"[ \t]+((?:import|from) .*)")
 _ODD_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ", "\u200b\ufeff")
 _RETURN = re.compile(r"^[ \t]*return\b", re.MULTILINE)
 
-Repairs = dict[int, str]  # what was done, by line
+MendedLines = dict[int, str]  # what was done, by line
 
 
-def parse_statements(source: str, file: str) -> tuple[list[Statement], Repairs]:
+def parse_statements(source: str, file: str) -> tuple[list[Statement], MendedLines]:
     statements: list[Statement] = []
-    repairs: Repairs = {}
+    repairs: MendedLines = {}
     with warnings.catch_warnings(action="ignore"):
         try:
             pieces: Iterable[ast.stmt | Statement] = ast.parse(source).body
@@ -56,7 +56,7 @@ def parse_statements(source: str, file: str) -> tuple[list[Statement], Repairs]:
     return statements, repairs
 
 
-def _with_plain_spaces(source: str, repairs: Repairs) -> str:
+def _with_plain_spaces(source: str, repairs: MendedLines) -> str:
     """Code that is copied from a web page or a PDF brings spaces that Python does not accept."""
     for number, line in enumerate(source.split("\n"), start=1):
         if line != line.translate(_ODD_SPACES):
@@ -97,7 +97,7 @@ def _function_cut_short(earlier: list[Statement]) -> set[str]:
     return last.binds if last and last.node and not last.has_return else set()
 
 
-def _recover(source: str, repairs: Repairs) -> Iterator[ast.stmt | Statement]:
+def _recover(source: str, repairs: MendedLines) -> Iterator[ast.stmt | Statement]:
     start, lines_before, errors, reread = 0, 0, 0, 0
     while start < len(source):
         if errors > _MAX_ERRORS or reread > _MAX_REREAD:

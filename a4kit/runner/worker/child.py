@@ -23,7 +23,7 @@ from a4kit.runner.worker.access import refuse_as_the_grader
 from a4kit.runner.worker.imports import allow_only
 from a4kit.runner.worker.loader import Loader
 from a4kit.runner.worker.meter import address_space
-from a4kit.runner.worker.outcomes import MAX_PRINTED, Failed, Frame, Kind, Limits, over_limit
+from a4kit.runner.worker.outcomes import MAX_PRINTED, Failed, FailureKind, Frame, Limits, over_limit
 from a4kit.runner.worker.plain import Encoder, TooLarge
 from a4kit.runner.worker.plan import Plan, StatementId
 from a4kit.runner.worker.proxies import Proxies
@@ -39,7 +39,7 @@ class Sink(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self, stop: Callable[[Kind], NoReturn]) -> None:
+    def __init__(self, stop: Callable[[FailureKind], NoReturn]) -> None:
         self.left, self.is_loading, self._stop = 0, True, stop
         self.buffer = self
         self.kept: str | None = None  # None keeps nothing
@@ -203,7 +203,7 @@ class Child:
     def _failure(self, failed: Failed) -> bytes:
         return pack_reply(["failed", self._request, _details(failed)])
 
-    def _stop(self, kind: Kind) -> NoReturn:
+    def _stop(self, kind: FailureKind) -> NoReturn:
         """Report and leave at once: an exception could be swallowed by the student's code."""
         try:
             frames = self._frames()

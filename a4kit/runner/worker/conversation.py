@@ -12,8 +12,8 @@ from a4kit.runner.worker.meter import OverLimit
 from a4kit.runner.worker.outcomes import (
     MAX_PRINTED,
     Failed,
+    FailureKind,
     Frame,
-    Kind,
     Limits,
     Returned,
     over_limit,
@@ -205,7 +205,7 @@ def _read_names(names: list[Any]) -> tuple[str, ...]:
 def _read_failure(details: Any) -> Failed:
     match details:
         case [kind, str(error), str(message), None | str() as name, list(frames)]:
-            if kind in get_args(Kind):
+            if kind in get_args(FailureKind):
                 stack = tuple(map(_read_frame, frames[:20]))
                 name = name and excerpt(name, 80)
                 return Failed(kind, excerpt(error, 80), excerpt(message, 600), name, stack)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from a4kit.runner.worker.outcomes import Kind, Limits
+from a4kit.runner.worker.outcomes import FailureKind, Limits
 from a4kit.runner.worker.scratch import is_overfull
 from a4kit.runner.worker.wire import POLL_SECONDS, CheckerEnd
 
@@ -21,7 +21,7 @@ MAX_THREADS = 200
 class OverLimit(BaseException):
     """Not an Exception, so that no library between here and the checker catches it."""
 
-    def __init__(self, kind: Kind) -> None:
+    def __init__(self, kind: FailureKind) -> None:
         self.kind = kind
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Self
 from a4kit.basics.files import MEGABYTE
 from a4kit.errors import A4Error
 
-Kind = Literal[
+FailureKind = Literal[
     "exception", "syntax", "missing", "forbidden",
     "cpu", "wall", "memory", "output", "files", "input", "exit", "crash",
 ]  # fmt: skip
@@ -67,7 +67,7 @@ class Returned:
 
 @dataclass(frozen=True)
 class Failed:
-    kind: Kind
+    kind: FailureKind
     error: str = ""  # the exception's class
     message: str = ""  # the exception's text, or else a sentence for the student
     name: str | None = None  # the undefined name, the broken function or the refused module
@@ -87,7 +87,7 @@ class Failed:
         return self.kind in ("cpu", "wall")
 
 
-def over_limit(kind: Kind, limits: Limits, frames: tuple[Frame, ...] = ()) -> Failed:
+def over_limit(kind: FailureKind, limits: Limits, frames: tuple[Frame, ...] = ()) -> Failed:
     """Explain to the student which limit the code ran into."""
     message = {
         "cpu": f"Your code was stopped after {limits.cpu_seconds:g} s of computing. "
