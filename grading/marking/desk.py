@@ -12,6 +12,7 @@ from a4kit.basics.files import digest
 from a4kit.errors import A4Error
 from grading.course import Course
 from grading.gradebook.database import Connection
+from grading.gradebook.facts import HistoryLine
 from grading.gradebook.kinds import EXCUSALS, MARKS, Item
 from grading.gradebook.rubric import load_rubric
 from grading.gradebook.shown import MarkBook, Shown
@@ -97,9 +98,17 @@ class Desk:
 
     def marks_ever(self, submission: NbgraderSubmission) -> list[Mark]:
         """All that this task was given, on any version of their work."""
-        history = MARKS.history(self.db, self.assignment.name, submission.shown.senders[""])
-        own = (line.content for line in history if line.key.endswith(f"/{self.task}"))
+        own = (line.content for line in self._history(submission))
         return [msgspec.json.decode(content, type=Mark) for content in own if content]
+
+    def changed_by(self, submission: NbgraderSubmission) -> str:
+        """Not always the mark's marker, who stays when someone else rewords the comment."""
+        history = self._history(submission)
+        return history[-1].author if history else "Someone"
+
+    def _history(self, submission: NbgraderSubmission) -> list[HistoryLine]:
+        history = MARKS.history(self.db, self.assignment.name, submission.shown.senders[""])
+        return [line for line in history if line.key.endswith(f"/{self.task}")]
 
     def answer(self, submission: NbgraderSubmission) -> str:
         """What is being marked. Teammates have the same."""

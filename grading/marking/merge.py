@@ -92,8 +92,9 @@ def _store(cell: TypedCell, book: MarkBook, merged: Merged) -> str:
             return f"the gradebook has {_show(mark.manual)}{earlier}"
         if mark.outdated and mark.extra_credit:
             return "earlier work has extra credit there. Confirm this one on the marking page"
+        is_summed = mark.is_summed and mark.manual == cell.value  # it was only confirmed
         given = replace(
-            mark, manual=cell.value, is_summed=False, outdated=False, marker=user_name()
+            mark, manual=cell.value, is_summed=is_summed, outdated=False, marker=user_name()
         )
         book.put(cell.student, task, given)
         merged.scores += 1

@@ -67,6 +67,7 @@ def _describe(desk: Desk, submission: NbgraderSubmission) -> dict[str, Any]:
         "is_graded": bool(desk.question) or mark.automatic is not None,
         "mark": asdict(mark),
         "version": version(mark),
+        "changed_by": desk.changed_by(submission),
         "rubric": desk.rubric,
         "is_outdated": mark.outdated,
         "has_other_work": any(each.work != mark.work for each in desk.marks_ever(submission)),

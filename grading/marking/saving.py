@@ -85,7 +85,7 @@ def _store(desk: Desk, submission: NbgraderSubmission, change: Change, is_undo: 
     mark = _completed(desk, change.mark, stored, is_undo)
     # If the reply to a save was lost, the same save comes again.
     if change.version != version(stored) and mark != stored:
-        raise Conflict(f"{stored.marker or 'Someone'} changed this mark meanwhile.")
+        raise Conflict(f"{desk.changed_by(submission)} changed this mark meanwhile.")
     if set(mark.items) != set(change.mark.items):
         raise Conflict("An item of this mark was removed meanwhile.")
     if is_undo:

@@ -184,6 +184,15 @@ def test_only_what_is_certainly_empty_gets_zero_and_its_words_go_with_that(both,
     assert server.stored(BLANKS[0], "question_3").comment == ""
 
 
+def test_a_conflict_names_who_reworded_the_comment(both):
+    kim, lee = both
+    kim.open(ADA, "question_3").type("*\n")
+    lee.open(ADA, "question_3")["#comment"].fill("Reworded.")
+    lee.press("Enter")
+    kim.press("Control+z")
+    assert "Lee changed this mark" in kim["#problem"].inner_text()
+
+
 def test_a_group_of_zeros_gets_past_a_conflict_and_is_undone_after_a_reload(both, server):
     kim, lee = both
     kim.open(ADA, "question_3").press("e")

@@ -95,7 +95,7 @@ function drawConflict() {
     ? "The work was replaced after you began. The new work is on the left."
     : draft()?.version === answer.version
       ? "The rubric was changed after you began. Yours is counted by the new one, so check its items."
-      : `${answer.mark.marker || "Someone"} changed this mark after you opened it.`;
+      : `${answer.changed_by} changed this mark after you opened it.`;
   one("#theirs").textContent = inWords(storedEntry());
   one("#mine").textContent = inWords(entry());
 }
