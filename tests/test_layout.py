@@ -80,9 +80,11 @@ def test_the_rules_are_short_and_read_no_file_database_or_clock():
     rules = {module: path for module, path in MODULES.items() if is_in(module, "grading.rules")}
     sources = [path.read_text("utf-8") for path in rules.values()]
     assert sum(source.count("\n") for source in sources) < 600
+    rules["grading.digests"] = MODULES["grading.digests"]
+    sources.append(rules["grading.digests"].read_text("utf-8"))
     pure = ("collections.abc", "datetime", "decimal", "hashlib", "itertools", "math", "typing")
     used = set().union(*map(imports, rules))
-    assert {each for each in used if not is_in(each, *pure, "msgspec", "grading.rules")} == set()
+    assert {each for each in used if not is_in(each, *pure, "msgspec", *rules)} == set()
     impure = r"\.(now|today|utcnow|fromtimestamp|astimezone\(\))|\b(open|input|print|__import__)\("
     assert not any(re.search(impure, source) for source in sources)
 

@@ -81,7 +81,7 @@ def count(ledger: Ledger, choices: tuple[str, ...]) -> None:
     for each, upload in product(ledger.standings.students, chosen):
         if key := _waiting_time(ledger, each, upload):
             time = bound.get(key, ledger[kinds.BOUND_TIMES][key])
-            bound[key] = replace(time, uploads=(*time.uploads, upload.key))
+            bound[key] = replace(time, uploads=(*time.uploads, upload.key), choices=())
         else:
             counts |= _verdicts(ledger, each, upload)
     if not (counts or bound):
@@ -94,10 +94,10 @@ def count(ledger: Ledger, choices: tuple[str, ...]) -> None:
 
 
 def _waiting_time(ledger: Ledger, standing: Standing, upload: Upload) -> str | None:
-    """The key of an entered time that has no upload yet, and may be this one's."""
+    """The key of an entered time that waits for an upload, and may be this one's."""
     for key in (f"{standing.student.id}/{table}" for table in TIME_TABLES):
         time = ledger[kinds.BOUND_TIMES].get(key)
-        if time and not time.uploads:
+        if time and (time.choices or not time.uploads):
             choices = time.choices or [each.key for each in standing.facts.uploads]
             if upload.key in choices:
                 return key

@@ -5,12 +5,14 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from a4kit.errors import A4Error
 from grading.collecting.roster import FIELDS
 from grading.dates import read_moment
-from grading.gradebook.kinds import TIMES
-from grading.ledger.ledger import Ledger
-from grading.ledger.wording import moment
+from grading.gradebook.kinds import BOUND_TIMES, TIMES
+from grading.ledger.ledger import TIME_TABLES, Ledger
+from grading.ledger.wording import moment, ticket
 from grading.settings import FILE_NAME
 from grading.tables import Table, read_tables
 
@@ -53,7 +55,25 @@ def import_times(ledger: Ledger, path: Path, encoding: str | None, for_resit: bo
         if (student, kind) in overruled:
             said.append(f"{student} is also under {entry} in {FILE_NAME}, and that counts.")
     ledger.add(TIMES, news)
-    return [*said, f"Times imported: {len(found)}."]
+    return [*said, *_offer_again(ledger, news), f"Times imported: {len(found)}."]
+
+
+def _offer_again(ledger: Ledger, entered: dict[str, datetime | None]) -> list[str]:
+    """A time that dates one upload may be entered again for another, which must then be named."""
+    said, offers = list[str](), {}
+    for each in ledger.standings.students:
+        untimed = [timing.upload for timing in each.story.untimed]
+        for key in (f"{each.student.id}/{table}" for table in TIME_TABLES):
+            bound = ledger[BOUND_TIMES].get(key)
+            if untimed and bound and bound.uploads and bound.time == entered.get(key):
+                offers[key] = replace(bound, choices=tuple(upload.key for upload in untimed))
+                said += (
+                    f"{each.student.id}: {upload.source} has no time yet. If it came at that time "
+                    f"too: `a4-grade collect {ledger.name} --count {ticket(upload)}`"
+                    for upload in dict.fromkeys(untimed)
+                )
+    ledger.add(BOUND_TIMES, offers)
+    return said
 
 
 def _cells(table: Table, said: list[str], is_first: bool) -> Iterator[tuple[str, str, str, str]]:

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 
 from a4kit.assignment import Assignment
 from a4kit.errors import A4Error
+from grading.digests import digest_of
 from grading.gradebook.database import Connection, signed
 from grading.gradebook.kinds import DUE_DATES, EXTRA_TIME, FLAGS, MARKS, TIMES
 from grading.gradebook.timestamps import EXCHANGE_SECRET, TIMESTAMP
-from grading.rules.attempts import digest_of
 from grading.rules.facts import Mark
 
 NOT_FOUND = "No answer was found."  # the comment on an empty answer

@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from a4kit.assignment import Assignment
+from grading.digests import digest_of
 from grading.gradebook import kinds
 from grading.reading.history import DELETED_NOTE
 from grading.reading.parts import WORD_PROCESSORS, candidates, named_for, plausibility
-from grading.rules.attempts import digest_of
 from grading.rules.facts import File, Hold, Mark, Policy, Upload
 
 

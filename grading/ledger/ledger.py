@@ -133,13 +133,13 @@ class Ledger:
 
     @cached_property
     def regrouped(self) -> list[str]:
-        """Those who have work, and would have other work in the roster's teams."""
-        if self.new_teams == self[kinds.TEAMS] or self.are_teams_fixed:
+        """Those whose work the roster's teams would change, if the teacher has to say."""
+        if self.new_teams == self[kinds.TEAMS]:
             return []
-        new = Ownership(self[kinds.MATCHES], self.new_teams).held
-        return [
-            student for student, keys in self.ownership.held.items() if new.get(student) != keys
-        ]
+        old, new = self.ownership.held, Ownership(self[kinds.MATCHES], self.new_teams).held
+        if self.are_teams_fixed:  # but a newcomer must not get a 0 beside their team's work
+            return [*new.keys() - {*old, *self[kinds.EXPORTS], *self[kinds.FEEDBACK]}]
+        return [student for student, keys in old.items() if new.get(student) != keys]
 
     @cached_property
     def deadline(self) -> datetime | None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from grading.digests import digest_of
 from grading.gradebook import kinds
-from grading.rules.attempts import Timeline, digest_of
+from grading.rules.attempts import Timeline
 from grading.rules.facts import Facts, Hold, Term
 from grading.rules.grade import Attempt
 

@@ -16,6 +16,7 @@ from a4kit.runner.submission import Folder, find_submission
 from a4kit.runner.submission.notebooks import edition_in, may_be_edition
 from a4kit.runner.submission.program import Program
 from a4kit.runner.submission.provided import is_course_file, is_library
+from grading.digests import digest_of
 from grading.gradebook.kinds import TICKET, Match, Sender
 from grading.gradebook.store import FileStore
 from grading.reading.editions import Edition, read_edition
@@ -29,7 +30,6 @@ from grading.reading.entries import (
 )
 from grading.reading.parts import candidates, named_for, plausibility, telling_words
 from grading.reading.work import PARSING, is_untouched
-from grading.rules.attempts import digest_of
 from grading.rules.facts import BLANK, FULL, IN_NOTEBOOK, File, FileKind, Upload
 
 _ARCHIVE = re.compile(r"\.(rar|7z|tar|tgz|gz|bz2|xz)$", re.IGNORECASE)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from hashlib import sha256
 from itertools import product
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grading.digests import digest_of
 from grading.rules.facts import BLANK, FULL, KINDS, PARTS, Facts, File, Hold, Part, Term, Upload
 
 
@@ -31,10 +31,6 @@ class Work(Struct, frozen=True):  # one version of the code or of the report
     timing: Timing  # of the upload that completed it
     content: str  # a digest, on which marks hang
     key: str  # a digest of the names and the sitting too, on which a score hangs
-
-
-def digest_of(*parts: object) -> str:
-    return sha256(ascii(parts).encode()).hexdigest()
 
 
 class Timeline:
@@ -139,13 +135,12 @@ class Timeline:
             if timing.upload.clock == "teacher":  # it comes before the late work that it is for
                 users = [file for upload in self._facts.uploads for file in upload.files]
             for file in files:
-                kept: Timing | None = last[main.path] if main and not is_new_sitting else None
                 if file.kind == "module" or any(_imports(user, file) for user in users):
                     if modules.get(file.path, file) != file and _may_swap(last[file.path], timing):
                         rivals.append((file, last[file.path].upload, timing.upload))
                     modules[file.path], last[file.path] = file, timing
-                elif kept and kept.upload.clock == "teacher" and kept.time > timing.upload.seen:
-                    continue  # the teacher had this, and put another in its place
+                elif main and not is_new_sitting and self._is_replaced(file, last[main.path]):
+                    continue
                 elif main and part == "report" and self._may_be_other(file, main, timing.upload):
                     self._doubt("which report", part, found[-1].timing.upload, timing.upload)
                 elif not main or file.rank >= main.rank or (is_new_sitting and file.rank > BLANK):
@@ -161,6 +156,10 @@ class Timeline:
             if is_used and f"{new.key}/{part}" not in self._term.counts:
                 self._doubt("which is newer", part, old, new)
         return found
+
+    def _is_replaced(self, file: File, kept: Timing) -> bool:  # by a teacher who already had it
+        had = (f.digest for u in self._facts.uploads if u.seen < kept.time for f in u.files)
+        return kept.upload.clock == "teacher" and file.digest in had
 
     def _repeats(self, new: Work, old: Work) -> bool:
         """A copy stays if someone else sent work that day, since it may be newer than that."""

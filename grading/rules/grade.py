@@ -7,7 +7,8 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grading.rules.attempts import Timeline, Work, digest_of
+from grading.digests import digest_of
+from grading.rules.attempts import Timeline, Work
 from grading.rules.facts import KINDS, PARTS, Facts, Hold, Mark, Part, Task, Term
 
 

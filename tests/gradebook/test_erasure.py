@@ -32,6 +32,20 @@ def test_no_byte_of_a_forgotten_student_stays_or_comes_back(term):
     assert traces(term.root, "her own words")
 
 
+def test_a_member_who_is_let_back_gets_no_zero_beside_the_teams_work(term):
+    teams = term.file("t.csv", f"student_id,team\n{ADA},Owls\n{BOB},Owls\n")
+    term.run("roster", teams)
+    term.collect(term.upload(0, code=8, report=9))
+    term.settle()
+    assert term.grade() == ("10.0", "final")
+    term.run("forget", ADA, "--yes")
+    term.nbgrader("db", "student", "add", ADA)
+    term.run("roster", teams)
+    assert term.grade()[0] == "" and term.grade(BOB) == ("10.0", "final")
+    term.follow(term.export(), "collect pca --update-teams")
+    assert term.grade() == ("10.0", "final")
+
+
 def test_a_team_keeps_its_work_and_marks(term):
     term.run("roster", term.file("t.csv", f"student_id,team\n{ADA},Owls\n{BOB},Owls\n"))
     term.collect(term.upload(0, code=8, files={f"A4_{ADA}_{BOB}.pdf": report(9)}))

@@ -42,6 +42,16 @@ def test_a_report_that_the_teacher_adds_replaces_a_late_one(term):
     assert term.grade() == ("8.0", "final")
 
 
+def test_the_same_file_again_does_not_displace_the_one_that_the_teacher_added(term):
+    term.set_rules(rules="[late]\nslip_days = 1")
+    term.collect(term.upload(0, report=0, files={"reduction.py": code(4)}))
+    put(term, "better.py", code(8))
+    term.settle()
+    term.collect(term.upload(1, report=9, files={"reduction.py": code(4)}))
+    term.settle()
+    assert term.grade() == TEN
+
+
 @pytest.mark.parametrize("is_deleted", [False, True])
 @pytest.mark.parametrize("is_restored_late", [False, True])
 def test_in_git_too_a_stub_never_replaces_work(term, is_deleted, is_restored_late):
@@ -250,6 +260,18 @@ def test_each_upload_keeps_the_time_that_was_entered_for_it(term):
     assert term.grade() == TEN
     times(term, f"{ADA},none")
     assert term.grade() == ("7.0", "final")
+
+
+def test_a_second_upload_can_get_the_same_time(term):
+    term.collect(term.file(f"{ADA}.py", code(8)))
+    times(term, f"{ADA},2023-05-02 20:00")
+    term.collect(term.file(f"A4_{ADA}.pdf", report(9)))
+    said = times(term, f"{ADA},2023-05-02 20:00")
+    term.settle()
+    assert term.grade()[0] == ""
+    term.follow(said, "collect")
+    term.settle()
+    assert term.grade() == ("9.0", "final")
 
 
 @pytest.mark.parametrize("order", [1, -1])
