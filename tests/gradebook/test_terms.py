@@ -259,7 +259,7 @@ class Terms(RuleBasedStateMachine):
                 if "could beat the ruling" in row["notes"]:
                     self.term.follow(row["notes"], "rule")
                     self.students[id_].ruling = None
-                elif "teammate's earlier code" in row["notes"]:
+                elif "teammate's code scores higher" in row["notes"]:
                     self.term.follow(row["notes"], "collect pca --count")  # the newest
                     break
         rows = self.term.rows()

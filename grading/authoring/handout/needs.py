@@ -14,7 +14,7 @@ from a4kit.material import PACKAGE, material_root
 from a4kit.runner.submission.provided import open_entries
 from grading.authoring.files import Files, read_tree
 from grading.authoring.generated import generated_files
-from grading.authoring.lessons.master import Cell, read_master
+from grading.authoring.lessons.master import given_code
 from grading.authoring.private import public_sources
 from grading.material import BUNDLED, exercise_tests_folder, masters_folder
 from grading.reference import stub_source
@@ -145,10 +145,9 @@ def _lesson_code(assignment: Assignment) -> list[ast.AST]:
     """What students are given of it: no model answer, and no example for a scratch cell."""
     from IPython.core.inputtransformer2 import TransformerManager
 
-    given = (part for part in read_master(assignment) if isinstance(part, Cell))
     trees: list[ast.AST] = []
-    for cell in (each for each in given if each.kind in ("code", "hidden code")):
-        body = re.sub(r"\A(# )?%%.*", "", cell.source)
+    for source in given_code(assignment):
+        body = re.sub(r"\A(# )?%%.*", "", source)
         with suppress(SyntaxError):  # a cell that is not Python imports nothing
             trees.append(ast.parse(TransformerManager().transform_cell(body)))
     return trees

@@ -18,6 +18,7 @@ The order is strict so that a forgotten tag is an error too, just like a mistype
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,17 +63,29 @@ class QuestionBlock:
 
 def read_master(assignment: Assignment) -> list[Cell | QuestionBlock]:
     """The lesson in order. Whatever is secret about a question is inside its block."""
-    import jupytext  # slow to import, and nbgrader loads this module for every command
-
-    path, exercises = material.master_path(assignment), [e.name for e in assignment.exercises]
-    notebook = jupytext.reads(material.read_source(path), fmt="py:percent")
-    try:
-        cells = [_classify(cell) for cell in notebook.cells]
+    with _cells_of(assignment) as cells:
         n_questions = sum(cell.kind == "question" for cell in cells)
         _require_each_once(cells, "question", list(range(1, n_questions + 1)))
-        _require_each_once(cells, "exercise", exercises)
+        _require_each_once(cells, "exercise", [each.name for each in assignment.exercises])
         _require_known_needs(cells, assignment)
         return list(_group(iter(cells)))
+
+
+def given_code(assignment: Assignment) -> list[str]:
+    """The code that students get. Grading reads it too, so the lesson may lag behind the checks."""
+    with _cells_of(assignment) as cells:
+        return [cell.source for cell in cells if cell.kind in ("code", "hidden code")]
+
+
+@contextmanager
+def _cells_of(assignment: Assignment) -> Iterator[list[Cell]]:
+    """An error about them names the file."""
+    import jupytext  # slow to import, and nbgrader loads this module for every command
+
+    path = material.master_path(assignment)
+    notebook = jupytext.reads(material.read_source(path), fmt="py:percent")
+    try:
+        yield [_classify(cell) for cell in notebook.cells]
     except A4Error as error:
         raise A4Error(f"{path}: {error.message}") from None
 
