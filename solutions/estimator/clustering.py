@@ -126,14 +126,17 @@ class Clustering:
                 self.clouds = Ellipsoids(points, self.labels, is_free=False)
 
     def _as_clean_subspaces(self, points: np.ndarray) -> np.ndarray | None:
-        """If the groups are subspaces after all, move their strays: each adds a dimension."""
+        """If the groups are subspaces after all, refine them: a cut can halve a line."""
         mixture = self.mixture
         is_wide = len(points) <= points.shape[1]  # then any group spans a subspace of its own
         if is_wide or mixture.clean_share(self.labels) < PARTLY or has_ties(points):
             return None
-        labels = mixture.settle(self.labels, 4, self.labels.max() + 1)
+        labels = self._steps("refined").labels(self.W, mixture)
         is_clean = mixture.clean_share(labels) > MOSTLY and mixture.stand_apart(labels)
-        return labels if is_clean and labels.max() > 0 else None
+        # Two clouds on opposite sides lie on one line too. With offsets, they fit better apart.
+        shifted = Mixture(points, affine=True, robust=False)
+        is_better = shifted.cost(labels) <= shifted.cost(self.labels) < np.inf
+        return labels if is_clean and labels.max() > 0 and is_better else None
 
     def _steps(self, style: str) -> Segmentation:
         model = self.model

@@ -374,3 +374,15 @@ def test_small_clean_subspaces_stay_apart_beside_a_large_one():
 def test_clouds_that_are_smaller_than_a_neighbourhood_stay_apart():
     X, truth = make_blobs([100, 20, 20, 20], cluster_std=0.4, random_state=8)
     assert same_groups(fit(scale(X), 4).labels_, truth)
+
+
+@pytest.mark.parametrize("n_clusters", [5, None])
+def test_a_cut_through_a_line_is_mended(n_clusters):
+    X, truth, *_ = union((3, 5, 1, 3, 2), D=50, n=600, noise=0, seed=1001)
+    assert same_groups(fit(X, n_clusters).labels_, truth)
+
+
+@quiet
+def test_clouds_on_opposite_sides_are_not_merged_into_a_line():
+    X, truth = make_blobs(2400, centers=4, cluster_std=0.3, random_state=1056)
+    assert same_groups(fit(scale(X)).labels_, truth)
