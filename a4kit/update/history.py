@@ -15,7 +15,7 @@ from a4kit.workspace.git import Repository
 _SETTING = "a4.handout"  # where git remembers the address
 _ASK_FOR_ADDRESS = "Run `a4 update ADDRESS`, with the address of your teacher's repository."
 
-Files = dict[str, bytes | None]  # by path; None for a file that is not there
+WorkingFiles = dict[str, bytes | None]  # by path; None for a file that is not there
 
 
 @dataclass
@@ -101,7 +101,7 @@ def _merge(repository: Repository, new: str, done: Update) -> None:
     corrected = _differences(repository, base, new)
     edited = repository.paths("diff", "--name-only", "--no-renames", "--diff-filter=M", base)
     saved = {name: _on_disk(repository, name) for name in (*corrected, *edited)}
-    merged: Files = {}
+    merged: WorkingFiles = {}
     for name, content in saved.items():
         mine = content and with_corrections(repository, name, content)
         if name in corrected:
@@ -131,7 +131,9 @@ def _merge(repository: Repository, new: str, done: Update) -> None:
     done.changed += sorted(name for name in merged if name != MANIFEST)
 
 
-def _tell_editors(repository: Repository, new: str, saved: Files, merged: Files) -> None:
+def _tell_editors(
+    repository: Repository, new: str, saved: WorkingFiles, merged: WorkingFiles
+) -> None:
     """Only of the handout's own changes, as no others can be put back after a save."""
     commits = [new, *versions_in(repository, new)[:1]]
     pairs = [

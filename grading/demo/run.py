@@ -26,7 +26,7 @@ from grading.programs import run_command
 from grading.progress import with_progress
 from grading.scoring.isolation import can_confine
 
-Step = tuple[str, Callable[[], object]]
+Stage = tuple[str, Callable[[], object]]
 _MOST_ROWS = 16
 
 
@@ -49,7 +49,7 @@ class Demo:
         console.print("", self._scores())
         self._point_the_way(console)
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[Stage]:
         steps = [
             self.command("a4-grade init ."),
             self.command("a4-grade handout ../handout"),
@@ -75,7 +75,7 @@ class Demo:
             ]
         return steps
 
-    def command(self, line: str) -> Step:
+    def command(self, line: str) -> Stage:
         return f"$ {line}", partial(run_command, line, self.course.root)
 
     def _hand_in(self) -> None:

@@ -14,7 +14,7 @@ from grading.ledger.standings import Standing, Standings
 from grading.opening import open_course
 from grading.rules.facts import Part
 
-Row = dict[str, Any]
+Listed = dict[str, Any]
 
 _FOR_MARKERS = ("unmarked", "recheck", "flagged")
 
@@ -32,7 +32,7 @@ class _Lists:
         standings = load_standings(self._course, assignments()[name])
         return standings, {each.student.id: each for each in standings.students}
 
-    def submission(self, row: Row) -> Row:
+    def submission(self, row: Listed) -> Listed:
         """The student's row for an assignment, or for its one notebook, which has the same name."""
         if row["name"] not in assignments():
             return {}
@@ -50,7 +50,7 @@ class _Lists:
             },
         }
 
-    def assignment(self, row: Row) -> Row:
+    def assignment(self, row: Listed) -> Listed:
         if row["name"] not in assignments():
             return {}
         standings = self._load(row["name"])[0]
@@ -76,7 +76,7 @@ class _Lists:
             }
         return numbers
 
-    def student(self, row: Row) -> Row:
+    def student(self, row: Listed) -> Listed:
         classes = [self._load(name) for name in assignments()]
         return {
             "score": sum(by_id[row["id"]].points for _, by_id in classes if row["id"] in by_id),
@@ -84,13 +84,13 @@ class _Lists:
         }
 
 
-def _maxima(maxima: dict[Part, float]) -> Row:
+def _maxima(maxima: dict[Part, float]) -> Listed:
     """nbgrader would count a bonus question towards them."""
     code, report = maxima["code"], maxima["report"]
     return {"max_score": code + report, "max_code_score": code, "max_written_score": report}
 
 
-def _correction(changes: Callable[[_Lists, Row], Row]) -> Callable[[Course, Any], Any]:
+def _correction(changes: Callable[[_Lists, Listed], Listed]) -> Callable[[Course, Any], Any]:
     """For a method that gives one row, none or a list of them."""
 
     def correct(course: Course, answer: Any) -> Any:

@@ -44,7 +44,7 @@ _NEEDS = re.compile(r"^[# ]*%%needs\b(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Cell:
+class MasterCell:
     kind: str  # "markdown", "code", "hidden code", "exercise", "question" or in _TAGGED_KINDS
     source: str
     subject: str | int | None = None  # the exercise's name or the question's number
@@ -57,11 +57,11 @@ class QuestionBlock:
     prompt: str
     items: tuple[Item, ...]
     notes: str  # what the rubric says besides its items
-    code: tuple[Cell, ...]
+    code: tuple[MasterCell, ...]
     model_answer: str
 
 
-def read_master(assignment: Assignment) -> list[Cell | QuestionBlock]:
+def read_master(assignment: Assignment) -> list[MasterCell | QuestionBlock]:
     """The lesson in order. Whatever is secret about a question is inside its block."""
     with _cells_of(assignment) as cells:
         n_questions = sum(cell.kind == "question" for cell in cells)
@@ -78,7 +78,7 @@ def given_code(assignment: Assignment) -> list[str]:
 
 
 @contextmanager
-def _cells_of(assignment: Assignment) -> Iterator[list[Cell]]:
+def _cells_of(assignment: Assignment) -> Iterator[list[MasterCell]]:
     """An error about them names the file."""
     import jupytext  # slow to import, and nbgrader loads this module for every command
 
@@ -90,23 +90,23 @@ def _cells_of(assignment: Assignment) -> Iterator[list[Cell]]:
         raise A4Error(f"{path}: {error.message}") from None
 
 
-def _classify(cell: NotebookNode) -> Cell:
+def _classify(cell: NotebookNode) -> MasterCell:
     marks = {key: value for key, value in cell.metadata.items() if key != "lines_to_next_cell"}
     if _STRAY_MARKER.search(cell.source):
         raise A4Error(f"the cell {_quote(cell.source)} holds a damaged '# %%' line.")
     match cell.cell_type, list(marks.items()):
         case "markdown" | "code", []:
-            return Cell(cell.cell_type, cell.source)
+            return MasterCell(cell.cell_type, cell.source)
         case "code", [("hide", True)]:
-            return Cell("hidden code", cell.source)
+            return MasterCell("hidden code", cell.source)
         case "markdown", [("edition", "repository" | "notebook")]:
-            return Cell("markdown", cell.source, details=marks)
+            return MasterCell("markdown", cell.source, details=marks)
         case "markdown", [("exercise", name)]:
-            return Cell("exercise", cell.source, name)
+            return MasterCell("exercise", cell.source, name)
         case "markdown", _ if "question" in marks:
-            return Cell("question", cell.source, marks.pop("question"), marks)
+            return MasterCell("question", cell.source, marks.pop("question"), marks)
         case _, [("tags", [str(tag)])] if (cell.cell_type, tag) in _TAGGED_KINDS:
-            return Cell(_TAGGED_KINDS[cell.cell_type, tag], cell.source)
+            return MasterCell(_TAGGED_KINDS[cell.cell_type, tag], cell.source)
     known = ", ".join(f"{tag} ({cell_type})" for cell_type, tag in _TAGGED_KINDS)
     raise A4Error(
         f"the {cell.cell_type} cell {_quote(cell.source)} is marked {marks}. A cell may have one "
@@ -115,13 +115,13 @@ def _classify(cell: NotebookNode) -> Cell:
     )
 
 
-def _require_each_once(cells: list[Cell], kind: str, expected: list[str] | list[int]) -> None:
+def _require_each_once(cells: list[MasterCell], kind: str, expected: list[str] | list[int]) -> None:
     found = [cell.subject for cell in cells if cell.kind == kind]
     if found != expected:
         raise A4Error(f"the {kind}s must be {expected}, in that order, but they are {found}.")
 
 
-def _require_known_needs(cells: list[Cell], assignment: Assignment) -> None:
+def _require_known_needs(cells: list[MasterCell], assignment: Assignment) -> None:
     lines = _NEEDS.findall("\n".join(cell.source for cell in cells if cell.kind != "markdown"))
     for name in sorted(set(" ".join(lines).split()) - set(assignment.functions)):
         try:
@@ -130,7 +130,7 @@ def _require_known_needs(cells: list[Cell], assignment: Assignment) -> None:
             raise A4Error(f"a cell would wait for ever at `%%needs {name}`. {error}") from None
 
 
-def _group(cells: Iterator[Cell]) -> Iterator[Cell | QuestionBlock]:
+def _group(cells: Iterator[MasterCell]) -> Iterator[MasterCell | QuestionBlock]:
     after_question = False
     for cell in cells:
         if cell.kind not in ("markdown", "code", "hidden code", "scratch", "exercise", "question"):
@@ -149,9 +149,9 @@ def _group(cells: Iterator[Cell]) -> Iterator[Cell | QuestionBlock]:
         yield _read_question(cell, cells) if after_question else cell
 
 
-def _read_question(prompt: Cell, cells: Iterator[Cell]) -> QuestionBlock:
-    def take(*kinds: str) -> Cell:
-        cell = next(cells, Cell("end", "(the end of the file)"))
+def _read_question(prompt: MasterCell, cells: Iterator[MasterCell]) -> QuestionBlock:
+    def take(*kinds: str) -> MasterCell:
+        cell = next(cells, MasterCell("end", "(the end of the file)"))
         if cell.kind not in kinds:
             raise A4Error(
                 f"question {prompt.subject} needs its {' or '.join(kinds)} where "
@@ -173,7 +173,7 @@ def _read_question(prompt: Cell, cells: Iterator[Cell]) -> QuestionBlock:
     return QuestionBlock(question, prompt.source, items, notes, tuple(code), cell.source)
 
 
-def _question(prompt: Cell, plots: int) -> Question:
+def _question(prompt: MasterCell, plots: int) -> Question:
     match {"points": 1, "bonus": False} | prompt.details:
         case {"title": str(title), "points": int(n) | float(n), "bonus": bool(bonus), **others} if (
             title and n > 0 and not others
@@ -185,7 +185,7 @@ def _question(prompt: Cell, plots: int) -> Question:
     )
 
 
-def heading_of(cell: Cell) -> str | None:
+def heading_of(cell: MasterCell) -> str | None:
     heading = re.match(r"#+ (.+)", cell.source) if cell.kind == "markdown" else None
     return heading[1] if heading else None
 

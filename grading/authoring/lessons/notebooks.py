@@ -14,7 +14,7 @@ from a4kit.errors import A4Error
 from a4kit.exercise import Exercise
 from a4kit.material import use_material
 from a4kit.notebooks.cells import role_of, seal_of
-from grading.authoring.lessons.master import Cell, QuestionBlock, heading_of, read_master
+from grading.authoring.lessons.master import MasterCell, QuestionBlock, heading_of, read_master
 from grading.authoring.lessons.rubric import rubric_text
 from grading.authoring.lessons.targets import read_targets, target_paths
 from grading.course import material_here
@@ -84,7 +84,7 @@ def draw_targets(assignment: Assignment) -> None:
 def lesson_cells(
     assignment: Assignment,
     question_cells: Callable[[Assignment, QuestionBlock], Iterator[NotebookNode]],
-    exercise_cells: Callable[[Exercise], list[Cell]] | None = None,
+    exercise_cells: Callable[[Exercise], list[MasterCell]] | None = None,
     show_scratch: bool = False,
     edition: str = "repository",
 ) -> Iterator[NotebookNode]:
@@ -100,11 +100,11 @@ def lesson_cells(
         if part.kind == "exercise":
             section, given = str(part.subject), _exercise(assignment, part, exercise_cells)
         elif part.kind == "scratch":
-            given = [Cell("code", part.source if show_scratch else EMPTY_CODE)]
+            given = [MasterCell("code", part.source if show_scratch else EMPTY_CODE)]
         elif part.kind == "markdown":
             section, given = heading_of(part) or section, [part]
         else:
-            given = [Cell(part.kind, _marked(part.source))]
+            given = [MasterCell(part.kind, _marked(part.source))]
         slug = "-".join(re.findall("[a-z0-9]+", section.lower()))[:40].rstrip("-")
         for cell in given:
             counts[slug] += 1
@@ -127,8 +127,10 @@ def _marked(source: str) -> str:
 
 
 def _exercise(
-    assignment: Assignment, intro: Cell, exercise_cells: Callable[[Exercise], list[Cell]] | None
-) -> list[Cell]:
+    assignment: Assignment,
+    intro: MasterCell,
+    exercise_cells: Callable[[Exercise], list[MasterCell]] | None,
+) -> list[MasterCell]:
     """Without `exercise_cells`, it is written in a file."""
     [exercise] = [e for e in assignment.exercises if e.name == intro.subject]
     functions = " and ".join(f"`{function}`" for function in exercise.functions)
@@ -140,11 +142,11 @@ def _exercise(
         f"### Exercise {exercise.number}: {exercise.title}\n\n{intro.source}\n\n"
         f"Write {functions} {where}.{stuck}"
     )
-    return [Cell("markdown", text), *(exercise_cells or check_cells)(exercise)]
+    return [MasterCell("markdown", text), *(exercise_cells or check_cells)(exercise)]
 
 
-def check_cells(exercise: Exercise) -> list[Cell]:
-    return [Cell("code", f'import a4\na4.check("{exercise.name}")')]
+def check_cells(exercise: Exercise) -> list[MasterCell]:
+    return [MasterCell("code", f'import a4\na4.check("{exercise.name}")')]
 
 
 def blank_question(assignment: Assignment, block: QuestionBlock) -> Iterator[NotebookNode]:

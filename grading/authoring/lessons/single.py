@@ -9,7 +9,7 @@ from a4kit.assignment import Assignment
 from a4kit.exercise import Exercise
 from a4kit.notebooks.cells import STARTED
 from a4kit.runner.submission.exercise_cells import Piece
-from grading.authoring.lessons.master import Cell
+from grading.authoring.lessons.master import MasterCell
 from grading.authoring.lessons.notebooks import (
     blank_question,
     check_cells,
@@ -39,22 +39,24 @@ def single_notebook(
     return notebook_of([text, first, *cells])
 
 
-def _exercise(assignment: Assignment, pieces: list[Piece], exercise: Exercise) -> list[Cell]:
+def _exercise(assignment: Assignment, pieces: list[Piece], exercise: Exercise) -> list[MasterCell]:
     """Each stretch of given code is shown below the exercise that it follows in the module."""
     own = [place for place, piece in enumerate(pieces) if piece.function in exercise.functions]
     following = [piece for place in own for piece in pieces[place + 1 : place + 2]]
     opening = pieces[:1] if exercise is assignment.exercises[0] else []
     return [
         *_given(opening, "Every exercise starts from this code, which is loaded already."),
-        Cell("code", _REMINDER + "\n\n\n".join(pieces[place].text for place in own)),
+        MasterCell("code", _REMINDER + "\n\n\n".join(pieces[place].text for place in own)),
         *check_cells(exercise),
         *_given(following, "This code is loaded already, and your exercises may use it."),
     ]
 
 
-def _given(pieces: list[Piece], remark: str) -> list[Cell]:
+def _given(pieces: list[Piece], remark: str) -> list[MasterCell]:
     texts = (piece.text for piece in pieces if piece.function is None)
-    return [Cell("markdown", f"*Given.* {remark}\n\n````python\n{text}\n````") for text in texts]
+    return [
+        MasterCell("markdown", f"*Given.* {remark}\n\n````python\n{text}\n````") for text in texts
+    ]
 
 
 def _adapt(cell: NotebookNode) -> None:
