@@ -28,6 +28,7 @@ class Clustering:
     """Cluster `data` in the units of `frame`, with the settings of `model`.
 
     The results are the `graph` taken, its weights `W`, the coefficients `rows`, and the `labels`.
+    The caller records into `warnings`.
     """
 
     def __init__(
@@ -38,10 +39,11 @@ class Clustering:
         copies: Copies,
         frame: Frame,
         threads: int,
+        warnings: list[WarningMessage],
     ) -> None:
         self.model, self.copies, self.frame, self.threads = model, copies, frame, threads
         self.scores: dict[Graph, float] = {}
-        self.warnings: list[WarningMessage] = []
+        self.warnings = warnings
         self.clouds: Ellipsoids | None = None  # of a table
         framed = frame.enter(data)
         self.mixture = Mixture(framed, model.affine, model.errors != "noise")
@@ -111,6 +113,7 @@ class Clustering:
     def _by_neighbours(self, graphs: Graphs, graph: Graph) -> None:
         model, points = self.model, graphs.points
         self.graph, self.converged, self.n_iter = graph, True, 1
+        self.warnings.clear()  # the sparse graph may have been tried, and has lost
         others, self.W, _ = graphs.link(graph, len(points), self.threads, model.progress)
         self.rows = coefficients(points / self.lengths[:, None], others, model.affine, self.threads)
         steps = self._steps("cut" if graph in NAMED else "cautious")

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from copy import copy
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -127,7 +128,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Cluster the rows of `X`, in which NaN marks a missing entry."""
         settings = read_parameters(self.get_params(deep=False))
-        data = self._read(X, reset=True, ensure_min_samples=2)
+        data = copy(self)._read(X, ensure_min_samples=2)  # a refused fit leaves the last one whole
         if len(data) < (self.n_clusters or 0):
             raise InputError(f"{len(data)} points cannot form n_clusters={self.n_clusters} groups.")
         threads = thread_count(settings.n_jobs)
@@ -142,6 +143,7 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
             self._subspaces = best.mixture.subspaces(best.labels, self.energy)
         check_random_state(self.random_state).random()  # a generator moves on with each fit
 
+        validate_data(self, X, skip_check_array=True)  # notes the features' number and names
         frame, copies = best.frame, best.copies
         self._frame, self._clouds, self._settings = frame, best.clouds, settings
         self.labels_ = best.mixture.place(best.labels, self._subspaces)[copies.source]
@@ -186,17 +188,18 @@ class SparseSubspaceClustering(ClusterMixin, BaseEstimator):
         points = self._frame.enter(self._read(X, reset=False))
         some, labels = self._sample
         warn_if_unlike(self._likeliest(some), labels)
+        return self._likeliest(points)
+
+    def _likeliest(self, points: np.ndarray) -> np.ndarray:
+        affine, robust = self._settings.affine, self._settings.errors != "noise"
         # Rows with gaps are judged in another way, which must not touch the others.
         found, has_gaps = np.empty(len(points), int), np.isnan(points).any(axis=1)
         for rows in (each for each in (has_gaps, ~has_gaps) if each.any()):
-            found[rows] = self._likeliest(points[rows])
+            if self._clouds:
+                found[rows] = self._clouds.nearest(points[rows])
+            else:
+                found[rows] = nearest(points[rows], self._subspaces, affine, robust)
         return found
-
-    def _likeliest(self, points: np.ndarray) -> np.ndarray:
-        if self._clouds:
-            return self._clouds.nearest(points)
-        fitted = self._settings
-        return nearest(points, self._subspaces, fitted.affine, fitted.errors != "noise")
 
     def _read(self, X: ArrayLike, **checks: Any) -> np.ndarray:
         data = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", **checks)
@@ -227,8 +230,7 @@ def _clusterings(
     clusterings = []
     for frame in frames:  # only the one that is kept gets to warn
         with warnings.catch_warnings(record=True, action="always") as caught:
-            clusterings.append(Clustering(settings, graph, data, copies, frame, threads))
-        clusterings[-1].warnings = caught
+            clusterings.append(Clustering(settings, graph, data, copies, frame, threads, caught))
     return sorted(clusterings, key=Clustering.cost) if len(clusterings) > 1 else clusterings
 
 

@@ -386,3 +386,25 @@ def test_a_cut_through_a_line_is_mended(n_clusters):
 def test_clouds_on_opposite_sides_are_not_merged_into_a_line():
     X, truth = make_blobs(2400, centers=4, cluster_std=0.3, random_state=1056)
     assert same_groups(fit(scale(X)).labels_, truth)
+
+
+def test_predict_tests_itself_in_the_way_that_it_predicts():
+    """Complete rows that lie in two subspaces at once go elsewhere beside rows with gaps."""
+    X = scale(make_blobs(300, 5, random_state=25)[0] > 0)
+    X[np.random.default_rng(25).random((4, *X.shape))[-1] < 0.03] = np.nan
+    model = fit(X, 3, affine=True, energy=0.99)
+    with pytest.warns(UnclearSubspacesWarning, match="predict is unreliable"):
+        assert np.mean(model.predict(X) == model.labels_) < 0.8
+
+
+def test_a_refused_fit_leaves_the_last_one_whole():
+    X = scale(load_wine().data)
+    model = fit(X, 3, energy=0.99)
+    with pytest.raises(ValueError, match="cannot form"):
+        model.fit(np.eye(2))
+    assert (model.predict(X) == model.labels_).all()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_sparse_graph_that_lost_gives_no_warning():
+    assert fit(scale(load_wine().data), 3, energy=0.99, max_iter=1).graph_ == "table"
