@@ -119,7 +119,7 @@ def differing(
 ) -> np.ndarray:
     """Mark the entries that differ. A gap equals a gap."""
     scale = scales_of(wanted)
-    noise = NOISE * scale.max(initial=0) or tolerance
+    noise = NOISE * scale.max(initial=0) or min(tolerance, TOLERANCE)
     allowed = np.where(scale > min(noise, LARGEST_ZERO), tolerance * scale, noise)
     with np.errstate(invalid="ignore"):
         is_near = abs(got - wanted) <= np.maximum(allowed, margin)

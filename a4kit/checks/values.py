@@ -169,9 +169,12 @@ def _is_gap(value: Any) -> bool:
 
 
 def _numbers_in(value: Any) -> np.ndarray | None:
-    """Its array, if that loses nothing: all are numbers of one kind, in rows of one length."""
+    """Its array, if that loses nothing: all are numbers of one kind, in rows of one length.
+
+    Beside a complex number, every number counts as complex.
+    """
     kinds = _kinds_in(value)
-    if len(kinds) == 1 and kinds <= set("biufc"):
+    if (len(kinds) == 1 or "c" in kinds) and kinds <= set("biufc"):
         with suppress(ValueError):
             array = np.asarray(value)
             return array if array.dtype.kind in kinds else None
@@ -188,6 +191,8 @@ def _kinds_in(value: Any) -> set[str]:
 
 def _fits_numbers(got: Any, wanted: Any) -> bool:
     """If not, comparing entry by entry says more."""
+    if _is_gap(wanted) and isinstance(got, str):
+        return False
     if isinstance(wanted, list | tuple) and not isinstance(got, np.ndarray):
         return isinstance(got, list | tuple) and len(got) == len(wanted)
     return not (isinstance(got, np.ndarray) and got.dtype == object and np.ndim(wanted))

@@ -155,3 +155,26 @@ def test_what_cannot_be_kept_apart_is_refused(tmp_path, checks, complaint):
     append(tmp_path / "a4/test.txt", "a")
     assert complaint in refuse(tmp_path, "a4-grade handout handout")
     assert not (tmp_path / "handout").exists()
+
+
+@pytest.mark.parametrize(
+    ("uses", "complaint"),
+    [
+        ("open('a4/data/test.csv')", "a4/data/test.csv would go out with a declared folder"),
+        ("from a4.checks.first._cases import hidden", "imports from a4/checks/first/"),
+    ],
+)
+def test_an_earlier_week_takes_nothing_private_along(tmp_path, uses, complaint):
+    first, later = "exercise.expect('A', {'n': 1})", f"{uses}\ncase = {{'n': 2}}\n{PRIVATE}"
+    add_assignment(tmp_path, "first", marked("f(n)", "return n"), {"f": first}, files=("a4/data",))
+    add_assignment(tmp_path, "later", marked("g(n)", "return n"), {"g": later}, number=2)
+    append(tmp_path / "a4/data/test.csv", "a")
+    append(tmp_path / "a4/checks/first/_cases.py", "hidden = 1")
+    assert complaint in refuse(tmp_path, "a4-grade handout handout --release first")
+
+
+def test_a_solution_that_is_marked_in_a_lesson_is_refused(tmp_path):
+    lesson = "# %%\n### BEGIN SOLUTION\nx = 7\n### END SOLUTION\n"
+    checks = {"f": "exercise.expect('A', {'n': 1})"}
+    add_assignment(tmp_path, "week", marked("f(n)", "return n"), checks, lesson=lesson)
+    assert "marks a solution, but students get it whole" in refuse(tmp_path, "a4-grade build")

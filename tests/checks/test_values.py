@@ -137,6 +137,7 @@ FRAME = pd.DataFrame(TABLE, ["Al", "Bo"], ["income", "rate"])
             f"x[1980:]: expected '{'a' * 21}', got '{'a' * 20}\\x1b'",
         ),
         ({0.3, 0.30000001}, {0.3, 0.4}, "x lacks 0.4"),
+        (["a", ""], ["a", np.nan], "x[1]: expected nan, got ''"),
         (np.inf, -np.inf, "x: expected -inf, got inf"),
     ],
 )
@@ -155,6 +156,7 @@ def test_the_first_difference_is_named(got, expected, difference):
         (FRAME.astype(object), FRAME, {}),
         (pd.Series([1, None], dtype="Int64"), pd.Series([1, np.nan]), {}),
         (np.eye(2), sparse.eye_array(2), {}),
+        (np.array([2, 1j, -1j]), [2.0, 1j, -1j], {}),
         (TABLE * 1.009, TABLE, {"tolerance": 0.01}),
         ({0.1 + 0.2, (1, 2 / 3)}, {0.3, (1, 1 - 1 / 3)}, {}),
         ({0.1 + 0.2: "a", 1: "b"}, {1: "b", 0.3: "a"}, {}),
@@ -163,6 +165,11 @@ def test_the_first_difference_is_named(got, expected, difference):
 )
 def test_these_count_as_equal(got, expected, options):
     same_value("x", got, expected, **options)
+
+
+def test_a_share_of_zero_is_no_amount():
+    with pytest.raises(Mismatch, match=r"expected 0, got 0\.049"):
+        same_value("rate", 0.049, 0.0, 0.05)
 
 
 def test_a_margin_is_not_for_labels():

@@ -53,6 +53,11 @@ def files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files
     lessons = [code for assignment in chosen for code in _lesson_code(assignment)]
     used = _reached(start, public, lessons, chosen)
 
+    declared = [pattern for assignment in chosen for pattern in _declared(assignment)]
+    swept = {name for name in used if matches(name, declared) and name not in declared}
+    swept -= _reached(set(start) - swept, public, lessons, chosen)
+    for assignment in assignments().values():
+        _require_private_apart(assignment, full, swept)
     for name in sorted(_reached(start, full, lessons, chosen) - used):
         if name.startswith(f"{PACKAGE}/") and not name.startswith(f"{_CHECKS}/"):
             raise A4Error(
@@ -62,7 +67,6 @@ def files_for(chosen: Sequence[Assignment], held: Collection[str] = ()) -> Files
     withheld = Counter[str]()
     for name in (name for name in full if full[name] != public[name]):
         withheld += _file_names(name, full[name]) - _file_names(name, public[name])
-    declared = [pattern for assignment in chosen for pattern in _declared(assignment)]
     for name in sorted(name for name in used if name.startswith(f"{_CHECKS}/")):
         if posixpath.basename(name) in withheld and not matches(name, declared):
             raise A4Error(
@@ -106,6 +110,32 @@ def _require_named_singly(assignment: Assignment, files: Iterable[str]) -> None:
             raise A4Error(
                 f"The `files` of {assignment.name} cover {name}, which may be a private check's. "
                 "In that folder, name each public file by itself."
+            )
+
+
+def _require_private_apart(assignment: Assignment, files: Files, swept: set[str]) -> None:
+    """Nothing that its private checks use may go out with another assignment, or by a pattern.
+
+    `swept` are the files that only a pattern takes along. This reads the checks as text, since
+    they may still be a draft.
+    """
+    own = (name for name in files if name.endswith(".py") and _owner(name) is assignment)
+    code = "\n".join(files[name].decode(errors="replace") for name in own)
+    if not re.search(r"private\s*=\s*True", code):
+        return
+    for other in re.findall(rf"^\s*(?:from|import) +(?:\.\.|{PACKAGE}\.checks\.)(\w+)", code, re.M):
+        if other in assignments() and other != assignment.name:
+            raise A4Error(
+                f"{assignment.name} has private checks, and imports from {_CHECKS}/{other}/, which "
+                f"goes out with {other}. Move what is private into {assignment.checks_path}/, and "
+                "what they share into a module of its own."
+            )
+    for name in sorted(swept):
+        if re.search(rf"['\"/]{re.escape(posixpath.basename(name))}['\"]", code):
+            raise A4Error(
+                f"{name} would go out with a declared folder or pattern, but a private check of "
+                f"{assignment.name} may use it. Move it into {assignment.checks_path}/, or if it "
+                "is public, name it by itself in `files`."
             )
 
 

@@ -40,6 +40,7 @@ _TAGGED_KINDS = {
 }
 # A damaged "# %%" line starts no cell, so what follows it would join the cell before.
 _STRAY_MARKER = re.compile(r"\btags\s*=\s*\[|\[markdown\]")
+_SOLUTION_MARKER = re.compile(r"#\s*(BEGIN[ _]*SOLUTION|SOLUTION( NO PROMPT)?) *$", re.MULTILINE)
 _NEEDS = re.compile(r"^[# ]*%%needs\b(.*)", re.MULTILINE)
 
 
@@ -135,6 +136,11 @@ def _group(cells: Iterator[MasterCell]) -> Iterator[MasterCell | QuestionBlock]:
     for cell in cells:
         if cell.kind not in ("markdown", "code", "hidden code", "scratch", "exercise", "question"):
             raise A4Error(f"the {cell.kind} {_quote(cell.source)} belongs to no question.")
+        if cell.kind != "scratch" and _SOLUTION_MARKER.search(cell.source):
+            raise A4Error(
+                f"the cell {_quote(cell.source)} marks a solution, but students get it whole. "
+                "Make that an exercise in solutions/, or a question's model answer."
+            )
         if after_question and "edition" in cell.details:
             raise A4Error(
                 f"the cell {_quote(cell.source)} ends an answer, so both editions need it."
