@@ -13,7 +13,9 @@ def check(name: str | None = None) -> "CheckReport":
     with calm_interrupt():
         from a4kit.checks.local import check
 
-    return check(name)
+    report = check(name)
+    report.leave_record()
+    return report
 
 
 def hint(exercise: str) -> "Hint":

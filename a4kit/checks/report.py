@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from a4kit.assignment import Assignment
 from a4kit.checks import html
 from a4kit.checks.diagnosis import Diagnosis
+from a4kit.checks.notebook import running_shell
 from a4kit.checks.passes import record_of
 from a4kit.checks.results import ExerciseResult
 from a4kit.checks.trial import Trial
@@ -46,8 +47,7 @@ class AssignmentResults:
         diagnosis = self.diagnoses.get(result.name)
         arrays = html.side_by_side(diagnosis) if diagnosis else ""
         exercise = next(each for each in self.assignment.exercises if each.name == result.name)
-        help_ = "" if result.status == "passed" else arrays + html.folded_hints(exercise.hints)
-        return help_ + self.record(result)
+        return "" if result.status == "passed" else arrays + html.folded_hints(exercise.hints)
 
     def record(self, result: ExerciseResult) -> str:
         """The checks that passed, for the saved notebook."""
@@ -69,6 +69,12 @@ class CheckReport:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def leave_record(self) -> None:
+        """An unseen output of its own, so that it is saved whether this is shown or printed."""
+        record = "".join(each.record(r) for each in self.sections for r in each.results)
+        if record and (shell := running_shell()):
+            shell.display_pub.publish({"text/html": record, "text/plain": ""})
 
     def paragraphs(self) -> Iterator[tuple[str, str, str]]:
         """Each piece's kind, text and further HTML. Notes come first: they may explain the rest."""

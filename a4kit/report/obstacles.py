@@ -133,6 +133,10 @@ def in_the_code(root: Path, assignment: Assignment) -> Iterator[str]:
 def in_git(root: Path, assignment: Assignment) -> Iterator[str]:
     """Goes by what git remembers of the last push, so it needs no network."""
     repository = Repository(root)
+
+    def is_missing_from(branches: str) -> bool:
+        return bool(repository.ask("rev-list", "-1", "HEAD", "--not", branches))
+
     try:
         if not (repository.exists() and repository.commit_id("HEAD")):
             yield "This folder has no git history, so your code cannot be pushed. Use `git clone`."
@@ -155,8 +159,14 @@ def in_git(root: Path, assignment: Assignment) -> Iterator[str]:
         )
     if not repository.ask("remote"):
         yield "git knows no repository to push to. Add yours with `git remote add origin ADDRESS`."
-    elif repository.ask("rev-list", "-1", "HEAD", "--not", "--remotes"):
+    elif is_missing_from("--remotes"):
         yield "Your last commit is not pushed. Run `git push`."
+    elif is_missing_from("origin/HEAD") and not is_missing_from("--remotes=origin"):
+        graded = str(repository.ask("rev-parse", "--abbrev-ref", "origin/HEAD")).partition("/")[2]
+        yield (
+            f"Only the branch {graded} is graded, and your last commit is not on it. "
+            f"Merge your work into {graded}, and push that."
+        )
 
 
 def _short(text: str, width: int = 40) -> str:

@@ -92,10 +92,9 @@ def _store(cell: TypedCell, book: MarkBook, merged: Merged) -> str:
             return f"the gradebook has {_show(mark.manual)}{earlier}"
         if mark.outdated and mark.extra_credit:
             return "earlier work has extra credit there. Confirm this one on the marking page"
-        is_summed = mark.is_summed and mark.manual == cell.value  # it was only confirmed
-        given = replace(
-            mark, manual=cell.value, is_summed=is_summed, outdated=False, marker=user_name()
-        )
+        given = replace(mark, manual=cell.value, outdated=False, marker=user_name())
+        if mark.manual != cell.value:  # or else it was only confirmed
+            given = replace(given, is_summed=False, items=() if mark.outdated else mark.items)
         book.put(cell.student, task, given)
         merged.scores += 1
     return ""

@@ -22,6 +22,7 @@ from grading.reading.sorting import Sorter, make_upload
 from grading.rules.facts import File, Span, Upload
 
 JOBS = 8
+MAX_BRANCHES = 20  # the newest, in which work is sought if the default branch has none
 
 _DAWN = datetime(1971, 1, 1, tzinfo=UTC)
 
@@ -81,11 +82,8 @@ class Fetcher:
             )
             history = History(repository, head, self.assignment)
             sorter, stamps = self._read(history, fetch, fetch.stamps)
-            if not sorter.has_work() and len(branches := repository.branches()) > 1:
-                first, *others = branches
-                sorter.notes.append(
-                    f"branch {first} has no work; not read: {', '.join(others[:5])}"
-                )
+            if not sorter.has_work():
+                sorter.doubts += self._work_on_branches(repository, head)
             if last and head != last and repository.contains(last, head):
                 sorter.notes.append("the repository went back to older work; the newer stays")
             has_report = any(file.kind == "report" for file in sorter.files)
@@ -112,6 +110,12 @@ class Fetcher:
         read = (*fetch.read, *(span.commit for span in wanted))
         unread = tuple(span for span in fetch.unread or () if span not in wanted)
         return uploads, replace(fetch, read=read, unread=unread)
+
+    def _work_on_branches(self, repository: BareClone, head: str) -> Iterator[str]:
+        known = History(repository, head, self.assignment).last_with_work()
+        for name, commit in [*repository.branches().items()][1:MAX_BRANCHES]:
+            if History(repository, commit, self.assignment).last_with_work() not in (None, known):
+                yield f"the default branch has no work, but {name} has, and is not read"
 
     def _lost_work(
         self, remote: Remote, history: History, found: Sorter, fetch: Fetch

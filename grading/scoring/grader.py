@@ -1,5 +1,6 @@
 """Grade one submission: every exercise on public and secret cases, each mistake charged once."""
 
+import ast
 import marshal
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ from a4kit.runner.submission import Submission, parse_submission, read_submissio
 from a4kit.runner.submission.choosing import editions_at
 from a4kit.runner.submission.notebooks import choose_edition
 from a4kit.runner.submission.provided import is_course_module
+from a4kit.runner.submission.statements import DEFINITIONS
 from a4kit.runner.worker import Launcher, Limits, Mending, Worker
 from a4kit.runner.worker.plain import TooLarge
 from grading.reference import given_names, solution_with, stub_source
@@ -141,7 +143,7 @@ class Grader:
     def _best(self, worker: Worker, first: Trial, faulty: list[Exercise]) -> Trial:
         """Try an exercise that loses points again, each time in a new process. The best counts."""
         best, exercise = first, first.exercise
-        for mending in self._ways(first, faulty) if first.findings else ():
+        for mending in self._ways(first, faulty, worker.submission) if first.findings else ():
             trial = self.trial(worker, exercise, mending)
             # At equal scores, the message should be about this exercise's own mistake.
             # But what a stand-in does to its arguments can be lost, and may be why this one fails.
@@ -154,7 +156,9 @@ class Grader:
                 break
         return best
 
-    def _ways(self, first: Trial, faulty: list[Exercise]) -> Iterator[Mending | None]:
+    def _ways(
+        self, first: Trial, faulty: list[Exercise], submission: Submission
+    ) -> Iterator[Mending | None]:
         """With the faulty earlier exercises replaced, with all of them replaced, and as it is.
 
         Later exercises are never replaced: their references may call the one under test.
@@ -175,6 +179,9 @@ class Grader:
                 stand_ins = {name: getattr(module, name) for name in sorted(names)}
                 handout = _compiled_handout(self.assignment)
                 yield Mending(handout, given, stand_ins, examples, hidden)
+                # What the student wrote under a given name may be a helper of their own.
+                if names and (own := _rewritten(submission)):
+                    yield Mending(handout, given - own, stand_ins, examples, hidden)
         if first.deserves_retry:
             yield None
 
@@ -214,6 +221,19 @@ def _private_functions(assignment: Assignment) -> frozenset[str]:
     return frozenset(
         values | private | {f for f in assignment.functions if solution.uses([f]) & values}
     )
+
+
+def _rewritten(submission: Submission) -> set[str]:
+    """The given functions and classes that the student has changed, or defined anew."""
+    given = _given_sources(submission.assignment)
+    theirs = {name: submission.program.definition(name) for name in given}
+    return {name for name, each in theirs.items() if each and not each.has_code_of(given[name])}
+
+
+@cache
+def _given_sources(assignment: Assignment) -> dict[str, str]:
+    nodes = (n for n in ast.parse(stub_source(assignment)).body if isinstance(n, DEFINITIONS))
+    return {node.name: ast.unparse(node) for node in nodes if node.name in given_names(assignment)}
 
 
 @cache

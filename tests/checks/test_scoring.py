@@ -43,6 +43,16 @@ def test_a_damaged_given_function_is_restored(grade):
     assert losing(grade(solution_with(PCA, "def preprocess(*arguments): return None"))) == []
 
 
+def test_a_helper_of_ones_own_under_a_given_name_does_not_double_a_mistake(grade):
+    helper = inspect.getsource(reduction.preprocess).replace(
+        "def preprocess(", "def preprocess(_, "
+    )
+    user = inspect.getsource(reduction.repeated_cross_validation)
+    user = user.replace("= preprocess(", "= preprocess(0, ")
+    wrong = "def only_num(X, idx): return np.delete(X, idx, axis=0)"
+    assert losing(grade(solution_with(PCA, helper, user, wrong))) == ["only_num"]
+
+
 def test_a_syntax_error_costs_its_own_exercise_only(grade):
     results = grade(solution_with(PCA, "def only_num(X, non_num_idx):\n    return X[:, (\n"))
     assert losing(results) == ["only_num"]

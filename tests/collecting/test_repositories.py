@@ -80,12 +80,15 @@ def test_a_bare_repository_whose_default_branch_was_never_pushed(empty_course, t
     assert collect(empty_course, PCA, [str(tmp_path / "class")]).changed == ["alice"]
 
 
-def test_work_on_another_branch_is_pointed_out(course, repo):
+def test_work_on_another_branch_is_a_case(course, repo):
     repo.git("switch", "-qc", "answers")
     repo.commit({MODULE: solved(1)})
     repo.git("switch", "-q", "main")
     collect(course, PCA)
-    assert "answers" in standing(course).remarks[0]
+    assert "no work, but answers has" in standing(course).reason
+    repo.git("merge", "-q", "answers")
+    collect(course, PCA)
+    assert not standing(course).facts.cases
 
 
 def test_roster_text_is_never_an_option_or_a_command(course, tmp_path):

@@ -102,6 +102,11 @@ def test_two_tries_are_told_as_they_run_and_on_the_board(front, folder):
     assert re.findall(r"`(\w+)`, passed with other code", said) == ["only_num"]
 
 
+def test_a_printed_pass_is_recorded_too(front):
+    cell = front.add('print(a4.check("only_num"))')
+    assert "✓" in front.run(cell) and "a4-passed 5" in str(cell.outputs)
+
+
 def test_a_deleted_cell_is_told_and_passes_no_more(front):
     front.delete(front.exercises["only_num"])
     scratch = front.add(RIGHT)

@@ -153,6 +153,16 @@ def test_keys_behind_a_stopped_save_change_nothing_and_are_listed(both, server):
 
 
 @pytest.mark.parametrize("both", [0], indirect=True)
+def test_a_comment_that_is_typed_through_a_conflict_gives_no_commands(both, server):
+    kim, lee = (marker.open(BOB, LAST) for marker in both)
+    lee.type("1\n")
+    kim.delay(200).page.keyboard.type("2\n1cAn example!\n", delay=100)
+    kim.wait()
+    assert kim["#problem"].inner_text().endswith("not used: 1cAn example! Enter")
+    assert server.stored(BOB, LAST).marker == "Lee"
+
+
+@pytest.mark.parametrize("both", [0], indirect=True)
 def test_keys_that_edit_are_used_after_a_save_or_else_listed(both, server):
     kim = both[0].open(BOB, LAST).delay(700)
     for key in [*"1\ncok", "Home", *"Not ", "End", *" yet", "Control+Backspace", *"now\n"]:

@@ -123,6 +123,18 @@ def test_a_replaced_report_takes_a_new_sheet(course, api):
     assert (stored(course, DEE)[0], stored(course, DEE, 2)[0]) == (None, 0.5)
 
 
+def test_an_earlier_reports_items_stay_only_with_a_confirmed_mark(course):
+    with connect(course, write=True) as db:
+        book = MarkBook(db, PCA)
+        for task in ("question_1", "question_2"):
+            book.put(DEE, task, Mark(1, items=(1,)))
+    replace_report(course, DEE)
+    bring_back(course, send(course)[DEE] | {Q1: "1", Q2: "0"})
+    with connect(course) as db:
+        marks = MarkBook(db, PCA).students[DEE].marks
+    assert (marks["question_1"].items, marks["question_2"].items) == ((1,), ())
+
+
 def test_a_sheet_carries_nothing_over_from_an_earlier_report_unseen(course):
     with connect(course, write=True) as db:
         book = MarkBook(db, PCA)

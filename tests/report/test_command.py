@@ -75,6 +75,9 @@ def test_from_a_blank_handout_to_nothing_in_the_way(work):
     commit(work)
     assert report().endswith("hand in:\n  - Your last commit is not pushed. Run `git push`.\n")
 
+    git(work, "push", "origin", "HEAD:my-work")
+    assert "is graded, and your last commit is not on it" in report()
+
     git(work, "push")
     assert "Nothing stands in the way" in report()
     pdf = (work / "A4_s1234567.pdf").read_bytes()

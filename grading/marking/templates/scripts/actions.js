@@ -60,11 +60,11 @@ async function goOnward(known) {
   await open(answer, { action: "onward", known });
   if (isExercise()) return;
   if (answer.rubric !== rubric) {
-    warn(`The rubric has changed. ${dropTypedAhead()}`);
+    warn(`The rubric has changed. ${await dropIfTyping()}`);
   } else if (answer.id === id) {
     const end = answer.left ? "No other answer is free to mark." : "This question is marked for the whole class.";
     say([one("#status").textContent, end].filter(Boolean).join(". "));
-    warn(dropTypedAhead());
+    warn(await dropIfTyping());
   }
 }
 

@@ -113,6 +113,7 @@ addEventListener("keydown", (event) => {
   const isAltGr = event.getModifierState("AltGraph") || (event.altKey && "[]".includes(event.key));
   if (event.isComposing || (event.altKey && !isAltGr)) return;
   const key = (event.ctrlKey || event.metaKey) && !isAltGr ? `Ctrl+${event.key}` : event.key;
+  lastKeyTime = performance.now();
   if (!isBusy) {
     if (handleKey(key, event.shiftKey, event.repeat)) event.preventDefault();
   } else if (!MODIFIERS.includes(event.key) && !FOR_THE_BROWSER.test(key)) {

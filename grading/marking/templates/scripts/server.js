@@ -43,8 +43,10 @@ async function act(action) {
   try {
     await action();
   } catch (error) {
-    if (error instanceof Conflict) await refresh().catch(() => {});
-    warn(`${error.message} ${dropTypedAhead()}`.trim());
+    const isConflict = error instanceof Conflict;
+    if (isConflict) await refresh().catch(() => {});
+    warn(error.message);
+    warn(`${error.message} ${await (isConflict ? dropUntilPause() : dropIfTyping())}`.trim());
   } finally {
     document.body.ariaBusy = isBusy = false;
   }

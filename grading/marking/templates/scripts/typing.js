@@ -11,6 +11,8 @@ const MOVES = {
 };
 const COMMANDS = { Enter: "insertLineBreak", Backspace: "delete", Delete: "forwardDelete", "Ctrl+a": "selectAll", "Ctrl+z": "undo" };
 const typedAhead = []; // each with its name, and a function that uses it
+const PAUSE = 1000; // milliseconds without a key, after which the marker has stopped typing
+let lastKeyTime = 0;
 
 function useTypedAhead() {
   while (!isBusy && typedAhead.length) typedAhead.shift().use();
@@ -21,6 +23,14 @@ function dropTypedAhead() {
   const names = typedAhead.splice(0).map(({ name }) => (name.length > 1 ? ` ${name} ` : name));
   return names.length ? `What you typed after that was not used: ${names.join("").trim()}` : "";
 }
+
+/** The rest of what the marker is typing must not be taken for commands, so wait for its end. */
+async function dropUntilPause() {
+  while (performance.now() - lastKeyTime < PAUSE) await new Promise((resolve) => setTimeout(resolve, 50));
+  return dropTypedAhead();
+}
+
+const dropIfTyping = () => (typedAhead.length ? dropUntilPause() : "");
 
 function typeAhead(key, shift) {
   typedAhead.push({ name: key, use: () => handleKey(key, shift) || imitateBrowser(key, shift) });
@@ -50,7 +60,7 @@ function imitateBrowser(key, shift) {
   } else if (target.matches("input, textarea")) {
     // Without this key, the rest would give another text than the marker meant.
     typedAhead.unshift({ name: key });
-    warn(`The page was still saving. ${dropTypedAhead()}`);
+    act(() => Promise.reject(new Error("The page was still saving.")));
   }
 }
 
