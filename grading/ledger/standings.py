@@ -158,10 +158,9 @@ class Standing:
     @property
     def is_late(self) -> bool:
         """Whether any of the work is, although an earlier attempt may count."""
-        return (
-            any(t.upload.marked_late for t in self.story.timings)
-            or self.story.attempts[-1].days > 0
-        )
+        news = [work.timing for works in self.story.works.values() for work in works]
+        undated = (t for t in (*news, *self.story.untimed) if t.basis in ("canvas", "unknown"))
+        return any(t.upload.marked_late for t in undated) or self.story.attempts[-1].days > 0
 
     @cached_property
     def unused(self) -> dict[str, str]:

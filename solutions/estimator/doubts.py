@@ -27,8 +27,8 @@ def warn_if_unclear(
     score, messages = model.graph_scores_.get(model.graph_, np.inf), []
     if np.mean(clustering.labels < 0) > 0.5:
         messages.append(
-            "Most points have no link in this graph, so many labels are likely to be wrong. "
-            "Try another graph."
+            "Leaving repeats aside, most points have no link in this graph, so many labels are "
+            "likely to be wrong. Try another graph."
         )
     elif model.n_clusters is None:
         guess = f"so n_clusters_={k} is a guess. Pass n_clusters"

@@ -65,6 +65,15 @@ def test_late_work_on_canvas_keeps_its_time_and_its_ruling(term):
     assert term.grade()[0] == "2.0"
 
 
+def test_the_same_files_again_are_not_listed_as_late_although_canvas_marks_them(term):
+    term.set_rules(rules="late.canvas_deducts = false")
+    files = [*enumerate(work(8, 9).items())]
+    term.collect(term.zip({f"voorbeeldada_101_1{n}_{path}": data for n, (path, data) in files}))
+    again = {f"voorbeeldada_LATE_101_2{n}_{path}": data for n, (path, data) in files}
+    said = term.collect(term.zip(again), term.file("late.csv", f"{LATE}101,A4,2023-05-02 09:00\n"))
+    assert "1 complete" in said and "1 late" not in said
+
+
 def test_erasing_a_teammate_does_not_choose_whose_code_counts(term):
     pair(term)
     term.collect(term.upload(-1, code=8, report=9), term.upload(0, "Bob", code=7))
