@@ -44,7 +44,10 @@ def build(assignment: Assignment, targets: bool = False) -> list[Path]:
     files_for(up_to(assignment))
     images_of(lessons.student_notebook(assignment))
     if stub.is_file() and (work := written_in(read_source(stub), assignment)):
-        raise A4Error(f"{stub} holds work in `{work[0]}`. Move the file away, then build again.")
+        raise A4Error(
+            f"{stub} has code in the exercise `{work[0]}`, which would be lost. Move the file "
+            "away, then build again."
+        )
     current = assignment.starters_file
     if current.is_file() and current.read_bytes() != files.get(relative(current)):
         with assignment.earlier_starters_file.open("a", encoding="utf-8") as earlier:

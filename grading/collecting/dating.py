@@ -49,13 +49,13 @@ def _with_second_time(upload: Upload, time: datetime, ledger: Ledger) -> Upload:
 def take_late_times(ledger: Ledger, times: dict[str, datetime]) -> list[str]:
     """Canvas's, by its id. Each is that of the last submission: the first download that has it."""
     late: dict[str, list[Upload]] = defaultdict(list)
-    news, lacking = {}, []
+    news, lacking = {}, {}
     for upload in ledger.uploads.values() if times else ():
         if upload.marked_late:
             late[upload.sender].append(upload)
     for user, given in times.items():
         time = given.replace(tzinfo=given.tzinfo or ledger.policy.zone).astimezone(UTC)
-        own = sorted(late[kinds.Sender(f"canvas {user}", "").id], key=lambda u: (u.order, u.latest))
+        own = sorted(late[kinds.canvas_sender(user)], key=lambda u: (u.order, u.latest))
         fitting = [u for u in own if u.earliest in (None, time) and u.latest >= time]
         soonest = time - timedelta(days=1)  # the dates in a zip have no zone
         fitting += [u for u in own[-1:] if not u.earliest and u.latest >= soonest]
@@ -63,7 +63,19 @@ def take_late_times(ledger: Ledger, times: dict[str, datetime]) -> list[str]:
             stored = ledger[kinds.UPLOADS][fitting[0].key]
             news[stored.key] = replace(stored, clock="platform", earliest=given, latest=given)
         else:
-            lacking.append(user)
+            lacking[user] = time
     ledger.add(kinds.UPLOADS, news)
+    ledger.add(kinds.AWAITED, {f"{s}/{u}": lacking[u] for u in lacking for s in _users(ledger, u)})
     said = f"Canvas has late work that no download had yet, from the ids {', '.join(lacking)}."
     return [f"{said} Download again, and collect both."] if lacking else []
+
+
+def _users(ledger: Ledger, user: str) -> list[str]:
+    """The students who have this id on Canvas, or else all who may have it."""
+    sender = kinds.canvas_sender(user)
+    known = [each.id for each in ledger.students.matcher.by_platform_id("canvas", user)]
+    known += [id_ for u in ledger.uploads.values() if u.sender == sender for id_ in u.owners]
+    unknown = (
+        id_ for id_, each in ledger.students.roster.items() if "canvas" not in each.platform_ids
+    )
+    return known or [id_ for id_ in unknown if not ledger.uploads_of(id_)]

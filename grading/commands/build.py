@@ -6,7 +6,8 @@ import click
 def command(targets: bool) -> None:
     """Regenerate the stubs, the checks' records and the notebooks from their sources.
 
-    For authors, in a copy of the course. A stub in which someone has worked is never overwritten.
+    For authors, in a copy of the course. A stub with code in an exercise is not overwritten.
+    Any other edit to a stub is.
     """
     from a4kit.assignment import assignments
     from grading.authoring.build import build, use_editable_copy

@@ -117,6 +117,7 @@ TIMES = FactKind("time", datetime)  # imported, by "student/name of the table in
 BOUND_TIMES = FactKind("time of upload", EnteredTime)
 EXTRA_TIME = FactKind("extra time", timedelta)  # granted through nbgrader
 UNREACHABLE = FactKind("unreachable", str)
+AWAITED = FactKind("awaited", datetime)  # late work that Canvas reported, by "student/Canvas's id"
 EXCUSALS = FactKind("excusal", dict[str, str])  # the reason, by task
 RULINGS = FactKind("ruling", Ruling)
 FLAGS = FactKind("flag", str)  # its note
@@ -128,7 +129,7 @@ SHEETS = FactKind("sheet", SentRow)  # by "student/sheet"
 OLD_HISTORY = FactKind("old history", tuple[str, Any, Any])  # of format 2: subject, old and new
 ABOUT_STUDENTS: tuple[FactKind[Any], ...] = (
     *(STUDENTS, TEAMS, TIMES, BOUND_TIMES, EXTRA_TIME, UNREACHABLE, EXCUSALS, RULINGS, FLAGS),
-    *(FEEDBACK, EXPORTS, OLD_GRADES, LISTED_SCORES, SHEETS, OLD_HISTORY),
+    *(AWAITED, FEEDBACK, EXPORTS, OLD_GRADES, LISTED_SCORES, SHEETS, OLD_HISTORY),
 )
 
 # By sender. An upload's key is "sender/digest". The first is course-wide, as accounts are.
@@ -156,6 +157,10 @@ DUE_DATES = FactKind("due date", datetime)  # entered through nbgrader, under th
 HEIRS = FactKind("heir", str)  # the team of an erased student, by a keyed hash of their id
 FORGOTTEN = FactKind("forgotten", list[str])  # course-wide: keyed hashes
 OUTPUTS = FactKind("output", list[str])  # course-wide: digests of the files that we wrote, by path
+
+
+def canvas_sender(user: str) -> str:
+    return Sender(f"canvas {user}", "").id
 
 
 def sender_of(upload_key: str) -> str:

@@ -1,7 +1,7 @@
 """What the rules cannot see: work that was not read, and marks for a task that is gone."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 
 from a4kit.assignment import Assignment
@@ -105,6 +105,21 @@ def lost_tasks(marks: dict[str, list[Mark]], policy: Policy) -> Iterator[Hold]:
     for name in marks.keys() - {task.name for task in policy.tasks}:
         if marks[name][-1].manual is not None or marks[name][-1].extra_credit:
             yield case("lost task", name, policy.name)
+
+
+def awaited_work(
+    awaited: Mapping[str, datetime], uploads: Iterable[Upload]
+) -> Iterator[tuple[str, Hold]]:
+    """With each student, the late work that Canvas has reported and no download has had."""
+    late = [upload for upload in uploads if upload.marked_late]
+    for key, time in awaited.items():
+        student, _, user = key.rpartition("/")
+        sender = kinds.canvas_sender(user)
+        # The dates in a zip have no zone.
+        ends = (u.earliest or u.latest + timedelta(days=1) for u in late if u.sender == sender)
+        if not any(end >= time for end in ends):
+            text = f"Canvas reports late work from the id {user}, but the download lacks it"
+            yield student, case("unread work", text, time)
 
 
 def case(cause: str, text: str, about: object, *uploads: Upload) -> Hold:

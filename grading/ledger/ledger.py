@@ -15,7 +15,7 @@ from grading.gradebook import kinds
 from grading.gradebook.database import Connection
 from grading.gradebook.facts import FactKind
 from grading.gradebook.students import load_class
-from grading.ledger.cases import case, cases_in, lost_tasks, withdrawn_commits
+from grading.ledger.cases import awaited_work, case, cases_in, lost_tasks, withdrawn_commits
 from grading.ledger.extensions import MoodleExtensions
 from grading.ledger.leftovers import rivals, without_leftovers
 from grading.ledger.owners import Ownership, participants_by_student, roster_teams
@@ -235,6 +235,9 @@ class Ledger:
         for student, text in self[kinds.UNREACHABLE].items():  # it may hold the whole team's work
             for each in ownership.with_teammates([student]):
                 cases[each].append(case("unread work", text, student))
+        for student, hold in awaited_work(self[kinds.AWAITED], self.uploads.values()):
+            for each in ownership.with_teammates([student]):
+                cases[each].append(hold)
         for key, match in ownership.open.items():
             for each in ownership.with_teammates(match.candidates):
                 cases[each].append(Hold("unmatched", (key[: kinds.TICKET],)))

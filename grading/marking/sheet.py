@@ -5,6 +5,7 @@ tells a marker's change from someone else's, however the rows were split, sorted
 """
 
 import io
+import re
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,16 +23,24 @@ from grading.files import write_atomically
 from grading.gradebook.kinds import SHEETS, SentRow
 from grading.ledger.rebuild import open_ledger
 from grading.rules.facts import Mark
-from grading.tables import csv_bytes
+from grading.tables import as_text, csv_bytes
 
 DECIMALS = 4
 _LEADING = ("student_id", "name", "report")
+
+# What a spreadsheet may turn into a number, a date or a truth value as it opens a CSV file.
+_CONVERTED = re.compile(r"(?!.*[^\W\d]{4}).*\d.*|true|false", re.IGNORECASE)
 
 Value = str | float | None
 
 
 def score_heading(question: Question) -> str:
     return f"{question.name} ({'bonus, ' if question.bonus else ''}max {question.points:g})"
+
+
+def guarded(comment: str) -> str:
+    """For a CSV file, with a quote before it unless a spreadsheet is sure to leave it alone."""
+    return f"'{comment}" if _CONVERTED.fullmatch(comment) else as_text(comment)
 
 
 def write_sheet(
@@ -51,6 +60,8 @@ def write_sheet(
     pairs = [(score_heading(question), f"comment_{question.number}") for question in questions]
     rows: list[list[Value]] = [[*_LEADING, *(text for pair in pairs for text in pair), "sheet"]]
     sent, listed = {}, set()
+    is_csv = path.suffix.lower() == ".csv"
+    text = guarded if is_csv else str
     with open_ledger(course, assignment) as ledger:
         for each in ledger.standings.students:
             id_, report = each.student.id, each.lead.report
@@ -61,7 +72,9 @@ def write_sheet(
             listed.add((id_, report.content))
             marks = {question.name: each.marks[question.name] for question in questions}
             sent[f"{id_}/{sheet}"] = SentRow(report.content, marks)
-            cells = [cell for mark in marks.values() for cell in (_score_cell(mark), mark.comment)]
+            cells = [
+                cell for mark in marks.values() for cell in (_score_cell(mark), text(mark.comment))
+            ]
             place = f"submitted/{id_}/{assignment.name}/{report.file.path}"
             rows.append([id_, each.student.name, place, *cells, sheet])
         if not sent:
@@ -69,7 +82,6 @@ def write_sheet(
                 f"There is no report to mark. Run `a4-grade collect {assignment.name}` first."
             )
         SHEETS.add(ledger.db, assignment.name, sent)
-    is_csv = path.suffix.lower() == ".csv"
     write_atomically(path, csv_bytes(rows, bom=True) if is_csv else _workbook(rows, questions))
     return len(sent)
 

@@ -15,9 +15,9 @@ from grading.gradebook.database import connect
 from grading.gradebook.kinds import SHEETS, SentRow
 from grading.gradebook.students import load_class
 from grading.marking.headings import Column, mark_columns
-from grading.marking.sheet import DECIMALS, score_heading
+from grading.marking.sheet import DECIMALS, guarded, score_heading
 from grading.rules.facts import Mark
-from grading.tables import Row, Table, as_text, parse_number, read_tables
+from grading.tables import Row, Table, parse_number, read_tables
 
 _FOOTER = re.compile(r"(totaa?l|average|mean|count|sum)\b.*", re.IGNORECASE)
 _ERRORS_SHOWN = 20
@@ -121,7 +121,7 @@ def _values(
         text = row.cells[index]
         where = f"{table.where(row)}, question {question.number}"
         if is_comment:
-            typed = text[1:] if as_text(text[1:]) == text else text
+            typed = text[1:] if guarded(text[1:]) == text else text
             yield question, typed.replace("\r\n", "\n")
         elif not text.endswith("?") and (score := parse_number(text, where)) is not None:
             if not 0 <= score <= question.points:

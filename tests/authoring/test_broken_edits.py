@@ -128,5 +128,5 @@ def test_build_renews_a_stub_but_never_overwrites_work(copy):
 
     replace(stub, "raise NotImplementedError", "return X")
     before = snapshot(copy)
-    assert "holds work in `extra_example`" in refuse(copy, "a4-grade build")
+    assert "has code in the exercise `extra_example`" in refuse(copy, "a4-grade build")
     assert snapshot(copy) == before

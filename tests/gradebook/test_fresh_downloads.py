@@ -74,6 +74,22 @@ def test_the_same_files_again_are_not_listed_as_late_although_canvas_marks_them(
     assert "1 complete" in said and "1 late" not in said
 
 
+@pytest.mark.parametrize("has_earlier_work", [False, True])
+def test_late_work_that_canvas_reports_holds_the_grade_until_it_is_collected(
+    term, has_earlier_work
+):
+    term.set_rules(rules="late.canvas_deducts = false")
+    if has_earlier_work:
+        term.collect(*download(term, "canvas", work(3, 4), 1, 20))
+    report = term.file("late.csv", f"{LATE}101,A4,2023-05-02 09:00\n")
+    term.collect(report)
+    assert term.grade() == ("", "not collected")
+    names = {f"voorbeeldada_LATE_101_9{n}_{p}": d for n, (p, d) in enumerate(work(8, 9).items())}
+    term.collect(term.zip(names, time=(2023, 5, 20, 9, 0, 0)), report)
+    term.settle()
+    assert term.grade() == ("9.0", "final")
+
+
 def test_erasing_a_teammate_does_not_choose_whose_code_counts(term):
     pair(term)
     term.collect(term.upload(-1, code=8, report=9), term.upload(0, "Bob", code=7))

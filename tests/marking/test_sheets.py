@@ -135,6 +135,15 @@ def test_an_earlier_reports_items_stay_only_with_a_confirmed_mark(course):
     assert (marks["question_1"].items, marks["question_2"].items) == ((1,), ())
 
 
+@pytest.mark.parametrize("comment", ["1/2", "0.50", "Jan 2", "true"])
+def test_a_comment_that_a_spreadsheet_would_convert_goes_out_as_text(course, comment):
+    bring_back(course, send(course)[DEE] | {Q1: "1", "comment_1": comment})
+    row = send(course)[DEE]
+    assert row["comment_1"] == f"'{comment}"
+    bring_back(course, row | {Q1: "0"})
+    assert stored(course, DEE) == (0, comment)
+
+
 def test_a_sheet_carries_nothing_over_from_an_earlier_report_unseen(course):
     with connect(course, write=True) as db:
         book = MarkBook(db, PCA)
