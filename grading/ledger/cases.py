@@ -8,6 +8,7 @@ from a4kit.assignment import Assignment
 from grading.digests import digest_of
 from grading.gradebook import kinds
 from grading.reading.history import DELETED_NOTE
+from grading.reading.moodle import Worksheet
 from grading.reading.parts import WORD_PROCESSORS, candidates, named_for, plausibility
 from grading.rules.facts import File, Hold, Mark, Policy, Upload
 
@@ -120,6 +121,15 @@ def awaited_work(
         if not any(end >= time for end in ends):
             text = f"Canvas reports late work from the id {user}, but the download lacks it"
             yield student, case("unread work", text, time)
+
+
+def lacking_on_moodle(
+    rows: dict[str, kinds.Participant], senders: Iterable[kinds.Sender]
+) -> dict[str, kinds.Participant]:
+    """The rows of Moodle's worksheet that show a hand-in, and that no folder stands for."""
+    worksheet = Worksheet(rows)
+    collected = {row for sender in senders for row in worksheet.rows_of(sender)}
+    return {number: row for number, row in rows.items() if row.handed_in and row not in collected}
 
 
 def case(cause: str, text: str, about: object, *uploads: Upload) -> Hold:

@@ -15,7 +15,14 @@ from grading.gradebook import kinds
 from grading.gradebook.database import Connection
 from grading.gradebook.facts import FactKind
 from grading.gradebook.students import load_class
-from grading.ledger.cases import awaited_work, case, cases_in, lost_tasks, withdrawn_commits
+from grading.ledger.cases import (
+    awaited_work,
+    case,
+    cases_in,
+    lacking_on_moodle,
+    lost_tasks,
+    withdrawn_commits,
+)
 from grading.ledger.extensions import MoodleExtensions
 from grading.ledger.leftovers import rivals, without_leftovers
 from grading.ledger.owners import Ownership, participants_by_student, roster_teams
@@ -238,6 +245,13 @@ class Ledger:
         for student, hold in awaited_work(self[kinds.AWAITED], self.uploads.values()):
             for each in ownership.with_teammates([student]):
                 cases[each].append(hold)
+        senders = self[kinds.SENDERS]
+        lacking = lacking_on_moodle(self[kinds.PARTICIPANTS], senders.values())
+        for student, row in participants_by_student(lacking, (), self.students.matcher):
+            if all(senders[u.sender].platform != "moodle" for u in self.uploads_of(student)):
+                text = "Moodle's worksheet shows a hand-in, but the download lacks it"
+                for each in ownership.with_teammates([student]):
+                    cases[each].append(case("unread work", text, (student, row.handed_in)))
         for key, match in ownership.open.items():
             for each in ownership.with_teammates(match.candidates):
                 cases[each].append(Hold("unmatched", (key[: kinds.TICKET],)))

@@ -10,7 +10,7 @@ from a4kit.assignment import assignments
 from a4kit.errors import A4Error
 from grading.collecting.roster import FIELDS
 from grading.gradebook.database import connect
-from grading.gradebook.kinds import EXPORTS
+from grading.gradebook.kinds import EXPORTS, PARTICIPANTS
 from grading.gradebook.outputs import write_output
 from grading.ledger.standings import Standing, Standings
 from grading.publishing.columns import GradeColumn, find_grade_column, grade_items
@@ -51,10 +51,18 @@ def write_gradebook(
     target = find_grade_column(table, platform, standings.assignment, column, out_of)
     table, target, stale = _without_stale_columns(table, target, standings, platform)
     by_id = {each.student.id: each for each in standings.students}
+    without = {line for line, id_ in owners.items() if not by_id[id_].account("moodle")}
+    uncollected = without & _new_hand_ins(table, standings) if platform == "moodle" else set()
     rows = [[*map(Verbatim, table.header)]]
     written: dict[Row, str] = {}
     for row in table.rows:
         cells: tuple[str, ...] | None = row.raw
+        if row.line in uncollected:
+            remarks.append(
+                f"{owners[row.line]} has work on Moodle that was not collected. That row is left "
+                "out. Download again, and collect with the worksheet."
+            )
+            continue
         if row.line in owners:
             cells, remark = _fill(row, by_id[owners[row.line]], target, standings)
             remarks += [f"{owners[row.line]} {remark}"] if remark else []
@@ -98,6 +106,19 @@ def _without_stale_columns(
     rows = tuple(Row(row.line, kept(row.cells), kept(row.raw)) for row in table.rows)
     index = target.index - sum(at < target.index for at in gone)
     return replace(table, header=kept(table.header), rows=rows), replace(target, index=index), said
+
+
+def _new_hand_ins(table: Table, standings: Standings) -> set[int]:
+    """The lines on which Moodle's worksheet shows a hand-in that `collect` has not heard of."""
+    is_source = any(sender.platform == "moodle" for sender in standings.senders.values())
+    if not (is_source and moodle.modified_columns(table)):
+        return set()
+    with connect(standings.course) as db:
+        collected = PARTICIPANTS.load(db, standings.assignment.name)
+    known = {number: row.handed_in for number, row in collected.items()}
+    rows = moodle.read_participants(table, ())
+    numbers = moodle.participant_numbers(table).items()
+    return {line for line, n in numbers if rows[n].handed_in not in (None, known.get(n))}
 
 
 def _with_platform_ids(standings: Standings, platform: str) -> list[Student]:

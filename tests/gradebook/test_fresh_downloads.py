@@ -7,6 +7,7 @@ import pytest
 from tests.gradebook.helpers import ADA, BOB, work
 from tests.gradebook.test_combinations import TEN, within
 from tests.gradebook.test_teams import pair
+from tests.marking.helpers import read_rows
 
 LATE = "Student ID,Assignment Name,Submitted Date\n"
 
@@ -88,6 +89,35 @@ def test_late_work_that_canvas_reports_holds_the_grade_until_it_is_collected(
     term.collect(term.zip(names, time=(2023, 5, 20, 9, 0, 0)), report)
     term.settle()
     assert term.grade() == ("9.0", "final")
+
+
+def with_bobs_hand_in(term, worksheet):
+    bob = '\nParticipant 8,Bob Berg,bob@example.org,Submitted,"3 April 2023, 9:00",-'
+    lines = (worksheet.read_text() + bob).splitlines()
+    rows = [f"{lines[0]},Grade,Maximum Grade", *(f"{line},,10" for line in lines[1:])]
+    return term.file("newer.csv", "\n".join(rows))
+
+
+def test_a_hand_in_that_moodles_worksheet_shows_holds_the_grade_until_it_is_collected(term):
+    adas, worksheet = download(term, "moodle", work(8, 9), 1, 2)
+    worksheet = with_bobs_hand_in(term, worksheet)
+    term.collect(adas, worksheet)
+    term.settle()
+    assert (term.grade(), term.grade(BOB)) == (TEN, ("", "not collected"))
+    bobs = within("Bob Berg_8_assignsubmission_file", work(8, 9))
+    term.collect(term.zip(bobs, time=(2023, 4, 4, 12, 0, 0)), worksheet)
+    term.settle()
+    assert term.grade(BOB) == TEN
+
+
+def test_no_zero_goes_into_a_worksheet_beside_a_hand_in_that_was_not_collected(term):
+    adas, worksheet = download(term, "moodle", work(8, 9), 1, 2)
+    term.collect(adas, worksheet)
+    term.settle()
+    newer, output = with_bobs_hand_in(term, worksheet), term.file("filled.csv", "")
+    said = term.run("export", "pca", "--format", "moodle", "--gradebook", newer, "--output", output)
+    assert [row["Grade"] for row in read_rows(output)] == ["10.0"]
+    assert f"{BOB} has work on Moodle that was not collected" in said
 
 
 def test_erasing_a_teammate_does_not_choose_whose_code_counts(term):
