@@ -20,8 +20,9 @@ from a4kit.notebooks.cells import STARTED
 from a4kit.runner.submission.exercise_cells import EDITION, ExerciseCell, ExerciseCells
 
 _GONE = (
-    "The code that counted for `{}` is gone: its cell was deleted or typed over. If you only moved "
-    "that cell, run it again. If you still want the code, undo the change."
+    "The code that counted for `{}` is gone: its cell was deleted or typed over, or the stub "
+    "follows it in that cell. If you only moved the cell, run it again. If you still want the "
+    "code, undo the change."
 )
 _NO_WORK = (
     "This cell has no work in it, so the checks keep the version that ran before. To call that "
