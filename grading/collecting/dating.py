@@ -10,6 +10,10 @@ from grading.ledger.ledger import Ledger
 from grading.rules.facts import Upload
 
 _STALE = "the time in Moodle's worksheet is that of their earlier work"
+_MOVED = (
+    "Canvas marks this work as late in one download and not in another, so its due date has "
+    "moved. If that was an extension, enter it in course.toml"
+)
 
 
 def merge_uploads(ledger: Ledger, read: list[Upload]) -> dict[str, Upload]:
@@ -23,7 +27,10 @@ def merge_uploads(ledger: Ledger, read: list[Upload]) -> dict[str, Upload]:
         old = news.get(upload.key) or known.get(upload.key)
         rivals = at_time[upload.sender, upload.latest] - {upload.key}
         is_moodles = ledger[kinds.SENDERS][upload.sender].platform == "moodle"
-        if old and old.clock in ("platform", "rival"):
+        if old and old.marked_late != upload.marked_late:
+            doubts = tuple(dict.fromkeys((*old.doubts, _MOVED)))
+            news[upload.key] = replace(old, marked_late=True, doubts=doubts)
+        elif old and old.clock in ("platform", "rival"):
             if is_moodles and upload.clock == "platform" and not rivals:
                 news[upload.key] = _with_second_time(old, upload.latest, ledger)
         elif is_moodles and upload.clock == "platform" and rivals & known.keys():

@@ -45,4 +45,5 @@ def _is_same(old: Upload, new: Upload, others: list[Upload], in_utc: InUtc) -> b
 
 def _content(upload: Upload) -> object:
     files = sorted((file.path, file.digest) for file in upload.files)
-    return upload.source, upload.order, upload.commit, files, upload.problems
+    source = upload.source if upload.marked_late is None else ""  # Canvas's LATE comes and goes
+    return source, upload.order, upload.commit, files, upload.problems

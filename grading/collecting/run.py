@@ -132,7 +132,8 @@ def _deadlines(ledger: Ledger) -> set[datetime]:
     found = {first, *rules.extensions.values()}
     found |= {time for key, time in ledger[kinds.TIMES].items() if key.endswith("extensions")}
     found |= {first + extra for extra in ledger[kinds.EXTRA_TIME].values()} if first else set()
-    granted = (row.extension for row in ledger[kinds.PARTICIPANTS].values() if row.extension)
+    rows = ledger[kinds.PARTICIPANTS].values()
+    granted = (extension for row in rows for _, extension in row.versions if extension)
     found |= {time.replace(tzinfo=ledger.policy.zone) for time in granted}
     found |= {rules.resit.deadline, *rules.resit.extensions.values()} if rules.resit else set()
     return {time for time in found if time}

@@ -77,6 +77,12 @@ class Participant(Struct, frozen=True):
     unreadable: str = ""  # an extension whose time cannot be read
     odd_status: str = ""  # as that of a draft
     is_disputed: bool = False  # another worksheet, of unknown age, gives less time
+    # What other worksheets said, as pairs of hand-in and extension. A resit replaces both.
+    others: tuple[tuple[datetime | None, datetime | None], ...] = ()
+
+    @property
+    def versions(self) -> set[tuple[datetime | None, datetime | None]]:
+        return {*self.others, (self.handed_in, self.extension)}
 
 
 class Score(Struct, frozen=True):

@@ -22,6 +22,8 @@ class MoodleExtensions:
         for student, row in rows:
             time, doubt = row.extension and in_utc(row.extension), ""
             said = f"Moodle's extension to {row.extension:%Y-%m-%d %H:%M}" if time else ""
+            if resit and (before := _before(row, resit.opens, in_utc)):
+                self.first[student] = in_utc(before)
             if time and resit and time >= resit.deadline:
                 self.resit[student] = time
             elif student in overruled:
@@ -36,3 +38,11 @@ class MoodleExtensions:
                 doubt = f"{said} is used, but another worksheet lacks it"
             if doubt:
                 self.doubts.append((student, doubt))
+
+
+def _before(
+    row: Participant, opens: datetime, in_utc: Callable[[datetime], datetime]
+) -> datetime | None:
+    """The extension in the newest worksheet that shows nothing of the resit."""
+    earlier = (pair for pair in row.versions if all(in_utc(t) < opens for t in pair if t))
+    return max(earlier, key=lambda pair: [t or datetime.min for t in pair], default=(None, None))[1]

@@ -178,7 +178,8 @@ class Ledger:
 
     @cached_property
     def on_moodle(self) -> MoodleExtensions:
-        rows = {n: r for n, r in self[kinds.PARTICIPANTS].items() if r.extension or r.unreadable}
+        listed = self[kinds.PARTICIPANTS].items()
+        rows = {n: r for n, r in listed if r.extension or r.unreadable or r.others}
         owned = ((self[kinds.SENDERS][u.sender], u.owners) for u in self.uploads.values())
         granted = participants_by_student(rows, owned, self.students.matcher) if rows else []
         return MoodleExtensions(granted, self.rules.resit, self.entered("extensions"), self.in_utc)

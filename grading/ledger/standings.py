@@ -181,6 +181,10 @@ class Standing:
         return [file for file in files if file.digest not in known and file.path != EXCHANGE_SECRET]
 
     @property
+    def has_work_after_feedback(self) -> bool:
+        return any(file.kind in ("code", "module", "report") for file in self._waiting)
+
+    @property
     def warnings(self) -> list[str]:
         """What is worth a look, although it holds no grade."""
         alone = (
@@ -195,7 +199,7 @@ class Standing:
             if self.lead.report and file.path.lower().endswith(".pdf") and not named_for(file.path)
         ]
         said += [note for note in self.remarks if note.startswith(STATUS_NOTE)]
-        if any(file.kind in ("code", "module", "report") for file in self._waiting):
+        if self.has_work_after_feedback:
             said.append(
                 "Work came after the feedback, and does not count. To let it: "
                 f"a4-grade collect {self.policy.name} --accept {shlex.quote(self.student.id)}"

@@ -87,10 +87,11 @@ def newest_rows(known: Mapping[str, Participant], read: Mapping[str, Participant
         old = known.get(number, new)
         then, now = (row.handed_in or datetime.min for row in (old, new))
         has_less = (new.extension or datetime.min) < (old.extension or datetime.min)
+        row = new if now >= then else old
         if now == then and has_less:
-            rows[number] = replace(old, is_disputed=True)
-        elif now >= then:
-            rows[number] = new
+            row = replace(old, is_disputed=True)
+        others = (old.versions | new.versions) - {(row.handed_in, row.extension)}
+        rows[number] = replace(row, others=tuple(sorted(others, key=str)))
     return rows
 
 

@@ -6,7 +6,7 @@ import sys
 import threading
 import zipfile
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from sqlalchemy.orm.exc import StaleDataError
@@ -426,6 +426,17 @@ def test_a_feedback_page_counts_the_slip_days(term):
     term.run("feedback", "pca", "--format", "plain", "--output", "pages.zip")
     page = zipfile.ZipFile(term.root / "pages.zip").read(f"A4_feedback_{ADA}.html").decode()
     assert "you used 2 here, and have 1 of 3 left" in page
+
+
+def test_a_feedback_page_does_not_deny_work_that_came_after_it(term):
+    term.collect(term.upload(0, code=8), term.upload(0, "Bob", code=8, report=9))
+    term.settle()
+    write = ("feedback", "pca", "--format", "plain", "--output", "pages.zip")
+    term.run(*write)
+    term.collect(term.upload(0, report=9, time=datetime.now() + timedelta(hours=20)))
+    term.run(*write)
+    page = zipfile.ZipFile(term.root / "pages.zip").read(f"A4_feedback_{ADA}.html").decode()
+    assert "no report from you in time" in page and "when your feedback had gone out" in page
 
 
 def test_a_scripts_pending_mark_never_lands_on_other_work(ten):

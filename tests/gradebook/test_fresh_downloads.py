@@ -91,6 +91,19 @@ def test_late_work_that_canvas_reports_holds_the_grade_until_it_is_collected(
     assert term.grade() == ("9.0", "final")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_moving_canvas_due_date_makes_late_work_a_case_and_no_new_upload(term, order):
+    term.set_rules(rules="late.canvas_deducts = false")
+    files, report = [*work(8, 9).items()], f"{LATE}101,A4,2023-05-02 09:00\n"
+    for mark in ("LATE_", "")[::order]:
+        names = {f"voorbeeldada_{mark}101_{n}_{path}": data for n, (path, data) in enumerate(files)}
+        said = term.collect(term.zip(names), term.file("late.csv", report if mark else LATE))
+    term.settle()
+    assert (term.grade(), len(uploads(term))) == (("", "unclear"), 1)
+    term.follow(said, "collect")
+    assert term.grade() == ("9.0", "final")
+
+
 def with_bobs_hand_in(term, worksheet):
     bob = '\nParticipant 8,Bob Berg,bob@example.org,Submitted,"3 April 2023, 9:00",-'
     lines = (worksheet.read_text() + bob).splitlines()

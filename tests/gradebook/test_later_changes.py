@@ -296,6 +296,18 @@ def test_moodles_extension_for_a_resit_leaves_the_first_sitting_late(term, day, 
     assert term.grade()[0] == grade
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_first_sitting_keeps_the_extension_that_the_resits_replaced(term, order):
+    term.set_rules(RESIT)
+    files = work(8, 9)
+    for day in ("5 May", "5 July")[::order]:
+        said = term.collect(*moodle(term, files, 4, f"{day} 2023 9:00"))
+    if order == -1:
+        term.follow(said, "collect")  # the worksheets disagree, and their ages are unknown
+    term.settle()
+    assert term.grade() == TEN
+
+
 def test_a_repair_holds_for_the_same_file_by_another_route(term):
     term.collect(term.upload(-2, code=4, report=9))
     put(term, "A4.py", code(8))
