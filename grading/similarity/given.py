@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -39,7 +40,8 @@ def handout_texts(assignment: Assignment) -> list[str]:
     root, stub = material_root(), stub_source(assignment)
     opening = (filled(f"notebook/{name}", {}) for name in ("opening.md", "start.py"))
     single = single_notebook(assignment, pieces_of(stub, assignment), *opening)
-    texts = [cell.source for each in (student_notebook(assignment), single) for cell in each.cells]
+    editions = [[c.source for c in each.cells] for each in (student_notebook(assignment), single)]
+    texts = [*chain(*editions), *map("\n\n".join, editions)]  # in print, cells run into each other
     texts += [stub, own_code(Program(stub, ""), assignment), *_versions(root, [assignment.file])]
     texts.append(_text_of("template.docx", template_docx(assignment, "")))
     sources = (path for top in (root / PACKAGE, KIT) for path in top.rglob("*.py"))

@@ -11,6 +11,7 @@ from a4kit.report.answers import Answer, Answers
 from a4kit.report.pdf import typeset
 from a4kit.workspace.git import Repository
 from benchmarks.similar import pdf
+from grading.authoring.lessons.notebooks import student_notebook
 from grading.reference import STUB_LINE
 from grading.similarity import given
 from grading.similarity.pdf_text import pdf_texts
@@ -60,6 +61,14 @@ def test_the_lesson_in_print_and_a_few_old_comments_list_nobody(course, blank):
     old = f"# {prose('skeleton', 1)}\n# {prose('of last year', 1)}\n"
     for student in ("s1", "s2"):
         hand_in(course, student, old + module(student), pdf([*pages, prose(student)]))
+    assert similar(course) == {}
+
+
+def test_a_printout_in_which_the_cells_run_into_each_other_lists_nobody(course):
+    words = re.findall(r"\w+", " ".join(cell.source for cell in student_notebook(PCA).cells))
+    pages = [" ".join(words[at : at + 200]) for at in range(0, len(words), 200)]
+    for student in ("s1", "s2"):
+        hand_in(course, student, module(student), pdf([*pages, prose(student)]))
     assert similar(course) == {}
 
 
