@@ -36,19 +36,33 @@ def test_changes_on_neighbouring_lines_both_apply(mine, new, merged):
     assert result == (BASE.replace(*merged), [])
 
 
-@given(*[st.permutations("abcd")] * 2, st.sets(st.sampled_from("abcd"), max_size=2))
-@settings(max_examples=30, deadline=None, derandomize=True)
-def test_an_answer_stays_in_its_function_wherever_that_moves(my_order, new_order, withdrawn):
-    def module(names, doc="Doc", body="raise NotImplementedError"):
-        stubs = (f"def {n}(x):\n    '{doc} {n}.'\n    {body.format(n)}\n" for n in names)
-        return "\n\n".join(["'A module.'\n", *stubs]).encode()
+def module(names, rate=2, doc="Doc", body="raise NotImplementedError"):
+    stubs = (f"def {n}(x):\n    '{doc} {n}.'\n    {body.format(n)}\n" for n in names)
+    return "\n\n".join([f"'A module.'\n\nRATE = {rate}\n", *stubs]).encode()
 
-    kept = [name for name in new_order if name not in withdrawn]
-    mine, new = module(my_order, body="return '{}'"), module(kept, doc="Better")
-    merged, _ = merge_file("m.py", module("abcd"), mine, new)
+
+@given(
+    st.just("abcd") | st.permutations("abcd") | st.permutations("abcdh"),
+    st.lists(st.sampled_from("abcdef"), unique=True, min_size=1),
+)
+@settings(max_examples=100, deadline=None, derandomize=True)
+def test_an_answer_stays_in_its_function_whatever_moves_comes_or_goes(my_order, corrected):
+    mine, new = module(my_order, body="return '{}'"), module(corrected, 3, "Better")
+    merged, notes = merge_file("m.py", module("abcd"), mine, new)
     exec(merged, found := {})
-    assert [(found[n](0), found[n].__doc__) for n in kept] == [(n, f"Better {n}.") for n in kept]
-    assert all(found[name](0) == name for name in withdrawn)
+    assert all(found[name](0) == name for name in my_order)
+    assert all(found[name].__doc__ == f"Better {name}." for name in corrected)
+    assert merged.count(b"NotImplementedError") == len({*corrected} - {*my_order})
+    assert found["RATE"] == 3 or "RATE = 3" in "".join(notes)
+    assert my_order != "abcd" or (found["RATE"], notes) == (3, [])
+
+
+def test_an_answer_follows_a_function_that_was_only_renamed():
+    def renamed(source):
+        return source.replace(b"def b(", b"def better(")
+
+    base, mine = module("abc"), module("abc", body="return '{}'")
+    assert merge_file("m.py", base, mine, renamed(base)) == (renamed(mine), [])
 
 
 def test_a_correction_never_breaks_a_file_that_worked():
