@@ -39,7 +39,10 @@ COMMON_MISTAKES = {
     "not a copy": (
         "The result must be a copy. As it is, changing one of the two changes the other."
     ),
-    "no seed": "Something random has no fixed seed.",
+    "no seed": (
+        "Perhaps something random has no fixed seed, or something is kept from the call before, as "
+        "a list is that is a default argument or a global variable."
+    ),
     "integers": (
         "This fails on integer arrays, which cut off the decimals of all you store in them."
     ),

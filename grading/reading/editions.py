@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from a4kit.assignment import Assignment
+from a4kit.basics.files import digest
 from a4kit.checks.passes import saved_passes
 from a4kit.checks.results import Passes
 from a4kit.errors import A4Error
 from a4kit.runner.submission.notebooks import choose_edition
-from a4kit.runner.submission.program import Program
+from a4kit.runner.submission.program import GIVEN_CODE, Program, parts_of
+from grading.digests import digest_of
+from grading.files import write_atomically
 from grading.gradebook.store import FileStore
 from grading.reading.typesetting import report_from
 from grading.reading.work import PARSING
@@ -44,8 +47,8 @@ def read_edition(files: Mapping[str, bytes], assignment: Assignment, store: File
             return edition
         edition.passes = saved_passes(files[path], Program(code.source, ""), assignment)
     edition.path, doubts = path, list(code.doubts)
-    name = f"{assignment.stem}.py"
-    edition.extracts.append(Extract("code", name, code.source.encode(), not code.n_worked_on))
+    name, module = f"{assignment.stem}.py", _as_first_read(code.source, files[path], store)
+    edition.extracts.append(Extract("code", name, module, not code.n_worked_on))
     if assignment.questions:
         try:
             report = report_from(files[path], assignment, store)
@@ -58,3 +61,13 @@ def read_edition(files: Mapping[str, bytes], assignment: Assignment, store: File
             edition.notes = report.gaps
     edition.doubts = doubts
     return edition
+
+
+def _as_first_read(source: str, notebook: bytes, store: FileStore) -> bytes:
+    """A correction of the given code makes no new work of an old notebook. Grading restores it."""
+    cells = sorted(text.strip() for name, text in parts_of(source) if name != GIVEN_CODE)
+    note = store.folder / "modules" / digest_of(digest(notebook), cells)
+    if note.is_file() and store.has(first := note.read_text()):
+        return store.get(first)
+    write_atomically(note, digest(source.encode()).encode())
+    return source.encode()

@@ -1,7 +1,5 @@
 """Grade one submission: every exercise on public and secret cases, each mistake charged once."""
 
-import ast
-import marshal
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -19,11 +17,11 @@ from a4kit.runner.submission import Submission, parse_submission, read_submissio
 from a4kit.runner.submission.choosing import editions_at
 from a4kit.runner.submission.notebooks import choose_edition
 from a4kit.runner.submission.provided import is_course_module
-from a4kit.runner.submission.statements import DEFINITIONS
 from a4kit.runner.worker import Launcher, Limits, Mending, Worker
 from a4kit.runner.worker.plain import TooLarge
-from grading.reference import given_names, solution_with, stub_source
+from grading.reference import solution_with
 from grading.scoring.cases import grading_cases, reference, side_effects
+from grading.scoring.given import given_code
 from grading.scoring.newer_python import require_known_library, require_known_syntax
 from grading.scoring.resit import is_for_resit, resit_secret
 from grading.scoring.unreleased import closed_paths, require_released
@@ -167,7 +165,7 @@ class Grader:
         earlier = [each for each in self.assignment.exercises if each.number < number]
         needed = [name for exercise in faulty for name in exercise.functions]
         functions = [name for each in earlier if not each.methods for name in each.functions]
-        given = given_names(self.assignment)
+        given = given_code(self.assignment)
         closed = _private_functions(self.assignment)
         if any(check.is_watching for check in first.exercise.checks):
             # A stand-in works on copies, so it would hide what a right version of these does.
@@ -175,13 +173,15 @@ class Grader:
         examples, hidden = self._examples(), closed_paths(self._unreleased)
         ways = (frozenset(names) - closed for names in (needed or functions, needed + functions))
         for names in dict.fromkeys(ways):
-            if names or given:
+            if names or given.names:
                 stand_ins = {name: getattr(module, name) for name in sorted(names)}
-                handout = _compiled_handout(self.assignment)
-                yield Mending(handout, given, stand_ins, examples, hidden)
+                mending = Mending(
+                    given.compiled, given.names, stand_ins, examples, hidden, given.students_own
+                )
+                yield mending
                 # What the student wrote under a given name may be a helper of their own.
-                if names and (own := _rewritten(submission)):
-                    yield Mending(handout, given - own, stand_ins, examples, hidden)
+                if names and (own := given.rewritten_in(submission)):
+                    yield replace(mending, given=given.names - own)
         if first.deserves_retry:
             yield None
 
@@ -221,24 +221,6 @@ def _private_functions(assignment: Assignment) -> frozenset[str]:
     return frozenset(
         values | private | {f for f in assignment.functions if solution.uses([f]) & values}
     )
-
-
-def _rewritten(submission: Submission) -> set[str]:
-    """The given functions and classes that the student has changed, or defined anew."""
-    given = _given_sources(submission.assignment)
-    theirs = {name: submission.program.definition(name) for name in given}
-    return {name for name, each in theirs.items() if each and not each.has_code_of(given[name])}
-
-
-@cache
-def _given_sources(assignment: Assignment) -> dict[str, str]:
-    nodes = (n for n in ast.parse(stub_source(assignment)).body if isinstance(n, DEFINITIONS))
-    return {node.name: ast.unparse(node) for node in nodes if node.name in given_names(assignment)}
-
-
-@cache
-def _compiled_handout(assignment: Assignment) -> bytes:
-    return marshal.dumps(compile(stub_source(assignment), "<given>", "exec", dont_inherit=True))
 
 
 def _mended(trial: Trial, faulty: list[Exercise]) -> list[str]:

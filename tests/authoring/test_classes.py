@@ -90,11 +90,17 @@ class Counting(Stack):
         self.count = len(self)
         return super().pop(), self.count
         # END SOLUTION
+
+
+class Given(Stack):
+    def twice(self):
+        return self.pop(), self.pop()
 """
 USES = {
     "drain": "s = Stack(x); return [s.pop() for _ in range(len(s))], bool(s)",
     "rest": "s = Stack(x); s.pop(); return list(s), str(s), isinstance(s, Stack)",
     "refill": "s = Stack([]); s.items = x; return s.pop()",
+    "two": "return Given(x).twice()",
 }
 
 
@@ -109,4 +115,4 @@ def test_the_stand_in_for_a_class_has_operators_attributes_and_heirs(tmp_path):
     add_assignment(tmp_path, "week", solution, checks)
     succeed(tmp_path, "a4-grade build")
     [results] = scores(tmp_path, "week", solution.replace("items.pop()", "items.pop(0)"))
-    assert [each["score"] for each in results.values()] == [0, 1, 1, 1, 1]
+    assert [each["score"] for each in results.values()] == [0, 1, 1, 1, 1, 1]

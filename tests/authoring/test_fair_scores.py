@@ -5,6 +5,7 @@ import json
 import nbformat
 import pytest
 
+from grading.reference import STUB_LINE
 from tests.authoring.courses import add_assignment, marked, scores
 from tests.authoring.helpers import append, refuse, succeed
 from tests.handout.helpers import read, replace
@@ -222,6 +223,23 @@ def test_the_one_notebook_has_given_code_that_is_made_from_an_exercise(tmp_path)
         for factor in (3, 2):
             kernel.execute(f"def double(x):\n    return {factor} * x")
             assert kernel.value("WAYS['double'](1)") == factor
+
+
+def test_a_corrected_constant_reaches_a_notebook_that_was_collected_before(tmp_path):
+    solution = "RATE = 30\n" + marked("tax(x)", "return RATE * x")
+    add_assignment(tmp_path, "week", solution, {"tax": "exercise.expect('A', {'x': 1})"})
+    succeed(tmp_path, "a4-grade build")
+    succeed(tmp_path, "a4-grade notebook week --output blank.ipynb")
+    succeed(tmp_path, "a4-grade init course")
+    answered = read(tmp_path / "blank.ipynb").replace(STUB_LINE, "return x * RATE")
+    append(tmp_path / "download/s1/week.ipynb", answered)
+    succeed(tmp_path / "course", "a4-grade collect week ../download")
+
+    replace(tmp_path / "solutions/week.py", "RATE = 30", "RATE = 3")
+    succeed(tmp_path, "a4-grade build")
+    assert "Nothing changed" in succeed(tmp_path / "course", "a4-grade collect week ../download")
+    said = succeed(tmp_path, "a4-grade score --assignment week course/submitted/s1/week")
+    assert "1 of 1" in said
 
 
 def test_the_build_asks_what_a_float_beside_a_huge_one_means(tmp_path):

@@ -21,6 +21,11 @@ def part_of_notebook(name: str, text: str) -> str:
     return f'"From the notebook: {name}"\n{text}\n'
 
 
+def parts_of(source: str) -> list[tuple[str, str]]:
+    _, *parts = _PART.split(source)
+    return [*zip(parts[::2], parts[1::2], strict=True)]
+
+
 class Program:
     def __init__(self, source: str, file: str) -> None:
         self.source, self.file = source, file
@@ -65,9 +70,7 @@ class Program:
     @property
     def given_code(self) -> str:
         """Of a module that is made of cells."""
-        _, *parts = _PART.split(self.source)
-        named = zip(parts[::2], parts[1::2], strict=True)
-        return "".join(text for name, text in named if name == GIVEN_CODE)
+        return "".join(text for name, text in parts_of(self.source) if name == GIVEN_CODE)
 
     def definition(self, name: str) -> Statement | None:
         """Return the last statement that defines `name`."""

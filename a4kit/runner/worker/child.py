@@ -119,12 +119,12 @@ class Child:
         if plan.handout:
             exec(marshal.loads(plan.handout), given)
         given |= {name: proxies.stand_in(name, methods) for name, methods in plan.stand_ins.items()}
-        loader.pinned = {name: given[name] for name in (*plan.given, *plan.stand_ins)}
+        loader.pinned = {n: given[n] for n in given.keys() & {*plan.given, *plan.stand_ins}}
         only = plan.libraries
         self._tracer = None if only is None else allow_only(only, loader.own_files)
         loader.run(loader.module, str(self._scratch / loader.file))
         # The given code calls the student's own exercises, and through them never a reference.
-        given |= {name: vars(loader.module).get(name) for name in plan.exercises}
+        given |= {name: vars(loader.module).get(name) for name in plan.students_own}
         failures = [[place, _details(each)] for place, each in list(loader.failures.items())[:200]]
         self._send(pack_reply(["loaded", self._request, failures]))
 

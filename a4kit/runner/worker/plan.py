@@ -34,6 +34,7 @@ class Mending:
     stand_ins: Mapping[str, Callable[..., Any]]  # these run in the checker, so their source stays
     examples: Mapping[str, Any] = field(default_factory=dict)  # the arguments that each is used to
     hidden: Sequence[Path] = ()  # files of the course that are closed to the student
+    students_own: frozenset[str] = frozenset()  # what else the given code takes, besides exercises
 
 
 class Plan(NamedTuple):
@@ -47,7 +48,7 @@ class Plan(NamedTuple):
     handout: bytes = b""
     given: frozenset[str] = frozenset()
     stand_ins: Mapping[str, list[str] | None] = {}  # for a class, with its methods
-    exercises: tuple[str, ...] = ()  # the names that the given code takes from the student
+    students_own: frozenset[str] = frozenset()  # the names that the given code takes from them
 
 
 @dataclass
@@ -107,7 +108,7 @@ class Recovery:
             handout=mending.handout,
             given=mending.given,
             stand_ins={name: methods_of(each) for name, each in mending.stand_ins.items()},
-            exercises=tuple(submission.assignment.functions),
+            students_own=mending.students_own.union(submission.assignment.functions),
         )
 
     def _step(self, place: StatementId, statement: Statement) -> Step:

@@ -1,0 +1,57 @@
+"""The given code, which a second try of an exercise takes from today's handout."""
+
+import ast
+import marshal
+from dataclasses import dataclass
+from functools import cache
+
+from a4kit.assignment import Assignment
+from a4kit.runner.submission import Submission
+from a4kit.runner.submission.statements import DEFINITIONS, bound_names
+from grading.reference import given_names, solution_with, stub_source
+
+_NAMING = (*DEFINITIONS, ast.Assign, ast.AnnAssign)
+
+
+@dataclass(frozen=True)
+class GivenCode:
+    compiled: bytes  # the whole stub, marshalled
+    names: frozenset[str]  # that replace the student's
+    students_own: frozenset[str]  # the other names that it defines
+    sources: dict[str, str]  # of `names`, imports aside
+
+    def rewritten_in(self, submission: Submission) -> set[str]:
+        """Those that the student has changed, or defined anew."""
+        theirs = {name: submission.program.definition(name) for name in self.sources}
+        return {n for n, each in theirs.items() if each and not each.has_code_of(self.sources[n])}
+
+
+@cache
+def given_code(assignment: Assignment) -> GivenCode:
+    """What is made from an exercise, as a subclass is, has to be made from the student's."""
+    stub = stub_source(assignment)
+    in_solution = {ast.dump(node) for node in ast.parse(solution_with(assignment)).body}
+    own, sources = set(assignment.functions), dict[str, str]()
+    for node in (node for node in ast.parse(stub).body if isinstance(node, _NAMING)):
+        if ast.dump(node) in in_solution and own.isdisjoint(_read_at_once(node)):
+            sources |= dict.fromkeys(bound_names(node), ast.unparse(node))
+        else:
+            own.update(bound_names(node))
+    sources = {name: text for name, text in sources.items() if name not in own}
+    compiled = marshal.dumps(compile(stub, "<given>", "exec", dont_inherit=True))
+    names = (given_names(assignment) - own).union(sources)
+    return GivenCode(compiled, names, frozenset(own), sources)
+
+
+def _read_at_once(node: ast.AST) -> set[str]:
+    """The names whose values a statement takes as it runs. An annotation's does not matter."""
+    match node:
+        case ast.Name(name, ast.Load()):
+            return {name}
+        case ast.FunctionDef(args=arguments, decorator_list=decorators):
+            parts = [*decorators, *arguments.defaults, *arguments.kw_defaults]
+        case ast.AnnAssign(value=value):
+            parts = [value]
+        case _:
+            return set().union(*map(_read_at_once, ast.iter_child_nodes(node)))
+    return set().union(*map(_read_at_once, filter(None, parts)))
