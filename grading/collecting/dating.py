@@ -1,11 +1,12 @@
 """Giving uploads the times in a platform's table, which may be older or newer than the download."""
 
 from collections import defaultdict
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
 from grading.gradebook import kinds
+from grading.ledger.cases import downloaded_by
 from grading.ledger.ledger import Ledger
 from grading.rules.facts import Upload
 
@@ -56,16 +57,15 @@ def _with_second_time(upload: Upload, time: datetime, ledger: Ledger) -> Upload:
 def take_late_times(ledger: Ledger, times: dict[str, datetime]) -> list[str]:
     """Canvas's, by its id. Each is that of the last submission: the first download that has it."""
     late: dict[str, list[Upload]] = defaultdict(list)
-    news, lacking = {}, {}
+    news, lacking, zone = {}, {}, ledger.policy.zone
     for upload in ledger.uploads.values() if times else ():
         if upload.marked_late:
             late[upload.sender].append(upload)
     for user, given in times.items():
-        time = given.replace(tzinfo=given.tzinfo or ledger.policy.zone).astimezone(UTC)
+        time = given.replace(tzinfo=given.tzinfo or zone).astimezone(UTC)
         own = sorted(late[kinds.canvas_sender(user)], key=lambda u: (u.order, u.latest))
-        fitting = [u for u in own if u.earliest in (None, time) and u.latest >= time]
-        soonest = time - timedelta(days=1)  # the dates in a zip have no zone
-        fitting += [u for u in own[-1:] if not u.earliest and u.latest >= soonest]
+        own = [u for u in own if u.earliest in (None, time) and downloaded_by(u, zone) >= time]
+        fitting = [u for u in own if u.latest >= time] or own[-1:]
         if fitting:
             stored = ledger[kinds.UPLOADS][fitting[0].key]
             news[stored.key] = replace(stored, clock="platform", earliest=given, latest=given)

@@ -62,15 +62,16 @@ def _offer_again(ledger: Ledger, entered: dict[str, datetime | None]) -> list[st
     """A time that dates one upload may be entered again for another, which must then be named."""
     said, offers = list[str](), {}
     for each in ledger.standings.students:
-        untimed = [timing.upload for timing in each.story.untimed]
+        late = (work.timing for work in each.lead.works if work.timing.days)
+        others = [t.upload for t in (*each.story.untimed, *late) if t.basis != "entered"]
         for key in (f"{each.student.id}/{table}" for table in TIME_TABLES):
             bound = ledger[BOUND_TIMES].get(key)
-            if untimed and bound and bound.uploads and bound.time == entered.get(key):
-                offers[key] = replace(bound, choices=tuple(upload.key for upload in untimed))
+            if others and bound and bound.uploads and bound.time == entered.get(key):
+                offers[key] = replace(bound, choices=tuple(upload.key for upload in others))
                 said += (
-                    f"{each.student.id}: {upload.source} has no time yet. If it came at that time "
-                    f"too: `a4-grade collect {ledger.name} --count {ticket(upload)}`"
-                    for upload in dict.fromkeys(untimed)
+                    f"{each.student.id}: if {upload.source} came at that time too, run "
+                    f"`a4-grade collect {ledger.name} --count {ticket(upload)}`"
+                    for upload in dict.fromkeys(others)
                 )
     ledger.add(BOUND_TIMES, offers)
     return said

@@ -1,7 +1,7 @@
 """What the rules cannot see: work that was not read, and marks for a task that is gone."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from pathlib import PurePosixPath
 
 from a4kit.assignment import Assignment
@@ -109,18 +109,23 @@ def lost_tasks(marks: dict[str, list[Mark]], policy: Policy) -> Iterator[Hold]:
 
 
 def awaited_work(
-    awaited: Mapping[str, datetime], uploads: Iterable[Upload]
+    awaited: Mapping[str, datetime], uploads: Iterable[Upload], zone: tzinfo
 ) -> Iterator[tuple[str, Hold]]:
     """With each student, the late work that Canvas has reported and no download has had."""
     late = [upload for upload in uploads if upload.marked_late]
     for key, time in awaited.items():
         student, _, user = key.rpartition("/")
         sender = kinds.canvas_sender(user)
-        # The dates in a zip have no zone.
-        ends = (u.earliest or u.latest + timedelta(days=1) for u in late if u.sender == sender)
+        ends = (u.earliest or downloaded_by(u, zone) for u in late if u.sender == sender)
         if not any(end >= time for end in ends):
             text = f"Canvas reports late work from the id {user}, but the download lacks it"
             yield student, case("unread work", text, time)
+
+
+def downloaded_by(upload: Upload, zone: tzinfo) -> datetime:
+    """The dates in a zip have no zone. They may be in the course's, or in a server's UTC."""
+    ahead = upload.latest.astimezone(zone).utcoffset() or timedelta()
+    return min(upload.seen, upload.latest + max(ahead, timedelta()))
 
 
 def lacking_on_moodle(

@@ -243,7 +243,8 @@ class Ledger:
         for student, text in self[kinds.UNREACHABLE].items():  # it may hold the whole team's work
             for each in ownership.with_teammates([student]):
                 cases[each].append(case("unread work", text, student))
-        for student, hold in awaited_work(self[kinds.AWAITED], self.uploads.values()):
+        awaited = awaited_work(self[kinds.AWAITED], self.uploads.values(), self.policy.zone)
+        for student, hold in awaited:
             for each in ownership.with_teammates([student]):
                 cases[each].append(hold)
         senders = self[kinds.SENDERS]

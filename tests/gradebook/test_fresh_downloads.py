@@ -91,6 +91,23 @@ def test_late_work_that_canvas_reports_holds_the_grade_until_it_is_collected(
     assert term.grade() == ("9.0", "final")
 
 
+def test_the_time_of_next_mornings_resubmission_is_not_that_of_the_download(term):
+    term.set_rules(rules="late.canvas_deducts = false")
+
+    def late(serial, files, *time):
+        names = {f"voorbeeldada_LATE_101_{serial}{n}_{p}": files[p] for n, p in enumerate(files)}
+        return term.zip(names, time=(2023, 5, *time, 0, 0))
+
+    report = term.file("late.csv", f"{LATE}101,A4,2023-05-03 08:00\n")
+    term.collect(late(1, work(4, 4), 2, 17), report)
+    term.settle()
+    assert term.grade() == ("", "not collected")
+    term.collect(late(2, work(8, 9), 3, 9), report)
+    term.run("times", "pca", term.file("t.csv", f"student_id,handed_in\n{ADA},2023-05-02 08:00"))
+    term.settle()
+    assert term.grade() == ("8.0", "final")
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_moving_canvas_due_date_makes_late_work_a_case_and_no_new_upload(term, order):
     term.set_rules(rules="late.canvas_deducts = false")

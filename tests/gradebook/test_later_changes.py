@@ -274,6 +274,17 @@ def test_a_second_upload_can_get_the_same_time(term):
     assert term.grade() == ("9.0", "final")
 
 
+def test_so_can_one_that_is_late_by_the_platforms_clock(term):
+    term.collect(term.upload(1, code=8))
+    times(term, f"{ADA},2023-05-01 20:00")
+    term.collect(term.upload(1.01, report=9))
+    term.settle()
+    said = times(term, f"{ADA},2023-05-01 20:00")
+    assert term.grade() == ("9.0", "final")
+    term.follow(said, "collect")
+    assert term.grade() == TEN
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_older_worksheet_takes_no_extension_away(term, order):
     files = work(8, 9)
