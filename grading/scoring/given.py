@@ -18,12 +18,14 @@ class GivenCode:
     compiled: bytes  # the whole stub, marshalled
     names: frozenset[str]  # that replace the student's
     students_own: frozenset[str]  # the other names that it defines
-    sources: dict[str, str]  # of `names`, imports aside
+    sources: dict[str, str]  # of its functions and classes
+    constants: frozenset[str]
 
     def rewritten_in(self, submission: Submission) -> set[str]:
-        """Those that the student has changed, or defined anew."""
+        """Those that the student may have changed. Any statement can add to a constant."""
         theirs = {name: submission.program.definition(name) for name in self.sources}
-        return {n for n, each in theirs.items() if each and not each.has_code_of(self.sources[n])}
+        changed = (n for n, e in theirs.items() if e and not e.has_code_of(self.sources[n]))
+        return {*changed, *self.constants}
 
 
 @cache
@@ -31,16 +33,17 @@ def given_code(assignment: Assignment) -> GivenCode:
     """What is made from an exercise, as a subclass is, has to be made from the student's."""
     stub = stub_source(assignment)
     in_solution = {ast.dump(node) for node in ast.parse(solution_with(assignment)).body}
-    own, sources = set(assignment.functions), dict[str, str]()
+    own, given = set(assignment.functions), dict[str, ast.stmt]()
     for node in (node for node in ast.parse(stub).body if isinstance(node, _NAMING)):
         if ast.dump(node) in in_solution and own.isdisjoint(_read_at_once(node)):
-            sources |= dict.fromkeys(bound_names(node), ast.unparse(node))
+            given |= dict.fromkeys(bound_names(node), node)
         else:
             own.update(bound_names(node))
-    sources = {name: text for name, text in sources.items() if name not in own}
+    given = {name: node for name, node in given.items() if name not in own}
+    sources = {name: ast.unparse(n) for name, n in given.items() if isinstance(n, DEFINITIONS)}
     compiled = marshal.dumps(compile(stub, "<given>", "exec", dont_inherit=True))
-    names = (given_names(assignment) - own).union(sources)
-    return GivenCode(compiled, names, frozenset(own), sources)
+    names = (given_names(assignment) - own).union(given)
+    return GivenCode(compiled, names, frozenset(own), sources, frozenset(given.keys() - sources))
 
 
 def _read_at_once(node: ast.AST) -> set[str]:

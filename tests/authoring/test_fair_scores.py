@@ -242,6 +242,21 @@ def test_a_corrected_constant_reaches_a_notebook_that_was_collected_before(tmp_p
     assert "1 of 1" in said
 
 
+def test_a_second_try_copes_with_lazy_annotations_and_tables_that_are_filled_in_steps(tmp_path):
+    given = (
+        "from __future__ import annotations\nfrom dataclasses import dataclass\n"
+        "@dataclass\nclass Point:\n    x: int\nRATES = []\nRATES.append(11)\n"
+    )
+    functions = marked("double(x)", "return 2 * x") + marked("tax(x)", "return double(sum(RATES))")
+    checks = dict.fromkeys(("double", "tax"), "exercise.expect('A', {'x': 1})")
+    add_assignment(tmp_path, "week", given + functions, checks)
+    succeed(tmp_path, "a4-grade build")
+    wrong = given + functions.replace("2 * x", "3 * x")
+    own_table = wrong.replace("(11)", "(5)\nRATES.append(12)").replace("sum(RATES)", "RATES[1] - 1")
+    for results in scores(tmp_path, "week", wrong, wrong.replace("(11)", "(10)"), own_table):
+        assert [each["score"] for each in results.values()] == [0, 1]
+
+
 def test_the_build_asks_what_a_float_beside_a_huge_one_means(tmp_path):
     checks = {"earth": "exercise.expect('A', {'n': 1})"}
     add_assignment(tmp_path, "week", marked("earth(n)", "return 6e24, 9.8"), checks)

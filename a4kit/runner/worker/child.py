@@ -1,5 +1,6 @@
 """The process that runs a student's code. Nothing that it says is taken on trust."""
 
+import copy
 import io
 import marshal
 import os
@@ -115,14 +116,17 @@ class Child:
         loader.install()
 
         proxies = Proxies(self._ask_checker, vars(loader.module))
-        given: dict[str, Any] = {"__name__": "given", "__package__": loader.module.__package__}
+        given: dict[str, Any] = {n: getattr(loader.module, n) for n in ("__name__", "__package__")}
         if plan.handout:
             exec(marshal.loads(plan.handout), given)
         given |= {name: proxies.stand_in(name, methods) for name, methods in plan.stand_ins.items()}
-        loader.pinned = {n: given[n] for n in given.keys() & {*plan.given, *plan.stand_ins}}
+        pinned = {name: given[name] for name in given.keys() & {*plan.given, *plan.stand_ins}}
+        # The student's file may fill a given table once more, and with the values of an old stub.
+        loader.pinned = {name: _copy_of(value) for name, value in pinned.items()}
         only = plan.libraries
         self._tracer = None if only is None else allow_only(only, loader.own_files)
         loader.run(loader.module, str(self._scratch / loader.file))
+        vars(loader.module).update(pinned)
         # The given code calls the student's own exercises, and through them never a reference.
         given |= {name: vars(loader.module).get(name) for name in plan.students_own}
         failures = [[place, _details(each)] for place, each in list(loader.failures.items())[:200]]
@@ -211,6 +215,13 @@ class Child:
             self._send(self._failure(over_limit(kind, self._limits, frames)))
         finally:
             os._exit(1)
+
+
+def _copy_of(value: Any) -> Any:
+    try:
+        return copy.deepcopy(value)
+    except Exception:  # a module, say
+        return value
 
 
 def _details(failed: Failed) -> list[Any]:
