@@ -216,15 +216,21 @@ class Standing:
         notes = (note for note in code.timing.upload.notes if code.file.path in note)
         return [*dict.fromkeys([*(self.result.flags if self.result else ()), *notes])]
 
+    @cached_property
+    def _in_question(self) -> Work | None:
+        """The last part of the sitting that was not plainly on time."""
+        sitting = (w for w in self.lead.works if w.timing.is_resit == self.lead.is_resit)
+        return latest([work for work in sitting if wording.verdict(work.timing, self.deadline)])
+
     @property
     def verdict(self) -> str:
-        """On lateness, without the time. Work that was plainly on time needs none."""
-        return wording.verdict(self.last.timing, self.deadline) if self.last else ""
+        """On lateness, without the time."""
+        return wording.verdict(work.timing, self.deadline) if (work := self._in_question) else ""
 
     @property
     def notes(self) -> list[str]:
         """All that the instructor should know about this grade."""
-        lateness = wording.word_timing(self.last, self.policy) if self.last and self.verdict else ""
+        lateness = wording.word_timing(work, self.policy) if (work := self._in_question) else ""
         notes = self.reason, lateness, *self.exceptions, *self.warnings
         return list(dict.fromkeys(filter(None, notes)))
 

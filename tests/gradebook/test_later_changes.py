@@ -319,6 +319,13 @@ def test_the_first_sitting_keeps_the_extension_that_the_resits_replaced(term, or
     assert term.grade() == TEN
 
 
+def test_code_that_rests_on_its_date_is_listed_although_the_report_came_after_it(term):
+    repo = Repo(term.root.parent / ADA)
+    repo.commit({"a4/reduction.py": code(8)}, BEFORE)
+    said = term.collect(repo.folder, term.upload(0, report=9))
+    assert f"by the commit date alone, which students control: {ADA}" in " ".join(said.split())
+
+
 def test_a_repair_holds_for_the_same_file_by_another_route(term):
     term.collect(term.upload(-2, code=4, report=9))
     put(term, "A4.py", code(8))
