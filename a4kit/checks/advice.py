@@ -40,8 +40,8 @@ COMMON_MISTAKES = {
         "The result must be a copy. As it is, changing one of the two changes the other."
     ),
     "no seed": (
-        "Perhaps something random has no fixed seed, or something is kept from the call before, as "
-        "a list is that is a default argument or a global variable."
+        "Perhaps something random has no fixed seed, or something is kept from the call before. "
+        "A list keeps its items if it is a default argument or a global variable."
     ),
     "integers": (
         "This fails on integer arrays, which cut off the decimals of all you store in them."

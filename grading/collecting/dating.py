@@ -1,7 +1,7 @@
 """Giving uploads the times in a platform's table, which may be older or newer than the download."""
 
 from collections import defaultdict
-from datetime import UTC, datetime
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -62,7 +62,7 @@ def take_late_times(ledger: Ledger, times: dict[str, datetime]) -> list[str]:
         if upload.marked_late:
             late[upload.sender].append(upload)
     for user, given in times.items():
-        time = given.replace(tzinfo=given.tzinfo or zone).astimezone(UTC)
+        time = ledger.in_utc(given)
         own = sorted(late[kinds.canvas_sender(user)], key=lambda u: (u.order, u.latest))
         own = [u for u in own if u.earliest in (None, time) and downloaded_by(u, zone) >= time]
         fitting = [u for u in own if u.latest >= time] or own[-1:]

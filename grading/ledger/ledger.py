@@ -1,7 +1,7 @@
 """One assignment's facts, sorted by student and handed to the rules."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
@@ -240,20 +240,9 @@ class Ledger:
             keys = (key for key in ownership.holders if kinds.sender_of(key) == sender)
             for student in {student for key in keys for student in ownership.holders[key]}:
                 cases[student].append(hold)
-        for student, text in self[kinds.UNREACHABLE].items():  # it may hold the whole team's work
-            for each in ownership.with_teammates([student]):
-                cases[each].append(case("unread work", text, student))
-        awaited = awaited_work(self[kinds.AWAITED], self.uploads.values(), self.policy.zone)
-        for student, hold in awaited:
+        for student, hold in self._uncollected():  # it may be the whole team's work
             for each in ownership.with_teammates([student]):
                 cases[each].append(hold)
-        senders = self[kinds.SENDERS]
-        lacking = lacking_on_moodle(self[kinds.PARTICIPANTS], senders.values())
-        for student, row in participants_by_student(lacking, (), self.students.matcher):
-            if all(senders[u.sender].platform != "moodle" for u in self.uploads_of(student)):
-                text = "Moodle's worksheet shows a hand-in, but the download lacks it"
-                for each in ownership.with_teammates([student]):
-                    cases[each].append(case("unread work", text, (student, row.handed_in)))
         for key, match in ownership.open.items():
             for each in ownership.with_teammates(match.candidates):
                 cases[each].append(Hold("unmatched", (key[: kinds.TICKET],)))
@@ -262,6 +251,18 @@ class Ledger:
         for student in self.regrouped:
             cases[student].append(case("teams", "", sorted(self.new_teams.items())))
         return cases
+
+    def _uncollected(self) -> Iterator[tuple[str, Hold]]:
+        """With each student, the work that git, Canvas or Moodle has and we have not."""
+        for student, text in self[kinds.UNREACHABLE].items():
+            yield student, case("unread work", text, student)
+        yield from awaited_work(self[kinds.AWAITED], self.uploads.values(), self.policy.zone)
+        senders = self[kinds.SENDERS]
+        lacking = lacking_on_moodle(self[kinds.PARTICIPANTS], senders.values())
+        for student, row in participants_by_student(lacking, (), self.students.matcher):
+            if all(senders[u.sender].platform != "moodle" for u in self.uploads_of(student)):
+                text = "Moodle's worksheet shows a hand-in, but the download lacks it"
+                yield student, case("unread work", text, (student, row.handed_in))
 
     def _with_its_author(self, upload: Upload) -> Upload:
         """The team has inherited an erased member's work, but it is still another's than theirs."""

@@ -51,8 +51,8 @@ def write_gradebook(
     target = find_grade_column(table, platform, standings.assignment, column, out_of)
     table, target, stale = _without_stale_columns(table, target, standings, platform)
     by_id = {each.student.id: each for each in standings.students}
-    without = {line for line, id_ in owners.items() if not by_id[id_].account("moodle")}
-    uncollected = without & _new_hand_ins(table, standings) if platform == "moodle" else set()
+    new = _new_hand_ins(table, standings) if platform == "moodle" else set()
+    uncollected = {n for n in new & owners.keys() if not by_id[owners[n]].account("moodle")}
     rows = [[*map(Verbatim, table.header)]]
     written: dict[Row, str] = {}
     for row in table.rows:

@@ -14,7 +14,7 @@ _NAMING = (*DEFINITIONS, ast.Assign, ast.AnnAssign)
 
 
 @dataclass(frozen=True)
-class GivenCode:
+class RestoredCode:
     compiled: bytes  # the whole stub, marshalled
     names: frozenset[str]  # that replace the student's
     students_own: frozenset[str]  # the other names that it defines
@@ -29,7 +29,7 @@ class GivenCode:
 
 
 @cache
-def given_code(assignment: Assignment) -> GivenCode:
+def restored_code(assignment: Assignment) -> RestoredCode:
     """What is made from an exercise, as a subclass is, has to be made from the student's."""
     stub = stub_source(assignment)
     in_solution = {ast.dump(node) for node in ast.parse(solution_with(assignment)).body}
@@ -43,7 +43,7 @@ def given_code(assignment: Assignment) -> GivenCode:
     sources = {name: ast.unparse(n) for name, n in given.items() if isinstance(n, DEFINITIONS)}
     compiled = marshal.dumps(compile(stub, "<given>", "exec", dont_inherit=True))
     names = (given_names(assignment) - own).union(given)
-    return GivenCode(compiled, names, frozenset(own), sources, frozenset(given.keys() - sources))
+    return RestoredCode(compiled, names, frozenset(own), sources, frozenset(given.keys() - sources))
 
 
 def _read_at_once(node: ast.AST) -> set[str]:

@@ -21,7 +21,7 @@ from a4kit.runner.worker import Launcher, Limits, Mending, Worker
 from a4kit.runner.worker.plain import TooLarge
 from grading.reference import solution_with
 from grading.scoring.cases import grading_cases, reference, side_effects
-from grading.scoring.given import given_code
+from grading.scoring.given import restored_code
 from grading.scoring.newer_python import require_known_library, require_known_syntax
 from grading.scoring.resit import is_for_resit, resit_secret
 from grading.scoring.unreleased import closed_paths, require_released
@@ -165,7 +165,7 @@ class Grader:
         earlier = [each for each in self.assignment.exercises if each.number < number]
         needed = [name for exercise in faulty for name in exercise.functions]
         functions = [name for each in earlier if not each.methods for name in each.functions]
-        given = given_code(self.assignment)
+        given = restored_code(self.assignment)
         closed = _private_functions(self.assignment)
         if any(check.is_watching for check in first.exercise.checks):
             # A stand-in works on copies, so it would hide what a right version of these does.

@@ -34,7 +34,7 @@ class Mending:
     stand_ins: Mapping[str, Callable[..., Any]]  # these run in the checker, so their source stays
     examples: Mapping[str, Any] = field(default_factory=dict)  # the arguments that each is used to
     hidden: Sequence[Path] = ()  # files of the course that are closed to the student
-    students_own: frozenset[str] = frozenset()  # what else the given code takes, besides exercises
+    students_own: frozenset[str] = frozenset()  # left to the student, as every exercise is
 
 
 class Plan(NamedTuple):
